@@ -1,0 +1,72 @@
+import type { Logger } from 'pino';
+import type { Home } from '../base/home.ts';
+import type { Llm, Models, Reading } from '../inference/types.ts';
+import type { Capsule } from '../protocol/capsule.ts';
+import type { TurnAssessment } from '../protocol/evaluation.ts';
+import type { Origin } from '../protocol/events.ts';
+import type { JournalEvent, RecordedTurn, SessionRef } from '../protocol/journal.ts';
+import type { Handlers, Method } from '../protocol/method.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { Finding, Note } from '../protocol/verdict.ts';
+import type { Workspace } from '../store/workspace.ts';
+import type { Workspaces } from '../store/workspaces.ts';
+import type { Background } from './background.ts';
+
+/** What every feature may use. */
+export interface Services {
+  home: Home;
+  log: Logger;
+  /** Always current: the file is read again when it changes. */
+  settings(): Settings;
+  workspaces: Workspaces;
+  models: Models;
+  llm: Llm;
+  background: Background;
+}
+
+/** A new event, with what is known about it only as it happens. */
+export interface Moment {
+  event: JournalEvent;
+  origin: Origin;
+  /** The agent's working folder, and the root of its checkout. On history they may be gone. */
+  directory: string;
+  root: string;
+  /** For a live prompt, when the models are ready. */
+  reading?: Reading;
+}
+
+/** Follows one session, its sub-agents included. */
+export interface Watcher {
+  /** Updates state in memory. Sees every event in order: the journal's when the session is loaded, then new ones. */
+  observe?(event: JournalEvent): void;
+  /** Sees each new event once, after `observe` (which `before-tool` skips). May write logs and propose notes. */
+  react?(moment: Moment): Finding[] | Promise<Finding[]>;
+}
+
+/** The one watcher that also decides what is said and judges each turn. */
+export interface Judge extends Watcher {
+  choose(findings: Finding[], moment: Moment): Note | null;
+  /** Called just before the turn is journaled, and again for each revision. */
+  assess(turn: Omit<RecordedTurn, keyof TurnAssessment>, tsMs: number): TurnAssessment;
+}
+
+/** What is being forgotten. The capsules are already gone from their log. */
+export interface Erasure {
+  capsules: Capsule[];
+  /** Stretches of sessions: a turn from its prompt up to the next, or a whole session. */
+  spans: (SessionRef & { fromTsMs: number; toTsMs: number })[];
+}
+
+/** A capability of the daemon. `wiring.ts` lists them. */
+export interface Feature<Table extends Record<string, Method> = Record<never, Method>> {
+  methods: Handlers<Table>;
+  /** Called once the daemon is serving. */
+  start?(): void;
+  watch?(workspace: Workspace, session: SessionRef): Watcher;
+  /** Removes the forgotten text from the feature's own files. Repeated after a crash, so it must be idempotent. */
+  erase?(workspace: Workspace, erasure: Erasure): void | Promise<void>;
+  /** What is wrong, each with its remedy, for `status` and `doctor`. */
+  problems?(): string[];
+  /** Stops the feature's timers. */
+  close?(): void | Promise<void>;
+}

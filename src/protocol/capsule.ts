@@ -1,0 +1,65 @@
+import type { FailureMode, TurnEvaluation } from './evaluation.ts';
+import type { ToolOutcome } from './journal.ts';
+import type { Usage } from './usage.ts';
+import type { Emotion } from './verdict.ts';
+
+export type CapsuleSource = 'turn' | 'git' | 'note' | 'doc' | 'checkpoint';
+export type ExtractionMode = 'none' | 'hybrid' | 'full';
+
+/** What extraction makes of a turn. A text with nothing to say is empty. */
+export interface Extract {
+  category: string;
+  intent: string;
+  decision: string;
+  rationale: string;
+  rejected: string[];
+  nextSteps: string[];
+  questions: string[];
+  symbols: string[];
+  userSymbols: string[];
+  failureMode: FailureMode;
+  failureSignals: string[];
+  extractionMode: ExtractionMode;
+  /** Why the LLM's extract is missing where the mode called for one. */
+  extractionError?: string;
+}
+
+export interface Capsule extends Extract {
+  id: string;
+  tsMs: number;
+  source: CapsuleSource;
+  /** Redacted and clipped. Sources other than turns keep their text in `assistantText`. */
+  userText: string;
+  assistantText: string;
+  touchedPaths: string[];
+  agentKind?: string;
+  agentSessionId?: string;
+  turnKey?: string;
+  /** The journal event it was made from. */
+  journalSeq?: number;
+  toolOutcomes?: ToolOutcome[];
+  usage?: Usage;
+  evaluation?: TurnEvaluation;
+  userEmotion?: Emotion;
+  assistantEmotion?: Emotion;
+  pushback?: boolean;
+  interrupted?: boolean;
+  groundingNote?: string;
+  sourcePointer?: string;
+  branch?: string;
+  headSha?: string;
+  commitSha?: string;
+  /** The workspace's decision before this one, and the capsule that holds it. */
+  previousDecision?: string;
+  previousDecisionId?: string;
+  /** The capsule with a later decision on the same matter. */
+  supersededBy?: string;
+  /** Set when it came from a shared store. */
+  origin?: { author: string; member: string };
+}
+
+/** A capsule as methods return it. */
+export interface CapsuleView extends Capsule {
+  workspaceId: string;
+  workspaceName: string;
+}

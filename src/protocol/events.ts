@@ -1,0 +1,56 @@
+import { z } from 'zod';
+import { absolutePath } from './method.ts';
+import { toolCallSchema } from './tool-call.ts';
+import { usageSchema } from './usage.ts';
+
+const identifier = z.string().min(1).max(1024);
+/** The start of the year 10000, past which a date cannot be written. */
+export const timestamp = z.number().min(0).max(253_402_300_800_000);
+
+export const envelopeSchema = z.object({
+  directory: absolutePath,
+  agentKind: identifier,
+  agentSessionId: identifier,
+  /** Set for a sub-agent; `agentSessionId` is then its parent's. */
+  agentId: identifier.optional(),
+  tsMs: timestamp,
+});
+
+export const startReasonSchema = z.enum(['new', 'resume', 'compact']);
+export type StartReason = z.infer<typeof startReasonSchema>;
+
+export const turnSchema = z.object({
+  userText: z.string(),
+  /** All that the agent said in the turn, its final reply last. */
+  assistantText: z.string(),
+  turnKey: identifier.optional(),
+  touchedPaths: z.array(z.string()).optional(),
+  toolCalls: z.array(toolCallSchema).optional(),
+  usage: usageSchema.optional(),
+  groundingNote: z.string().optional(),
+  sourcePointer: z.string().max(8192).optional(),
+  interrupted: z.boolean().optional(),
+  branch: identifier.optional(),
+});
+
+const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ ...envelopeSchema.shape, type: z.literal(type), ...shape });
+
+/** What happens in an agent's session. Hooks, JSON-RPC calls and transcripts all become these. */
+export const agentEventSchema = z.discriminatedUnion('type', [
+  event('session-start', { reason: startReasonSchema }),
+  event('prompt', { text: z.string(), turnKey: identifier.optional() }),
+  event('before-tool', { call: toolCallSchema }),
+  event('tool', { call: toolCallSchema }),
+  /** One request to the agent's model. The last event with an id holds its usage. */
+  event('request', { id: identifier, usage: usageSchema }),
+  event('stop', { assistantText: z.string() }),
+  /** A whole exchange. Its time is that of its prompt. */
+  event('turn', turnSchema.shape),
+  event('session-end', {}),
+]);
+export type AgentEvent = z.infer<typeof agentEventSchema>;
+export type AgentEventOf<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
+
+/** Whether an agent is waiting for the answer, or the event is read afterwards from a transcript or the spool. */
+export type Origin = 'live' | 'history';

@@ -1,0 +1,63 @@
+import type { TurnAssessment } from './evaluation.ts';
+import type { StartReason } from './events.ts';
+import type { CheckResult, RecordedCall } from './tool-call.ts';
+import type { Usage } from './usage.ts';
+import type { Emotion, Note } from './verdict.ts';
+
+export interface SessionRef {
+  agentKind: string;
+  agentSessionId: string;
+}
+
+/** How a call that ran something ended. */
+export interface ToolOutcome {
+  command: string;
+  ok: boolean;
+  check?: CheckResult['kind'];
+  error?: string;
+}
+
+/** Everything a capsule is made from. */
+export interface RecordedTurn extends TurnAssessment {
+  turnKey: string;
+  /** A key made up for this turn before its own was known. */
+  replacesKey?: string;
+  userText: string;
+  assistantText: string;
+  touchedPaths: string[];
+  toolOutcomes: ToolOutcome[];
+  toolCallCount: number;
+  usage?: Usage;
+  groundingNote?: string;
+  sourcePointer?: string;
+  interrupted?: boolean;
+  branch?: string;
+  /** HEAD when the turn ended, and the commit that the turn made. */
+  headSha?: string;
+  commitSha?: string;
+}
+
+export type EventBody =
+  | { type: 'session-start'; reason: StartReason }
+  | { type: 'prompt'; text: string; turnKey?: string; emotion?: Emotion; pushback?: boolean }
+  | { type: 'before-tool'; call: RecordedCall }
+  | { type: 'tool'; call: RecordedCall }
+  | { type: 'request'; id: string; usage: Usage }
+  | { type: 'stop'; assistantText: string }
+  | ({ type: 'turn' } & RecordedTurn)
+  | { type: 'session-end' }
+  /** `delivered` is false for what the guard would have said on history. */
+  | { type: 'note'; id: string; note: Note; delivered: boolean }
+  /** A transcript supplied the id of a prompt or call that came through a hook without one. */
+  | { type: 'identified'; id: string; print: string };
+
+/** A redacted, clipped event in a session's journal. Only `before-tool` is never written. */
+export type JournalEvent = EventBody & {
+  /** Its place in the session, from 1. */
+  seq: number;
+  tsMs: number;
+  agentId?: string;
+  /** Read from a transcript after later events had come live, so its place says nothing about its time. */
+  late?: true;
+};
+export type JournalEventOf<Type extends JournalEvent['type']> = Extract<JournalEvent, { type: Type }>;

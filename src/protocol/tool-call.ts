@@ -1,0 +1,54 @@
+import { z } from 'zod';
+
+export const toolKindSchema = z.enum(['shell', 'read', 'search', 'edit', 'delegate', 'other']);
+export type ToolKind = z.infer<typeof toolKindSchema>;
+
+/** A call as a client reports it. */
+export const toolCallSchema = z.object({
+  name: z.string(),
+  id: z.string().max(1024).optional(),
+  kind: toolKindSchema.optional(),
+  /** The shell command; for other tools, the arguments that tell one call from another, such as a pattern. */
+  command: z.string().optional(),
+  path: z.string().optional(),
+  /** Every file of a call that changes several, such as a patch. */
+  paths: z.array(z.string()).optional(),
+  oldText: z.string().optional(),
+  newText: z.string().optional(),
+  output: z.string().optional(),
+  exitCode: z.number().int().optional(),
+  isError: z.boolean().optional(),
+});
+export type ToolCall = z.infer<typeof toolCallSchema>;
+
+export interface Failure {
+  /** Equal for the same error, whatever its line numbers, folders and timings. */
+  signature: string;
+  /** Such as TypeError or E0308. */
+  type: string;
+  message: string;
+}
+
+/** What a test, build, lint or type check showed. */
+export interface CheckResult {
+  kind: 'test' | 'build' | 'lint' | 'types' | 'run';
+  /** The command without its pipes and wrappers: equal for two runs of one check. */
+  command: string;
+  passed: boolean;
+  failures: Failure[];
+  /** As the tool counted them, which can be more than `failures` lists. */
+  failureCount: number;
+}
+
+/** A call as the journal keeps it: read whole once, then clipped. Paths inside the project are relative to its root. */
+export interface RecordedCall extends Omit<ToolCall, 'paths'> {
+  kind: ToolKind;
+  failed: boolean;
+  /** The files it changed, through an edit tool or the shell. */
+  editedPaths: string[];
+  /** The length of the whole output. */
+  outputChars: number;
+  /** Equal for outputs that differ only in timings, pids and the like. */
+  outputHash: string;
+  check?: CheckResult;
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+
+export const causeSchema = z.enum([
+  'loop',
+  'retry_spiral',
+  'known_fix',
+  'false_progress',
+  'drift',
+  'spec',
+  'frustration',
+  'decision_conflict',
+  'rediscovery',
+  'unbounded_horizon',
+  'cost',
+  'brief',
+]);
+export type Cause = z.infer<typeof causeSchema>;
+
+export interface Verdict {
+  note: string | null;
+  causes: Cause[];
+  deny?: boolean;
+}
+
+export type EmotionLabel = 'joy' | 'anger' | 'frustration' | 'sad' | 'disapproval' | 'doubt' | 'confused' | 'neutral';
+
+export interface Emotion {
+  label: EmotionLabel;
+  /** From -1 to 1. */
+  valence: number;
+  intensity: number;
+  confidence: number;
+}
+
+/** Both are null while the models load. */
+export interface PromptVerdict extends Verdict {
+  emotion: Emotion | null;
+  pushback: boolean | null;
+}
+
+/** Something worth saying. The controller makes at most one note from an event's findings. */
+export interface Finding {
+  cause: Cause;
+  /** Names the episode: a session hears each key once, and a thumbs down quiets it. Holds no user text. */
+  key: string;
+  /** The facts, without the note's mark. */
+  text: string;
+  evidence: string[];
+  /** The capsules whose text it quotes, so that forgetting them erases the note. */
+  capsuleIds?: string[];
+  deny?: boolean;
+}
+
+export interface Note {
+  text: string;
+  causes: Cause[];
+  keys: string[];
+  evidence: string[];
+  capsuleIds: string[];
+  deny?: boolean;
+}
