@@ -17,7 +17,9 @@ await Promise.all([
     format: 'esm',
     splitting: true,
     external: [...Object.keys(dependencies), '@lancedb/lancedb-*', '*.node', '@huggingface/transformers', 'openai'],
-    banner: { js: "import { createRequire as $require } from 'node:module'; const require = $require(import.meta.url);" },
+    banner: {
+      js: "import { createRequire as $require } from 'node:module'; const require = $require(import.meta.url);",
+    },
   }),
   // Node starts a CommonJS file several milliseconds sooner than an ES module, and a hook starts on every tool call.
   build({
@@ -27,7 +29,12 @@ await Promise.all([
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
   }),
-  build({ ...node, entryPoints: present({ 'opencode-plugin': 'shims/opencode-plugin.ts' }), outdir: 'dist', format: 'esm' }),
+  build({
+    ...node,
+    entryPoints: present({ 'opencode-plugin': 'shims/opencode-plugin.ts' }),
+    outdir: 'dist',
+    format: 'esm',
+  }),
   build({
     entryPoints: present({ app: 'src/dashboard/page/app.tsx', report: 'src/dashboard/page/report.tsx' }),
     outdir: 'dist/page',

@@ -24,7 +24,11 @@ export function syncFolder(path: string): void {
 }
 
 /** Replaces a file durably: a crash leaves the old content or the new, never a mix. */
-export function replaceFile(path: string, content: string | Uint8Array | Iterable<Uint8Array>, mode = OWNER_ONLY): void {
+export function replaceFile(
+  path: string,
+  content: string | Uint8Array | Iterable<Uint8Array>,
+  mode = OWNER_ONLY,
+): void {
   makePrivateFolder(dirname(path));
   const draft = `${path}.draft`;
   const fd = openSync(draft, 'w', mode);

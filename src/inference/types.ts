@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { Download } from '../protocol/core.ts';
 import type { Emotion } from '../protocol/verdict.ts';
 
 /** All that one pass of the encoder says of a message. */
@@ -16,6 +17,8 @@ export interface Models {
   /** `unavailable`: the encoder cannot be had for now, and `problem` says why. */
   readonly state: 'cold' | 'loading' | 'ready' | 'unavailable';
   readonly problem: string | undefined;
+  /** Set while a model is being fetched. */
+  readonly download: Download | undefined;
   /** Names the encoder: vectors compare only under one name. */
   readonly encoderId: string;
   /** Fetches and loads the encoder if need be, and says whether it is ready. Never rejects. */

@@ -11,10 +11,18 @@ const eventParams = envelopeSchema
   .extend({ sourceTsMs: timestamp.optional() });
 export type EventParams = z.infer<typeof eventParams>;
 
+export interface Download {
+  model: string;
+  receivedBytes: number;
+  totalBytes: number;
+}
+
 export interface Status {
   version: string;
   pid: number;
   modelsReady: boolean;
+  modelsState: 'cold' | 'loading' | 'ready' | 'unavailable';
+  download?: Download;
   pending: number;
   /** What is wrong, each with its remedy. */
   problems: string[];
@@ -41,7 +49,9 @@ export interface WorkspaceInfo {
 export const coreMethods = {
   startSession: method(eventParams.extend({ reason: startReasonSchema.default('new') })).returns<Verdict>(),
   endSession: method(eventParams).returns<Ok>(),
-  checkTurn: method(eventParams.extend({ text: z.string(), turnKey: turnSchema.shape.turnKey })).returns<PromptVerdict>(),
+  checkTurn: method(
+    eventParams.extend({ text: z.string(), turnKey: turnSchema.shape.turnKey }),
+  ).returns<PromptVerdict>(),
   checkTool: method(eventParams.extend({ call: toolCallSchema })).returns<Verdict>(),
   recordTool: method(eventParams.extend({ call: toolCallSchema })).returns<Verdict>(),
   checkStop: method(eventParams.extend({ assistantText: z.string() })).returns<Verdict>(),
@@ -62,7 +72,10 @@ export const coreMethods = {
   show: method(z.object({ id: z.string().min(1) })).returns<CapsuleView>(),
   /** Oldest first. */
   export: method(
-    scopeSchema.extend({ offset: z.number().int().min(0).default(0), limit: z.number().int().min(1).max(200).default(200) }),
+    scopeSchema.extend({
+      offset: z.number().int().min(0).default(0),
+      limit: z.number().int().min(1).max(200).default(200),
+    }),
   ).returns<CapsuleView[]>(),
   forget: method(
     scopeSchema.extend({

@@ -24,12 +24,7 @@ export type Channel =
   | 'groundingStall';
 
 export type CoachScore =
-  | 'clarity'
-  | 'contextFreshness'
-  | 'verificationRigour'
-  | 'decisionProgress'
-  | 'scopeDiscipline'
-  | 'costAcceleration';
+  'clarity' | 'contextFreshness' | 'verificationRigour' | 'decisionProgress' | 'scopeDiscipline' | 'costAcceleration';
 
 /** Every number runs from 0 to 1. */
 export interface TurnEvaluation {

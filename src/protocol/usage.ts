@@ -15,7 +15,14 @@ export const usageSchema = z.object({
 });
 export type Usage = z.infer<typeof usageSchema>;
 
-const AMOUNTS = ['cost', 'tokensInput', 'tokensOutput', 'tokensReasoning', 'tokensCacheRead', 'tokensCacheWrite'] as const;
+const AMOUNTS = [
+  'cost',
+  'tokensInput',
+  'tokensOutput',
+  'tokensReasoning',
+  'tokensCacheRead',
+  'tokensCacheWrite',
+] as const;
 
 /** The sum of two usages, under the later one's model. An amount that neither reports stays absent. */
 export function addUsage(earlier: Usage | undefined, later: Usage): Usage {

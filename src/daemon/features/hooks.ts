@@ -1,0 +1,7 @@
+import type { hooksMethods } from '../../protocol/hooks.ts';
+import type { Feature, Services } from '../feature.ts';
+import type { Intake } from '../intake.ts';
+
+export function hooksFeature(_services: Services, _intake: Intake): Feature<typeof hooksMethods> {
+  return { methods: {} };
+}
