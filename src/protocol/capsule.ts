@@ -10,7 +10,10 @@ export type ExtractionMode = 'none' | 'hybrid' | 'full';
 export interface Extract {
   category: string;
   intent: string;
+  /** What was chosen or, with no choice, what was done or found. */
   decision: string;
+  /** Who made the choice. Absent when `decision` only reports work. */
+  decidedBy?: 'user' | 'agent';
   rationale: string;
   rejected: string[];
   nextSteps: string[];
@@ -54,6 +57,8 @@ export interface Capsule extends Extract {
   previousDecisionId?: string;
   /** The capsule with a later decision on the same matter. */
   supersededBy?: string;
+  /** The commits that followed a turn and changed its files. */
+  commits?: { sha: string; subject: string }[];
   /** Set when it came from a shared store. */
   origin?: { author: string; member: string };
 }
