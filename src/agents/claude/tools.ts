@@ -1,0 +1,44 @@
+import { tagged, withoutTagged } from '../../base/tagged.ts';
+import type { ToolCall } from '../../protocol/tool-call.ts';
+import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
+import { fields, isFields, prose, strings, text } from '../transcripts/fields.ts';
+
+const KINDS = toolKinds({
+  shell: ['Bash', 'PowerShell'],
+  read: ['Read', 'NotebookRead'],
+  search: ['Grep', 'Glob', 'LS'],
+  edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
+  delegate: ['Task', 'Agent'],
+});
+const REMINDER = /<(system-reminder)>/g;
+const EXIT_LINE = /^(?:Error: )?Exit code (\d{1,10})(?:\n|$)/;
+const BACKGROUNDED = /^Command (?:running in background|was manually backgrounded)/;
+
+/** The post-tool hook gets a tool's own result object, where the transcript has the text that the model saw. */
+function resultText(result: unknown): string {
+  if (!isFields(result)) return prose(result);
+  if ('stdout' in result) return [text(result.stdout), text(result.stderr)].filter(Boolean).join('\n');
+  if ('filePath' in result) return '';
+  const content = prose(fields(result.file).content ?? result.content ?? result.result);
+  return content || strings(result.filenames).join('\n');
+}
+
+function isUnfinished(call: ClientCall, output: string): boolean {
+  const { backgroundTaskId, interrupted } = fields(call.result);
+  return Boolean(fields(call.input).run_in_background || backgroundTaskId || interrupted) || BACKGROUNDED.test(output);
+}
+
+/** `result` is a `tool_response`, a failure's `error` or a `tool_result`'s content. Without `isError`, the text tells. */
+export function claudeToolCall(call: ClientCall): ToolCall {
+  const request = requestOf(call, KINDS);
+  if (!hasRun(call)) return request;
+  const output = withoutTagged(resultText(call.result), REMINDER).trimEnd();
+  if (output.startsWith('<tool_use_error>')) {
+    return { ...request, output: tagged(output, 'tool_use_error') ?? output, isError: true };
+  }
+  const isError = call.isError ?? false;
+  if (request.kind !== 'shell') return { ...request, output, isError };
+  const exit = call.isError === false ? null : EXIT_LINE.exec(output);
+  if (exit) return { ...request, output: output.slice(exit[0].length), exitCode: Number(exit[1]), isError: true };
+  return { ...request, output, exitCode: isError || isUnfinished(call, output) ? undefined : 0, isError };
+}

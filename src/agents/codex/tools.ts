@@ -1,0 +1,51 @@
+import type { ToolCall } from '../../protocol/tool-call.ts';
+import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
+import { fields, integer, parseJson, prose, strings, text } from '../transcripts/fields.ts';
+
+/** The name that hooks give to every one of the shell tools below. */
+const SHELL = 'Bash';
+const SHELL_TOOLS = new Set([SHELL, 'exec_command', 'shell', 'shell_command', 'local_shell', 'container.exec']);
+const KINDS = toolKinds({
+  shell: [SHELL],
+  read: ['read_file', 'view_image'],
+  search: ['grep_files', 'list_dir'],
+  edit: ['apply_patch'],
+  delegate: ['spawn_agent'],
+});
+/** The lines about timing and exit status that stand before a command's own output. */
+const HEADER =
+  /^(?:(?:Chunk ID:|Wall time:|Exit code:|Process |Original token count:|Total output lines:).*\n){1,6}Output:\n?/;
+const EXIT_LINE = /^(?:Exit code:|Process exited with code) (-?\d{1,10})$/m;
+const REFUSAL = /^(?:apply_patch verification failed|\w+ failed(?: for|:)|failed to parse|aborted|Command blocked)/;
+
+/** Older clients give a command as `["bash", "-lc", script]`. */
+function script(command: unknown): string {
+  const words = strings(command);
+  return text(command) ?? (words.length === 3 && /^-l?c$/.test(words[1] ?? '') ? words.slice(2) : words).join(' ');
+}
+
+function outcome(result: unknown): Pick<ToolCall, 'output' | 'exitCode'> {
+  const shown = prose(result);
+  const wrapped = fields(shown.startsWith('{"output":') ? parseJson(shown) : result);
+  if ('output' in wrapped || 'content' in wrapped) {
+    return { output: prose(wrapped.output ?? wrapped.content), exitCode: integer(fields(wrapped.metadata).exit_code) };
+  }
+  const header = HEADER.exec(shown)?.[0] ?? '';
+  const exit = EXIT_LINE.exec(header);
+  return { output: shown.slice(header.length), exitCode: exit ? Number(exit[1]) : undefined };
+}
+
+/** `input` is a hook's `tool_input` or a rollout's arguments; `result` is a `tool_response` or a call's `output`. */
+export function codexToolCall(call: ClientCall): ToolCall {
+  const input = typeof call.input === 'string' ? (parseJson(call.input) ?? call.input) : call.input;
+  const { cmd, command } = fields(input);
+  const request = SHELL_TOOLS.has(call.name)
+    ? requestOf({ ...call, name: SHELL, input: { command: script(cmd ?? command) } }, KINDS)
+    : requestOf({ ...call, input }, KINDS);
+  if (!hasRun(call)) return request;
+  const { output = '', exitCode } = outcome(call.result);
+  const isError = call.isError || (exitCode === undefined ? REFUSAL.test(output) : exitCode !== 0);
+  // A shell hook carries no exit code, so its silence does not mean success.
+  const isKnown = isError || exitCode !== undefined || request.kind !== 'shell';
+  return { ...request, output, exitCode, isError: isKnown ? isError : undefined };
+}

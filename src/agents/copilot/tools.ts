@@ -1,0 +1,40 @@
+import type { ToolCall } from '../../protocol/tool-call.ts';
+import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
+import { fields, parseJson, text } from '../transcripts/fields.ts';
+
+const KINDS = toolKinds({
+  shell: ['bash', 'powershell'],
+  read: ['view'],
+  search: ['grep', 'rg', 'glob'],
+  edit: ['edit', 'create', 'str_replace', 'apply_patch'],
+  delegate: ['task'],
+});
+/** Hooks written for Claude Code get Claude's names for Copilot's tools. */
+const OWN_NAMES = new Map([
+  ['Bash', 'bash'],
+  ['Read', 'view'],
+  ['Edit', 'edit'],
+  ['Write', 'create'],
+  ['Grep', 'grep'],
+  ['Glob', 'glob'],
+  ['Task', 'task'],
+  ['Agent', 'task'],
+]);
+const EXIT_LINE = /^<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>$/m;
+
+/** `result` is a hook's `toolResult` in either spelling, a transcript's `result` or `error`, or plain text. */
+export function copilotToolCall(call: ClientCall): ToolCall {
+  // Older clients send the arguments as JSON text; a patch is text that is not JSON.
+  const input = typeof call.input === 'string' ? (parseJson(call.input) ?? call.input) : call.input;
+  const request = requestOf({ ...call, name: OWN_NAMES.get(call.name) ?? call.name, input }, KINDS);
+  if (!hasRun(call)) return request;
+  const result = fields(call.result);
+  const output =
+    text(call.result) ??
+    text(result.textResultForLlm ?? result.text_result_for_llm ?? result.content ?? result.message);
+  const isError = call.isError ?? (result.resultType ?? result.result_type ?? 'success') !== 'success';
+  const exit = request.kind === 'shell' && output ? EXIT_LINE.exec(output) : null;
+  if (!exit) return { ...request, output, isError };
+  const exitCode = Number(exit[1]);
+  return { ...request, output: output?.slice(0, exit.index).trimEnd(), exitCode, isError: isError || exitCode !== 0 };
+}

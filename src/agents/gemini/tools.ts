@@ -1,0 +1,35 @@
+import { withoutTagged } from '../../base/tagged.ts';
+import type { ToolCall } from '../../protocol/tool-call.ts';
+import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
+import { fields, objects, prose, text } from '../transcripts/fields.ts';
+
+const KINDS = toolKinds({
+  shell: ['run_shell_command'],
+  read: ['read_file', 'read_many_files'],
+  search: ['grep_search', 'search_file_content', 'glob', 'list_directory'],
+  edit: ['replace', 'write_file'],
+  delegate: ['invoke_agent', 'delegate_to_agent', 'codebase_investigator', 'generalist'],
+});
+const HOOK_CONTEXT = /<(hook_context)>/g;
+const UNTRUSTED_TAGS = /^<untrusted_context>\n|\n<\/untrusted_context>$/g;
+const EXIT_LINE = /^Exit Code: (-?\d{1,10})$/m;
+const STATUS_LINES = /^(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?/gm;
+/** Only a failure has an exit line, so a command that has this line without one has succeeded. */
+const ENDED_LINE = /^Process Group PGID: /m;
+
+/** `result` is a hook's `tool_response`, a recorded call's `result` list, or plain text. */
+export function geminiToolCall(call: ClientCall): ToolCall {
+  const request = requestOf(call, KINDS);
+  if (!hasRun(call)) return request;
+  const recorded = objects(call.result)[0]?.functionResponse;
+  const result = fields(recorded ? fields(recorded).response : call.result);
+  const error = text(result.error) ?? text(fields(result.error).message);
+  const shown = error ?? prose(result.llmContent ?? result.output ?? call.result);
+  const output = withoutTagged(shown, HOOK_CONTEXT).trimEnd().replace(UNTRUSTED_TAGS, '');
+  const failed = Boolean(call.isError) || error !== undefined;
+  if (request.kind !== 'shell') return { ...request, output, isError: failed };
+  const exit = EXIT_LINE.exec(output)?.[1] ?? (!failed && ENDED_LINE.test(output) ? '0' : undefined);
+  const exitCode = exit === undefined ? undefined : Number(exit);
+  const own = output.replace(/^Output: /, '').replace(STATUS_LINES, '');
+  return { ...request, output: own.trimEnd(), exitCode, isError: failed || Boolean(exitCode) };
+}
