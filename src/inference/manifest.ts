@@ -1,0 +1,19 @@
+import manifest from '../../models/manifest.json' with { type: 'json' };
+
+export const DEFAULT_ENCODER = 'Xenova/all-MiniLM-L6-v2';
+export const RERANKER = 'cross-encoder/ms-marco-MiniLM-L6-v2';
+
+/** A file in a model's repository. Only the models in the manifest have a known checksum. */
+export interface HubFile {
+  path: string;
+  bytes: number;
+  sha256?: string;
+}
+
+/** The two files that make up a model. */
+export interface ModelFiles<File = string> {
+  weights: File;
+  tokenizer: File;
+}
+
+export const PINNED: ReadonlyMap<string, ModelFiles<HubFile>> = new Map(Object.entries(manifest));

@@ -1,0 +1,22 @@
+import type { ModelFiles } from './manifest.ts';
+import type { Reading } from './types.ts';
+
+/** What the daemon can ask of an inference child. `open` comes first, once. */
+export interface Operations {
+  open(files: ModelFiles): Promise<true>;
+  read(text: string): Promise<Reading>;
+  embed(texts: string[]): Promise<Float32Array[]>;
+  rerank(query: string, passages: string[]): Promise<number[]>;
+}
+
+export type Operation = keyof Operations;
+export type Arguments<Name extends Operation> = Parameters<Operations[Name]>;
+export type Result<Name extends Operation> = Awaited<ReturnType<Operations[Name]>>;
+
+export interface Request {
+  id: number;
+  operation: Operation;
+  args: unknown[];
+}
+
+export type Reply = { id: number; result: unknown } | { id: number; error: string };

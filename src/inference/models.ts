@@ -1,0 +1,116 @@
+import type { Logger } from 'pino';
+import { ownWords } from '../base/own-words.ts';
+import { clip, truncate } from '../base/text.ts';
+import type { Download } from '../protocol/core.ts';
+import type { Settings } from '../protocol/settings.ts';
+import { EncoderPool, MAX_SENT_CHARACTERS } from './encoder-pool.ts';
+import { RERANKER } from './manifest.ts';
+import { type ModelSource, modelSource } from './model-source.ts';
+import { Supervisor } from './supervisor.ts';
+import type { Models, Priority, Reading } from './types.ts';
+
+/** A prompt's pass takes milliseconds. Past this its child is stuck, and the check goes on without it. */
+const PROMPT_PATIENCE_MS = 5_000;
+/** Time to load the cross-encoder, or to fetch it on a fair link. On a slow one the first queries go unranked. */
+const RERANKER_PATIENCE_MS = 15_000;
+/** Queries come in runs. Between runs the cross-encoder's memory is worth more than its half-second start. */
+const RERANKER_IDLE_MS = 60_000;
+
+export interface ModelsOptions {
+  /** The model cache. */
+  folder: string;
+  settings(): Settings;
+  log: Logger;
+}
+
+/** The work's result, or null if that takes too long. The work goes on. */
+function within<Result>(ms: number, work: Promise<Result>): Promise<Result | null> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, null);
+    work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
+class LocalModels implements Models {
+  private readonly reranker: Supervisor;
+  private pool: EncoderPool;
+  private chosen: Settings['models'];
+  private closed = false;
+
+  constructor(private readonly options: ModelsOptions) {
+    this.chosen = options.settings().models;
+    this.pool = new EncoderPool(this.source(this.chosen.encoder), options.log);
+    this.reranker = new Supervisor({ source: this.source(RERANKER), log: options.log, idleMs: RERANKER_IDLE_MS });
+  }
+
+  get state(): Models['state'] {
+    return this.encoder().resident.state;
+  }
+
+  get problem(): string | undefined {
+    const { problem } = this.encoder().resident;
+    return problem && `${problem} Until then, everything is recorded and search is by keyword only.`;
+  }
+
+  get download(): Download | undefined {
+    return this.pool.resident.download ?? this.reranker.download;
+  }
+
+  get encoderId(): string {
+    return this.encoder().source.id;
+  }
+
+  load(): Promise<boolean> {
+    return this.encoder().resident.load();
+  }
+
+  read(text: string, priority: Priority): Promise<Reading | null> {
+    const reading = this.encoder().read(clip(ownWords(text) || text, MAX_SENT_CHARACTERS), priority);
+    return priority === 'interactive' ? within(PROMPT_PATIENCE_MS, reading) : reading;
+  }
+
+  embed(texts: string[], priority: Priority): Promise<Float32Array[] | null> {
+    return this.encoder().embed(texts, priority);
+  }
+
+  async rerank(query: string, passages: string[]): Promise<number[] | null> {
+    if (passages.length === 0) return [];
+    this.followSettings();
+    if (!(await within(RERANKER_PATIENCE_MS, this.reranker.load()))) return null;
+    const shorten = (text: string): string => truncate(text, MAX_SENT_CHARACTERS);
+    return this.reranker.ask('rerank', shorten(query), passages.map(shorten));
+  }
+
+  async close(): Promise<void> {
+    this.closed = true;
+    await Promise.all([this.pool.close(), this.reranker.close()]);
+  }
+
+  private source(model: string): ModelSource {
+    return modelSource(model, this.options.folder, () => this.chosen.download);
+  }
+
+  private encoder(): EncoderPool {
+    this.followSettings();
+    return this.pool;
+  }
+
+  private followSettings(): void {
+    if (this.closed) return;
+    const before = this.chosen;
+    this.chosen = this.options.settings().models;
+    if (this.chosen.encoder !== before.encoder) {
+      void this.pool.close();
+      this.pool = new EncoderPool(this.source(this.chosen.encoder), this.options.log);
+    }
+    if (this.chosen.download !== before.download) {
+      this.pool.resident.forgive();
+      this.reranker.forgive();
+    }
+  }
+}
+
+/** Starts nothing until a model is first needed. */
+export function createModels(options: ModelsOptions): Models {
+  return new LocalModels(options);
+}
