@@ -1,1 +1,38 @@
-export const hooksMethods = {};
+import { z } from 'zod';
+import { timestamp } from './events.ts';
+import { method } from './method.ts';
+
+export const agentNameSchema = z.enum(['claude', 'copilot', 'opencode', 'codex', 'gemini']);
+export type AgentName = z.infer<typeof agentNameSchema>;
+
+/** One run of a shim, as it is sent to the daemon or left in the spool. */
+export const deliverySchema = z.object({
+  /** Unique to the run, so that a delivery both answered late and spooled counts once. */
+  id: z.string().min(1).max(100),
+  agent: agentNameSchema,
+  /** The client's own name for the event. */
+  event: z.string().min(1).max(100),
+  /** What the client sent, untranslated. */
+  payload: z.unknown(),
+  tsMs: timestamp,
+  /** When the shim stops listening. */
+  deadlineMs: timestamp.optional(),
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export interface HookAnswer {
+  /** The daemon's, so that a newer shim can replace it. */
+  version: string;
+  /** What the client is to be told: the shim prints each as one line of JSON. */
+  replies: object[];
+}
+
+export type HookKind = 'session-start' | 'prompt' | 'before-tool' | 'tool' | 'stop' | 'session-end';
+
+/** When each kind of event last came from each agent. */
+export type HookActivity = Partial<Record<AgentName, Partial<Record<HookKind, number>>>>;
+
+export const hooksMethods = {
+  hook: method(deliverySchema).returns<HookAnswer>(),
+  hookActivity: method(z.object({})).returns<HookActivity>(),
+};

@@ -1,7 +1,6 @@
-import type { hooksMethods } from '../../protocol/hooks.ts';
 import type { Feature, Services } from '../feature.ts';
 import type { Intake } from '../intake.ts';
 
-export function hooksFeature(_services: Services, _intake: Intake): Feature<typeof hooksMethods> {
+export function hooksFeature(_services: Services, _intake: Intake): Feature {
   return { methods: {} };
 }

@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { HOOK_TIMEOUT_SECONDS, hookCommand, invocation } from '../setup/commands.ts';
+import type { Installer } from '../setup/installer.ts';
+import { hookGroups } from '../setup/patches.ts';
+import { mcpTable } from './mcp-table.ts';
+
+const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'Stop', 'SessionEnd'];
+/** Codex warns about a longer limit for the end of a session. */
+const END_TIMEOUT_SECONDS = 3;
+
+export const codexInstaller: Installer = {
+  title: 'Codex CLI',
+  command: 'codex',
+  folder: (userHome, env) => env.CODEX_HOME || join(userHome, '.codex'),
+  skillFolder: ({ folder, project }) => join(project ? join(project, '.agents') : folder, 'skills'),
+  patches({ folder, project, runtime, strict }) {
+    const base = project ? join(project, '.codex') : folder;
+    return [
+      hookGroups(join(base, 'hooks.json'), strict ? [...EVENTS, 'PreToolUse'] : EVENTS, (event) => ({
+        type: 'command',
+        command: hookCommand(runtime, 'codex', event),
+        timeout: event === 'SessionEnd' ? END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS,
+      })),
+      mcpTable(join(base, 'config.toml'), invocation(runtime, 'mcp')),
+    ];
+  },
+  caveat: () => 'Codex skips new or changed hooks until you trust them: start it and run /hooks.',
+};

@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { HOME_FLAG, HOOK_TIMEOUT_SECONDS, hookCommand, invocation } from '../setup/commands.ts';
+import type { Installer, Place, Setup } from '../setup/installer.ts';
+import { mcpServer, ownFile } from '../setup/patches.ts';
+
+const EVENTS = [
+  'sessionStart',
+  'userPromptSubmitted',
+  'postToolUse',
+  'postToolUseFailure',
+  'preCompact',
+  'agentStop',
+  'sessionEnd',
+];
+
+const base = ({ folder, project }: Place): string => (project ? join(project, '.github') : folder);
+
+function hooksFile({ runtime, strict }: Setup): string {
+  const shell = runtime.platform === 'win32' ? 'powershell' : 'bash';
+  const hooks = (strict ? [...EVENTS, 'preToolUse'] : EVENTS).map((event) => [
+    event,
+    [{ type: 'command', [shell]: hookCommand(runtime, 'copilot', event), timeoutSec: HOOK_TIMEOUT_SECONDS }],
+  ]);
+  return `${JSON.stringify({ version: 1, hooks: Object.fromEntries(hooks) }, null, 2)}\n`;
+}
+
+export const copilotInstaller: Installer = {
+  title: 'Copilot CLI',
+  command: 'copilot',
+  folder: (userHome, env) => env.COPILOT_HOME || join(userHome, '.copilot'),
+  skillFolder: (place) => join(base(place), 'skills'),
+  patches: (setup) => [
+    ownFile(join(base(setup), 'hooks', 'waymark.json'), 'hooks', hooksFile(setup), HOME_FLAG),
+    mcpServer(join(base(setup), setup.project ? 'mcp.json' : 'mcp-config.json'), 'mcpServers', {
+      type: 'local',
+      ...invocation(setup.runtime, 'mcp'),
+      tools: ['*'],
+    }),
+  ],
+  caveat: ({ project }) => project && "Copilot runs a project's hooks only once you trust the folder.",
+};

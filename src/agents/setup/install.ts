@@ -1,0 +1,97 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import type { Home } from '../../base/home.ts';
+import { packagePath } from '../../base/package-path.ts';
+import type { AgentName } from '../../protocol/hooks.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import { type Change, missingFolders, type Plan, plan, removeEmptyFolders, write } from './file-edits.ts';
+import type { Patch, Place, Runtime } from './installer.ts';
+import { AGENT_NAMES, INSTALLERS } from './installers.ts';
+import { isFor, type Receipt, readReceipts, writeReceipts } from './receipts.ts';
+
+export type { Change };
+
+type Policies = Pick<Settings, 'rules' | 'delegation'>;
+
+const isStrict = ({ rules, delegation }: Policies): boolean =>
+  rules.policy === 'strict' || delegation.policy === 'strict';
+
+export function placeOf(agent: AgentName, project?: string): Place {
+  const userHome = homedir();
+  return { folder: resolve(INSTALLERS[agent].folder(userHome, process.env)), userHome, project };
+}
+
+/** The agents that have a settings folder or are on the PATH. */
+export function detectAgents(): AgentName[] {
+  const searched = (process.env.PATH ?? '').split(delimiter).filter(Boolean);
+  const endings = process.platform === 'win32' ? ['.exe', '.cmd'] : [''];
+  const onPath = (command: string): boolean =>
+    searched.some((folder) => endings.some((ending) => existsSync(join(folder, command + ending))));
+  return AGENT_NAMES.filter((agent) => existsSync(placeOf(agent).folder) || onPath(INSTALLERS[agent].command));
+}
+
+function currentRuntime(home: Home): Runtime {
+  return {
+    node: process.execPath,
+    dist: packagePath('dist'),
+    home: home.root,
+    models: process.env.WAYMARK_MODELS ? home.models : undefined,
+    platform: process.platform,
+  };
+}
+
+function receiptFor(home: Home, agent: AgentName, place: Place): Receipt {
+  const kept = readReceipts(home).find((receipt) => isFor(receipt, agent, place));
+  return kept ?? { agent, place, runtime: currentRuntime(home), installedMs: Date.now(), undo: {}, createdFolders: [] };
+}
+
+function patchesOf({ agent, place, runtime }: Receipt, strict: boolean): Patch[] {
+  return INSTALLERS[agent].patches({ ...place, runtime, strict });
+}
+
+/** What would bring an install up to date. Notes in the receipt how to undo it. */
+export function planInstall(receipt: Receipt, policies: Policies, only?: Patch['what']): Plan {
+  const patches = patchesOf(receipt, isStrict(policies)).filter(({ what }) => !only || what === only);
+  return plan(patches, (patch, text) => {
+    const undo = receipt.undo[patch.path] ?? {};
+    receipt.undo[patch.path] = undo;
+    return patch.apply(text, undo);
+  });
+}
+
+function carryOut(home: Home, receipt: Receipt, edits: Plan): Change[] {
+  const others = readReceipts(home).filter((other) => !isFor(other, receipt.agent, receipt.place));
+  const createdFolders = [...new Set([...receipt.createdFolders, ...missingFolders(edits)])];
+  // The receipt goes first, so that an install which fails halfway can still be undone.
+  writeReceipts(home, [...others, { ...receipt, createdFolders }]);
+  write(edits);
+  return edits.changes;
+}
+
+export function install(home: Home, agent: AgentName, place: Place, policies: Policies): Change[] {
+  const receipt = { ...receiptFor(home, agent, place), runtime: currentRuntime(home) };
+  return carryOut(home, receipt, planInstall(receipt, policies));
+}
+
+/** Works without a receipt too, as after the data home was deleted; only emptied files and folders then stay. */
+export function uninstall(home: Home, agent: AgentName, place: Place): Change[] {
+  const receipt = receiptFor(home, agent, place);
+  const edits = plan(patchesOf(receipt, false), (patch, text) =>
+    text === null ? null : patch.remove(text, receipt.undo[patch.path] ?? {}),
+  );
+  write(edits);
+  removeEmptyFolders(receipt.createdFolders);
+  const receipts = readReceipts(home);
+  const others = receipts.filter((other) => !isFor(other, agent, place));
+  if (others.length < receipts.length) writeReceipts(home, others);
+  return edits.changes;
+}
+
+/** Adds or removes the hook before each tool, as the policies now need, wherever the hooks are still in place. */
+export function refreshInstalls(home: Home, policies: Policies): Change[] {
+  return readReceipts(home).flatMap((receipt) => {
+    const edits = planInstall(receipt, policies, 'hooks');
+    return edits.changes.some(({ action }) => action === 'updated') ? carryOut(home, receipt, edits) : [];
+  });
+}

@@ -1,0 +1,53 @@
+/** Where one agent is set up. */
+export interface Place {
+  /** The agent's folder of user settings, such as ~/.claude. */
+  folder: string;
+  userHome: string;
+  /** The project's root, when only that project is set up. */
+  project?: string;
+}
+
+/** What the installed commands run, and on which data. */
+export interface Runtime {
+  node: string;
+  /** The package's folder of built files. */
+  dist: string;
+  home: string;
+  /** Set only when the user chose a model cache. */
+  models?: string;
+  platform: NodeJS.Platform;
+}
+
+export interface Setup extends Place {
+  runtime: Runtime;
+  /** Whether a policy can deny a call, which takes a hook before each tool. */
+  strict: boolean;
+}
+
+/** What a file was like where installing left no trace of it. It never holds a setting, which could be a secret. */
+export interface Undo {
+  /** The file's text when it had no content, or null when there was no file. */
+  blankFile?: string | null;
+  /** The white space inside each object or list that was empty, by its path. */
+  blanks?: Record<string, string>;
+}
+
+/** Waymark's part of one file. Both functions throw when they cannot read the text. */
+export interface Patch {
+  path: string;
+  what: 'hooks' | 'MCP server' | 'skill';
+  /** The text with that part present and current. Null stands for no file. */
+  apply(text: string | null, undo: Undo): string;
+  remove(text: string, undo: Undo): string | null;
+}
+
+export interface Installer {
+  title: string;
+  /** The client's executable. */
+  command: string;
+  folder(userHome: string, env: NodeJS.ProcessEnv): string;
+  skillFolder(place: Place): string;
+  patches(setup: Setup): Patch[];
+  /** What the user must still do before the client runs the hooks. */
+  caveat?(place: Place): string | undefined;
+}
