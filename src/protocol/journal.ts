@@ -59,5 +59,7 @@ export type JournalEvent = EventBody & {
   agentId?: string;
   /** Read from a transcript after later events had come live, so its place says nothing about its time. */
   late?: true;
+  /** It came while an agent waited, not from a transcript or the spool. */
+  live?: true;
 };
 export type JournalEventOf<Type extends JournalEvent['type']> = Extract<JournalEvent, { type: Type }>;

@@ -36,3 +36,11 @@ export const scopeSchema = z.object({
   all: z.boolean().optional(),
 });
 export type Scope = z.infer<typeof scopeSchema>;
+
+/** A failed validation in one line that names the fields. */
+export function explain(error: z.ZodError): string {
+  return error.issues
+    .slice(0, 3)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+    .join('; ');
+}

@@ -1,0 +1,19 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { parse } from 'node:path';
+import { makePrivateFolder } from '../base/files.ts';
+import type { Home } from '../base/home.ts';
+
+/** Starts `script` (dist/daemon.js) so that it outlives the caller. It exits at once if the home has a daemon. */
+export function launchDaemon(script: string, home: Home): ChildProcess {
+  makePrivateFolder(home.root);
+  const child = spawn(process.execPath, [script], {
+    detached: true,
+    stdio: 'ignore',
+    windowsHide: true,
+    // Holding the caller's folder open would stop it being unmounted or, on Windows, deleted.
+    cwd: parse(home.root).root,
+    env: { ...process.env, WAYMARK_HOME: home.root, WAYMARK_MODELS: home.models },
+  });
+  child.unref();
+  return child;
+}
