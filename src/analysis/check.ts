@@ -1,0 +1,94 @@
+import { stripVTControlCharacters } from 'node:util';
+import { oneLine } from '../base/text.ts';
+import type { CheckResult } from '../protocol/tool-call.ts';
+import type { Ending } from './ending.ts';
+import { findFailures, guessFailure } from './failures.ts';
+import { isCheck, purposeOf } from './programs.ts';
+import type { SimpleCommand } from './shell.ts';
+
+/** Patterns see no more of a line than this, which also keeps them linear in the output's size. */
+const LINE_LIMIT = 400;
+const COMMAND_LIMIT = 200;
+/** A call that runs several checks goes by the one that proves most. */
+const KINDS: CheckResult['kind'][] = ['test', 'types', 'lint', 'build', 'run'];
+
+/** Tallies of failures. The group is the number. */
+const TALLIES = [
+  /(?:^|[,|;:=] +)(\d+) (?:tests? |specs? |examples? )?(?:failed|failing|failures?|fail)(?=$|[,.;|]| +(?:[|(]|in |out of))/i,
+  /(?:^|[,(=] *|^Found |^✖ )(\d+) (?:errors?|issues?|diagnostics?)(?=$|[,.:)]| +(?:\(|in |generated))/,
+  /^(?:FAILED \(|Tests run: \d+, |Failed! +- ).*?(?:failures|errors|failed)(?:=|: +)([1-9]\d*)/i,
+  /^[#ℹ] fail (\d+)$/,
+  /due to (\d+) previous errors?/,
+];
+const SAYS_FAILED =
+  /^(?:FAIL(?:ED)?\b|--- FAIL|not ok \d|test result: FAILED|(?:\[\w+\] )?BUILD FAIL|Build FAILED|Failed to compile|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\[[\w:]+\] ERROR task failed|error: (?:script "|could not compile)|ELIFECYCLE|error Command failed|error\[E\d)|\berror TS\d/;
+const SAYS_PASSED =
+  /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass)\b|^(?:OK\b|ok\s|PASS\b|[#ℹ] pass [1-9])|test result: ok|BUILD SUCCESS|All (?:checks|tests) passed|^Success: |\b0 (?:errors|issues|failures)\b|Compiled successfully/;
+/** A run that tested nothing says nothing about the code. */
+const RAN_NOTHING = /^=* ?(?:no tests ran|\d+ deselected in)/;
+
+/** The output's lines that hold text, trimmed, without colour codes and the prefixes of task runners. */
+function linesOf(output: string): string[] {
+  return (output.includes('\u001b') ? stripVTControlCharacters(output) : output)
+    .split(/[\r\n]+/)
+    .map((line) =>
+      line
+        .slice(0, LINE_LIMIT)
+        .replace(/^(?:\[[^\]]*\] +\||[\w@/-]+:(?:test|build|lint|typecheck): |#\d+ \d+\.\d+ )/, '')
+        .trim(),
+    )
+    .filter(Boolean);
+}
+
+function tally(lines: string[]): number {
+  const counts = lines
+    .filter((line) => /fail|error|issue|diagnostic/i.test(line))
+    .flatMap((line) => TALLIES.map((pattern) => Number(pattern.exec(line)?.[1] ?? 0)));
+  return counts.reduce((most, count) => Math.max(most, count), 0);
+}
+
+/** The checks on a command line. Scripts and installs beside a proper check only prepare for it. */
+function checksIn(commands: SimpleCommand[]): { kind: CheckResult['kind']; checks: SimpleCommand[] } | undefined {
+  const purposes = commands.map((command, at) => {
+    const purpose = purposeOf(command);
+    const isFilter = purpose === 'run' && commands[at - 1]?.joint === '|';
+    return isFilter || command.joint === '&' ? 'chore' : purpose;
+  });
+  const kind = KINDS.find((candidate) => purposes.includes(candidate));
+  const counts = purposes.map((purpose) => isCheck(purpose) && (purpose !== 'run' || kind === 'run'));
+  return kind && { kind, checks: commands.filter((_, at) => counts[at]) };
+}
+
+/** Whether a shell call was a check and, if so, what it showed. The output is believed before the exit code. */
+export function readCheck(commands: SimpleCommand[], output: string, ending: Ending): CheckResult | undefined {
+  const { kind, checks = [] } = checksIn(commands) ?? {};
+  const last = checks.at(-1);
+  if (!kind || !last || ending === 'stopped') return undefined;
+
+  const lines = linesOf(output);
+  const counted = tally(lines);
+  const saysFailed = counted > 0 || lines.some((line) => SAYS_FAILED.test(line));
+  if (!saysFailed && lines.some((line) => RAN_NOTHING.test(line)) && !/^ERROR/m.test(output)) return undefined;
+  const saysPassed = lines.some((line) => SAYS_PASSED.test(line));
+  // Behind a pipe, `;` or `||`, the exit code is another program's.
+  const ownsSuccess = commands.slice(commands.indexOf(last)).every(({ joint }) => joint === '&&' || joint === '');
+  const ownsFailure = last.joint === '' || !saysPassed;
+  const crashed = !saysPassed && output.includes('Traceback (most recent call last)');
+
+  const command = oneLine(checks.map(({ written }) => written.join(' ')).join(' && '), COMMAND_LIMIT);
+  const pass: CheckResult = { kind, command, passed: true, failures: [], failureCount: 0 };
+  // A script may print anything, such as another program's log.
+  const surelyFailed =
+    (ending === 'failed' && ownsFailure) || crashed || (saysFailed && (kind !== 'run' || ending !== 'ok'));
+  if (!surelyFailed && (saysPassed || (ending === 'ok' && ownsSuccess))) return pass;
+
+  const { failures, count } = findFailures(lines);
+  const statesError = failures.some(({ type }) => type !== 'TestFailure') || /^[✕✗×✖✘●] /m.test(output);
+  if (!surelyFailed && !statesError) return pass;
+  return {
+    ...pass,
+    passed: false,
+    failures: failures.length > 0 ? failures : [guessFailure(lines)],
+    failureCount: counted || count || 1,
+  };
+}

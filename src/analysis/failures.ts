@@ -1,0 +1,102 @@
+import type { Failure } from '../protocol/tool-call.ts';
+import { toFailure, UNSPECIFIC } from './signature.ts';
+
+/** Enough to tell whether two runs show the same errors; the tools' own counts give the total. */
+const FAILURE_LIMIT = 8;
+/** Past this many, more lines say nothing new and only cost time. */
+const CANDIDATE_LIMIT = 200;
+/** How far below an assertion its expected and actual values stand. */
+const DETAIL_LINES = 6;
+
+/** Lines that name a failing test. The group is the name. */
+const TEST_HEADINGS = [
+  /^● (?!Console)(.+)/, // Jest
+  /^FAIL +\S+ > (.+)/, // Vitest
+  /^(?:[✕✗×✖✘]|\(fail\)) (?!\d+ problems?|failing tests)(.+?)(?: [([]?[\d.]+ ?m?s[)\]]?)?$/, // Node, Bun, Playwright
+  /^not ok \d+ (?:- )?(.+)/, // TAP
+  /^\d+\) (.+)/, // Mocha, RSpec, JUnit 4
+  /^_{3,} (?:\w+\.)?(?!coverage:)(\S.*?) _{3,}$/, // pytest
+  /^(?:FAILED|ERROR) \S*::(\S+)/,
+  /^(?:FAIL|ERROR): (\w+) \(/, // unittest
+  /^--- FAIL: (\S+)/, // Go
+  /^---- (\S+) stdout ----$/, // Rust
+  /^test (\S+) \.\.\. FAILED$/,
+  /^\[ERROR\] (\S+).* <<< (?:FAILURE|ERROR)!$/, // Maven
+  /^(\S+ > .+) FAILED$/, // Gradle
+  /^\[ {2}FAILED {2}\] (\w+\.\S+)/, // GoogleTest
+];
+
+/** Lines that state an error. */
+const ERROR_LINES = [
+  /^(?:Uncaught |Caused by: |Exception in thread "[^"]*" |\[ERROR\] +)?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception|DoesNotExist|ComparisonFailure)(?: \[\w+\])?(?::|$)/,
+  /^\S+?\.\w+(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)):? (?:- )?(?:fatal )?error\b/i, // tsc, pyright, mypy, gcc, javac
+  /^(?:fatal )?error(?:\[[\w-]+\]| TS\d+)?: /i, // rustc, ty
+  /^\S+\.\w+:\d+:\d+: (?!warning|note|info)/, // Go, ruff, flake8
+  /^\S+\.\w+:\d+:\d+ (?:lint|assist)\//, // Biome
+  /^\d+:\d+ +error /, // ESLint
+  /^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]/, // ruff
+  /^\[ERROR\] \S+\.(?:java|kt|scala):|^e: \S+\.kts?\b/,
+  /^(?:panic: |thread '.*panicked at |expect\(.*\)\.|assert(?:ion)? )/,
+  /undefined reference to |Segmentation fault|Assertion .* failed|import cycle not allowed|^Module not found: /,
+];
+
+/** What runners and wrappers say of any failure. */
+const BOILERPLATE =
+  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |\[[\w:]+\] ERROR task|ELIFECYCLE|FAIL$|Node\.js v|[$>] )/i;
+const ASSERTION = /assert|expect\(|ComparisonFailure|panicked at/i;
+const DETAIL = /^(?:Expected|Received|left|right|expected|actual)\b[^:]{0,12}: |^\S+ [!=]==? \S+$/;
+const TROUBLE = /error|fail|fatal|cannot|can't|could not|unable|not found|no such|denied|invalid|missing|undefined/i;
+/** Go prints a test's complaint indented below its heading, or with -v above it. */
+const GO_COMPLAINT = /^\w+_test\.go:\d+: /;
+
+/** Rust's panics, Jest's matchers and Node's assertions put what went wrong on the lines that follow. */
+function withDetail(line: string, below: string[]): string {
+  const reason = /panicked at .*:$/.test(line) ? below.slice(0, 1) : [];
+  return [line, ...reason, ...below.filter((next) => DETAIL.test(next)).slice(0, 2)].join(' ');
+}
+
+function distinct(failures: Failure[]): Failure[] {
+  return [...new Map(failures.map((failure) => [failure.signature, failure])).values()];
+}
+
+/** The errors that an output states or, if it states none, the tests it names as failing. Lines come trimmed. */
+export function findFailures(lines: string[]): { failures: Failure[]; count: number } {
+  const errors: Failure[] = [];
+  const tests = new Map<string, Failure>();
+  let test = '';
+  for (const [at, raw] of lines.entries()) {
+    if (errors.length + tests.size >= CANDIDATE_LIMIT) break;
+    const line = raw.replace(/^E {2,}/, '');
+    const heading = TEST_HEADINGS.find((pattern) => pattern.test(line))?.exec(line)?.[1];
+    if (heading) {
+      test = heading;
+      const reason = /^(?:FAILED|ERROR) \S+ - (.+)/.exec(line)?.[1];
+      const complaint = [lines[at + 1], lines[at - 1]].find((near) => near && GO_COMPLAINT.test(near));
+      if (complaint) errors.push(toFailure(`${test}: ${complaint}`, 'TestFailure'));
+      else if (reason)
+        tests.set(test, toFailure(ASSERTION.test(reason) ? `${test}: ${reason}` : reason, 'AssertionError'));
+      else tests.set(test, toFailure(`${test} failed`, 'TestFailure'));
+    } else if (ERROR_LINES.some((pattern) => pattern.test(line)) && !BOILERPLATE.test(line)) {
+      // An unmarked `assert` is source code in a traceback.
+      if (line === raw && line.startsWith('assert ')) continue;
+      // One assertion message fits many tests, so the test's name is part of it.
+      if (!ASSERTION.test(line)) errors.push(toFailure(line));
+      else {
+        const message = withDetail(line, lines.slice(at + 1, at + 1 + DETAIL_LINES));
+        errors.push(toFailure(test ? `${test}: ${message}` : message, 'AssertionError'));
+      }
+    }
+  }
+  const failures = distinct(errors.length > 0 ? errors : [...tests.values()]);
+  return { failures: failures.slice(0, FAILURE_LIMIT), count: Math.max(errors.length, tests.size) };
+}
+
+/** For a failed run in no known format: the line most likely to say why. */
+export function guessFailure(lines: string[]): Failure {
+  const telling = lines.filter((line) => /[a-z]{2}/i.test(line) && !BOILERPLATE.test(line));
+  const line = telling.find((candidate) => TROUBLE.test(candidate)) ?? telling.at(-1) ?? 'no error message';
+  const onlyCounts = /\b\d+ (?:tests? )?(?:fail|error|problem|issue)|^FAIL|^\S+(?: \S+)?$|^no error message$/i.test(
+    line,
+  );
+  return toFailure(line, onlyCounts ? UNSPECIFIC : 'Error');
+}

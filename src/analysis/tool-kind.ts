@@ -1,0 +1,38 @@
+import type { ToolCall, ToolKind } from '../protocol/tool-call.ts';
+import { SHORT_FORM } from './ending.ts';
+import { purposeOf } from './programs.ts';
+import { splitShell } from './shell.ts';
+
+/** Tools' names in lower case, without separators. */
+const NAMES: [RegExp, ToolKind][] = [
+  [
+    /^(?:(?:run|exec|execute|local)?(?:in)?(?:bash|sh|zsh|shell|powershell|terminal|command|cmd)(?:command|cmd)?|exec|run)$/,
+    'shell',
+  ],
+  [
+    /^(?:(?:multi|notebook)?(?:edit|write|create|replace|patch)(?:to|in)?(?:file)?|strreplace\w*|apply(?:patch|diff))$/,
+    'edit',
+  ],
+  [/^(?:read|view|open|notebookread)(?:many)?(?:files?)?$/, 'read'],
+  [
+    /^(?:grep|glob|rg|ls|find|list(?:dir|directory|files)?|(?:code|codebase|file|grep)?search(?:files?|filecontent)?)$/,
+    'search',
+  ],
+  [/^(?:task|agent|subagent|spawnagent|delegate)$/, 'delegate'],
+];
+
+/** A call's kind: the client's word for it, or else what its name and arguments suggest. */
+export function kindOf(call: ToolCall): ToolKind {
+  if (call.kind) return call.kind;
+  const name = call.name.slice(0, 200);
+  const bare = name.toLowerCase().replace(/[_-]/g, '');
+  const named = NAMES.find(([pattern]) => pattern.test(bare))?.[1];
+  if (named) return named;
+  if (call.newText !== undefined) return 'edit';
+  if (call.path !== undefined && call.command === undefined) return 'other';
+  if (name.startsWith('mcp_')) return 'other';
+  // In the short form, the name is the command.
+  const [command] = splitShell(name);
+  const looksRun = call.command !== undefined || call.exitCode !== undefined || SHORT_FORM.test(call.output ?? '');
+  return looksRun || name.includes(' ') || (command && purposeOf(command) !== 'run') ? 'shell' : 'other';
+}
