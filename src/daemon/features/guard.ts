@@ -1,3 +1,4 @@
+import { UserError } from '../../base/errors.ts';
 import type { guardMethods } from '../../protocol/guard.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
@@ -9,7 +10,13 @@ export interface GuardFeature extends Feature<typeof guardMethods> {
 
 export function guardFeature(_services: Services): GuardFeature {
   return {
-    methods: {},
+    methods: {
+      notes: () => [],
+      knownErrors: () => [],
+      thumbsDown: ({ id }) => {
+        throw new UserError(`No note has the id ${id}.`);
+      },
+    },
     judge: () => ({ choose: () => null, assess: () => ({ failureMode: 'none', failureSignals: [] }) }),
   };
 }
