@@ -31,10 +31,17 @@ export interface Models {
   close(): Promise<void>;
 }
 
+export interface LlmRequest<Answer> {
+  instructions: string;
+  prompt: string;
+  schema: z.ZodType<Answer>;
+  signal?: AbortSignal;
+}
+
 export interface Llm {
   readonly configured: boolean;
   /** The model's answer, checked against the schema. Rejects with a UserError that says why there is none. */
-  ask<T>(request: { instructions: string; prompt: string; schema: z.ZodType<T>; signal?: AbortSignal }): Promise<T>;
+  ask<Answer>(request: LlmRequest<Answer>): Promise<Answer>;
   /** Today's calls and tokens. */
   spending(): { calls: number; tokens: number; dailyTokens: number };
 }

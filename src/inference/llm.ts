@@ -1,0 +1,117 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { UserError } from '../base/errors.ts';
+import { plural } from '../base/text.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { Failure } from './llm-call.ts';
+import { endpointOf } from './llm-endpoint.ts';
+import { TokenLedger } from './token-ledger.ts';
+import type { Llm, LlmRequest } from './types.ts';
+
+/** The waits before the second and third tries, when the endpoint names none. */
+const BACKOFF_MS = [500, 2_000];
+/** A longer Retry-After is honoured by failing until it has passed, so that no queue stands still behind it. */
+const LONGEST_WAIT_MS = 20_000;
+/** An endpoint that has failed this many requests in a row is left alone for a while. */
+const MAX_FAILED_REQUESTS = 3;
+const REST_MS = 60_000;
+/** A little under the usual four, so that the estimate errs on the side of the budget. */
+const CHARACTERS_PER_TOKEN = 3;
+
+export interface LlmOptions {
+  settings(): Settings;
+  /** The file that holds the day's spending. */
+  ledgerPath: string;
+}
+
+/** How one endpoint has been doing. It starts afresh when the settings change. */
+interface Health {
+  settings: string;
+  failedRequests: number;
+  notBeforeMs: number;
+  reason: string;
+}
+
+class BudgetedLlm implements Llm {
+  private readonly ledger: TokenLedger;
+  private health: Health | undefined;
+
+  constructor(private readonly options: LlmOptions) {
+    this.ledger = new TokenLedger(options.ledgerPath);
+  }
+
+  get configured(): boolean {
+    const { provider, model } = this.options.settings().llm;
+    return provider !== undefined && model !== undefined;
+  }
+
+  spending(): ReturnType<Llm['spending']> {
+    const { calls, tokens } = this.ledger.today();
+    return { calls, tokens, dailyTokens: this.options.settings().llm.dailyTokens };
+  }
+
+  async ask<Answer>(request: LlmRequest<Answer>): Promise<Answer> {
+    const { llm } = this.options.settings();
+    const endpoint = endpointOf(llm);
+    const health = this.healthUnder(llm);
+    const { attempt } = await import('./llm-call.ts');
+    const estimate = Math.ceil((request.instructions.length + request.prompt.length) / CHARACTERS_PER_TOKEN);
+    for (let tries = 0; ; tries++) {
+      await waitOut(health, request.signal);
+      this.checkBudget();
+      const settle = this.ledger.charge(estimate);
+      const result = await attempt(endpoint, request, llm.timeoutSeconds);
+      settle(result.tokens ?? estimate);
+      if ('answer' in result) {
+        health.failedRequests = 0;
+        return result.answer;
+      }
+      if (request.signal?.aborted) throw cancelled();
+      if (!noteFailure(health, result.failure, tries)) throw new UserError(`The LLM failed: ${health.reason}.`);
+    }
+  }
+
+  private healthUnder(llm: Settings['llm']): Health {
+    const settings = JSON.stringify(llm);
+    if (this.health?.settings !== settings) this.health = { settings, failedRequests: 0, notBeforeMs: 0, reason: '' };
+    return this.health;
+  }
+
+  private checkBudget(): void {
+    const { tokens, dailyTokens } = this.spending();
+    if (tokens < dailyTokens) return;
+    throw new UserError(
+      `Today's LLM budget of ${plural(dailyTokens, 'token')} is spent. It renews at midnight, or raise llm.dailyTokens.`,
+    );
+  }
+}
+
+const cancelled = (): UserError => new UserError('The LLM call was cancelled.');
+
+async function waitOut(health: Health, signal: AbortSignal | undefined): Promise<void> {
+  while (!signal?.aborted) {
+    const waitMs = health.notBeforeMs - Date.now();
+    if (waitMs <= 0) return;
+    if (waitMs > LONGEST_WAIT_MS) {
+      throw new UserError(`The LLM is not called for another ${Math.ceil(waitMs / 1000)} s after: ${health.reason}.`);
+    }
+    await sleep(waitMs, undefined, { signal }).catch(() => {});
+  }
+  throw cancelled();
+}
+
+/** Sets when the endpoint may next be called, by any request, and says whether this one should try again. */
+function noteFailure(health: Health, failure: Failure, tries: number): boolean {
+  const backoffMs = failure.kind === 'busy' ? BACKOFF_MS[tries] : undefined;
+  if (failure.kind === 'malformed') health.failedRequests = 0;
+  else if (backoffMs === undefined) health.failedRequests++;
+  const restMs = backoffMs === undefined && health.failedRequests >= MAX_FAILED_REQUESTS ? REST_MS : 0;
+  const waitMs = Math.max(failure.retryAfterMs ?? backoffMs ?? 0, restMs);
+  health.notBeforeMs = Math.max(health.notBeforeMs, Date.now() + waitMs);
+  health.reason = failure.reason;
+  return backoffMs !== undefined;
+}
+
+/** Sends its text as it is: the caller redacts. */
+export function createLlm(options: LlmOptions): Llm {
+  return new BudgetedLlm(options);
+}
