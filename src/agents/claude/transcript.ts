@@ -1,0 +1,123 @@
+import { basename, join } from 'node:path';
+import { hash } from '../../base/hash.ts';
+import { humanText } from '../../base/human-text.ts';
+import type { Conversation } from '../transcripts/conversation.ts';
+import {
+  amount,
+  type Fields,
+  fields,
+  identifier,
+  isFields,
+  objects,
+  prose,
+  text,
+  time,
+} from '../transcripts/fields.ts';
+import { configHome } from '../transcripts/folders.ts';
+import type { Format } from '../transcripts/format.ts';
+import { claudeToolCall } from './tools.ts';
+
+const CONVERSATION = new Set<unknown>(['user', 'assistant', 'system', 'attachment']);
+/** Entries that can be all a file holds, and that no other agent writes. */
+const STUBS = new Set<unknown>(['summary', 'file-history-snapshot', 'queue-operation', 'last-prompt']);
+const BOOKKEEPING =
+  /^(?:progress|(?:permission-)?mode|(?:custom|ai)-title|agent-\w+|tag|pr-link|api-request.*|call-started|cost-state|tools-used|atis-latch|.*-snapshot)$/;
+const PLAN_TOOLS = new Set<unknown>(['ExitPlanMode', 'exit_plan_mode']);
+const INTERRUPTED = '[Request interrupted by user';
+const REJECTED = "The user doesn't want to proceed with this tool use.";
+const REJECTION_REASON = 'the user said:\n';
+
+/** A prompt may come in several blocks, of which the editor and the client wrote some. */
+function typedText(content: unknown): string {
+  const blocks = Array.isArray(content) ? objects(content).map((block) => text(block.text) ?? '') : [prose(content)];
+  return blocks.map(humanText).filter(Boolean).join('\n');
+}
+
+function readResult(conversation: Conversation, block: Fields): void {
+  conversation.calls.finish(block.tool_use_id, { result: block.content, isError: block.is_error === true });
+  const output = block.is_error === true ? prose(block.content) : '';
+  const reason = output.startsWith(REJECTED) ? output.indexOf(REJECTION_REASON) : -1;
+  if (reason >= 0) conversation.interject(output.slice(reason + REJECTION_REASON.length));
+}
+
+function readUser(conversation: Conversation, entry: Fields, path: string): void {
+  const { content } = fields(entry.message);
+  const results = objects(content).filter((block) => block.type === 'tool_result');
+  for (const result of results) readResult(conversation, result);
+  if (results.length > 0) return;
+  if (prose(content).startsWith(INTERRUPTED)) return void conversation.unfinished();
+  const origin = fields(entry.origin).kind ?? 'human';
+  const byMachine = entry.isMeta || entry.isCompactSummary || origin === 'task-notification';
+  const typed = byMachine ? '' : typedText(content);
+  const entryId = identifier(entry.uuid);
+  // An unlost capsule of this turn carries the same ending in its pointer.
+  const anchor = `#turn=${entryId ?? 'unknown'}`;
+  if (typed) conversation.reading.isNew(anchor);
+  const sourcePointer = `claude+jsonl://${path}${anchor}`;
+  conversation.prompt({ text: typed, turnId: identifier(entry.promptId), entryId, sourcePointer });
+}
+
+function readAssistant(conversation: Conversation, entry: Fields): void {
+  const message = fields(entry.message);
+  if (message.model === '<synthetic>' || entry.isApiErrorMessage) return;
+  if (isFields(message.usage)) {
+    const { usage } = message;
+    // The entries of one request repeat its input counts, which stand in for ids that were scrubbed.
+    const counts = [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens].map(amount);
+    conversation.request(
+      identifier(message.id) ?? identifier(entry.requestId) ?? hash(conversation.agentId, ...counts),
+      {
+        providerId: 'anthropic',
+        modelId: identifier(message.model),
+        cost: amount(entry.costUSD),
+        tokensInput: amount(usage.input_tokens),
+        tokensOutput: amount(usage.output_tokens),
+        tokensCacheRead: amount(usage.cache_read_input_tokens),
+        tokensCacheWrite: amount(usage.cache_creation_input_tokens),
+      },
+    );
+  }
+  conversation.say(prose(message.content), message.stop_reason !== 'tool_use');
+  for (const block of objects(message.content).filter(({ type }) => type === 'tool_use')) {
+    if (PLAN_TOOLS.has(block.name)) conversation.say(prose(fields(block.input).plan), false);
+    conversation.calls.start(block.id, block.name, block.input);
+  }
+}
+
+function readEntry(conversation: Conversation, entry: Fields, path: string): boolean {
+  if (!CONVERSATION.has(entry.type)) return STUBS.has(entry.type) || BOOKKEEPING.test(text(entry.type) ?? '');
+  const tsMs = time(entry.timestamp);
+  const uuid = identifier(entry.uuid);
+  conversation.enter(identifier(fields(entry.forkedFrom).sessionId ?? entry.sessionId), entry.cwd);
+  conversation.at(tsMs);
+  if (uuid && tsMs && !conversation.reading.isNew(`${uuid}@${tsMs}`)) return true;
+  conversation.agentId = entry.isSidechain ? (identifier(entry.agentId) ?? subagentOf(path)) : undefined;
+  conversation.branch = entry.gitBranch === 'HEAD' ? undefined : identifier(entry.gitBranch);
+  const attachment = fields(entry.attachment);
+  if (entry.type === 'user') readUser(conversation, entry, path);
+  else if (entry.type === 'assistant') readAssistant(conversation, entry);
+  else if (entry.subtype === 'compact_boundary') conversation.compacted();
+  else if (attachment.type === 'queued_command' && !attachment.isMeta)
+    conversation.interject(typedText(attachment.prompt));
+  return entry.type === 'system' || entry.type === 'attachment' || isFields(entry.message);
+}
+
+/** Old clients gave sub-agents no id and wrote their entries into the session's own file. */
+function subagentOf(path: string): string {
+  return /^agent-(.+)\.jsonl$/.exec(basename(path))?.[1] ?? 'sidechain';
+}
+
+export const claudeFormat: Format = {
+  agentKind: 'claude',
+  toolCall: claudeToolCall,
+  recognises: (entry) =>
+    CONVERSATION.has(entry.type)
+      ? 'sessionId' in entry || ('uuid' in entry && isFields(entry.message))
+      : STUBS.has(entry.type) && ['leafUuid', 'messageId', 'sessionId'].some((name) => name in entry),
+  reader: (conversation, path) => (entry) => readEntry(conversation, entry, path),
+  history: (home, env) =>
+    (env.CLAUDE_CONFIG_DIR
+      ? [env.CLAUDE_CONFIG_DIR]
+      : [join(home, '.claude'), join(configHome(home, env), 'claude')]
+    ).map((folder) => join(folder, 'projects')),
+};

@@ -1,0 +1,120 @@
+import { basename, join, resolve } from 'node:path';
+import type { AgentEvent } from '../../protocol/events.ts';
+import { Conversation } from '../transcripts/conversation.ts';
+import {
+  amount,
+  type Fields,
+  fields,
+  identifier,
+  isFields,
+  objects,
+  prose,
+  strings,
+  time,
+} from '../transcripts/fields.ts';
+import { children, dataHome } from '../transcripts/folders.ts';
+import type { Format } from '../transcripts/format.ts';
+import { Reading } from '../transcripts/reading.ts';
+import { opencodeToolCall } from './tools.ts';
+
+const RUNNING = new Set<unknown>(['pending', 'running']);
+
+const ofType = (parts: Fields[], type: string): Fields[] => parts.filter((part) => part.type === type);
+const endOf = (part: Fields): number | undefined => time(fields(fields(part.state).time).end);
+
+function readUser(conversation: Conversation, info: Fields, parts: Fields[]): void {
+  if (ofType(parts, 'compaction').length > 0) conversation.compacted();
+  const typed = prose(ofType(parts, 'text').filter((part) => !part.synthetic && !part.ignored));
+  const entryId = identifier(info.id);
+  conversation.prompt({
+    // Where the parts are lost, the message's own summary is all that is left of the prompt.
+    text: parts.length > 0 ? typed : prose(fields(info.summary).body),
+    entryId,
+    sourcePointer: `opencode+message://${conversation.sessionId}/${entryId ?? 'unknown'}`,
+  });
+}
+
+function readAssistant(conversation: Conversation, info: Fields, parts: Fields[]): void {
+  const { tokens } = info;
+  if (isFields(tokens) && (tokens.input || tokens.output)) {
+    conversation.request(identifier(info.id) ?? conversation.makeId(), {
+      providerId: identifier(info.providerID),
+      modelId: identifier(info.modelID),
+      cost: amount(info.cost),
+      tokensInput: amount(tokens.input),
+      tokensOutput: amount(tokens.output),
+      tokensReasoning: amount(tokens.reasoning),
+      tokensCacheRead: amount(fields(tokens.cache).read),
+      tokensCacheWrite: amount(fields(tokens.cache).write),
+    });
+  }
+  if (info.summary === true) return;
+  const tools = ofType(parts, 'tool');
+  for (const part of parts) {
+    if (part.type === 'text' && !part.synthetic) conversation.say(prose(part.text));
+    if (part.type === 'tool') conversation.calls.start(part.callID, part.tool, fields(part.state).input);
+    if (part.type === 'patch') conversation.touch(strings(part.files));
+  }
+  for (const part of tools.sort((a, b) => (endOf(a) ?? 0) - (endOf(b) ?? 0))) {
+    conversation.at(endOf(part));
+    if (!RUNNING.has(fields(part.state).status)) conversation.calls.finish(part.callID, { result: part.state });
+  }
+  if (info.error || info.finish === 'tool-calls') conversation.unfinished();
+}
+
+/** A sub-agent has a session of its own, which names its parent. */
+function readSession(conversation: Conversation, session: Fields): void {
+  const parent = identifier(session.parentID);
+  conversation.enter(parent ?? identifier(session.id), session.directory);
+  conversation.agentId = parent && identifier(session.id);
+  conversation.at(time(fields(session.time).created));
+}
+
+function readMessage(conversation: Conversation, message: Fields, session: Fields): void {
+  const info = fields(message.info);
+  const { created, completed } = fields(info.time);
+  // A fork gives the messages it copies new ids, but they keep their times, which are earlier than the fork's own.
+  const isNew = conversation.reading.isNew(`opencode ${prose(info.role)} ${time(created)} ${time(completed)}`);
+  if (!isNew && (time(created) ?? 0) < (time(fields(session.time).created) ?? 0)) return;
+  conversation.at(time(created));
+  if (info.role === 'user') readUser(conversation, info, objects(message.parts));
+  else if (info.role === 'assistant') readAssistant(conversation, info, objects(message.parts));
+  else conversation.reading.passedOver.unknownEntries++;
+}
+
+/** The format of `opencode export`. */
+export const opencodeFormat: Format = {
+  agentKind: 'opencode',
+  toolCall: opencodeToolCall,
+  recognises: (entry) => 'id' in fields(entry.info) && Array.isArray(entry.messages),
+  reader: (conversation) => (entry) => {
+    readSession(conversation, fields(entry.info));
+    for (const message of objects(entry.messages)) readMessage(conversation, message, fields(entry.info));
+    return isFields(entry.info);
+  },
+  history(home, env) {
+    const data = join(dataHome(home, env), 'opencode');
+    const databases = children(data).filter((path) => /^opencode.*\.db$/.test(basename(path)));
+    return [...(env.OPENCODE_DB ? [resolve(data, env.OPENCODE_DB)] : []), ...databases, join(data, 'storage')];
+  },
+};
+
+/** One session's events, a few at a time, from its `{info, parts}` messages in order. */
+export function* sessionBatches(
+  session: Fields,
+  messages: Iterable<Fields>,
+  reading: Reading,
+): Generator<AgentEvent[]> {
+  const conversation = new Conversation(opencodeFormat, 'unknown', reading);
+  readSession(conversation, session);
+  for (const message of messages) {
+    readMessage(conversation, message, session);
+    yield conversation.outbox.takeSettled();
+  }
+  yield conversation.end();
+}
+
+/** The events in what `client.session.messages()` gave for a session `{id, directory, parentID}`. */
+export function opencodeEvents(session: unknown, messages: unknown): AgentEvent[] {
+  return [...sessionBatches(fields(session), objects(messages), new Reading())].flat();
+}

@@ -1,0 +1,43 @@
+import { hash } from '../../base/hash.ts';
+import { Conversation } from './conversation.ts';
+import { isFields, parseJson } from './fields.ts';
+import type { EntryReader } from './format.ts';
+import { FORMATS } from './formats.ts';
+import type { PassedOver, Reading } from './reading.ts';
+
+/** Reads one file's entries, telling its format from the first that any agent recognises. */
+export class Entries {
+  /** Unset until the format is known. */
+  conversation: Conversation | undefined;
+  readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
+  readonly #path: string;
+  readonly #reading: Reading;
+  #read: EntryReader | undefined;
+
+  constructor(path: string, reading: Reading) {
+    this.#path = path;
+    this.#reading = reading;
+  }
+
+  /** Null stands for a line that was too long to hold. */
+  addLine(line: string | null): void {
+    if (line === null) this.passedOver.oversizedLines++;
+    else if (/\S/.test(line)) this.add(parseJson(line));
+  }
+
+  add(entry: unknown): void {
+    if (entry === undefined) this.passedOver.tornLines++;
+    else if (!this.#understands(entry)) this.passedOver.unknownEntries++;
+  }
+
+  #understands(entry: unknown): boolean {
+    if (!isFields(entry)) return false;
+    if (!this.#read) {
+      const format = FORMATS.find((candidate) => candidate.recognises(entry));
+      if (!format) return false;
+      this.conversation = new Conversation(format, hash(this.#path), this.#reading);
+      this.#read = format.reader(this.conversation, this.#path);
+    }
+    return this.#read(entry);
+  }
+}

@@ -1,0 +1,83 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { readText } from '../../base/files.ts';
+import type { AgentEvent } from '../../protocol/events.ts';
+import { readDatabase, SQLITE_MARK } from '../opencode/database.ts';
+import { isStorageTree, readStorageTree } from '../opencode/storage-tree.ts';
+import { Entries } from './entries.ts';
+import { parseJson } from './fields.ts';
+import { CHUNK_BYTES, LineCutter } from './lines.ts';
+import { NotATranscript, Reading } from './reading.ts';
+
+/** A file that is one JSON document has to be parsed whole, at several times its size in memory. */
+const DOCUMENT_LIMIT_MB = 128;
+/** A transcript shows its format in its first entries; past this many, a file is something else. */
+const OPENING_LINES = 200;
+const UNKNOWN = 'not a transcript of Claude Code, Copilot CLI, OpenCode, Codex or Gemini CLI, nor capsules of unlost';
+
+async function opening(path: string): Promise<string> {
+  for await (const chunk of createReadStream(path, { end: 255, encoding: 'utf8' })) return chunk;
+  return '';
+}
+
+/** A pretty-printed document opens with a lone brace, where a file of lines opens with a whole entry. */
+function isDocument(start: string): boolean {
+  return /^\{[ \t]*\r?\n/.test(start.trimStart());
+}
+
+function readDocument(path: string, size: number, entries: Entries, reading: Reading): void {
+  if (size > DOCUMENT_LIMIT_MB * 2 ** 20)
+    throw new NotATranscript(path, `a JSON document over ${DOCUMENT_LIMIT_MB} MB`);
+  const document = parseJson(readText(path));
+  if (document === undefined) throw new NotATranscript(path, 'not valid JSON; it may have been cut off');
+  reading.bytesRead += size;
+  entries.add(document);
+}
+
+async function* readLines(path: string, entries: Entries, reading: Reading): AsyncGenerator<AgentEvent[]> {
+  const cutter = new LineCutter();
+  for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
+    reading.bytesRead += chunk.length;
+    for (const line of cutter.cut(chunk)) {
+      entries.addLine(line);
+      const { tornLines, unknownEntries } = entries.passedOver;
+      if (!entries.conversation && tornLines + unknownEntries > OPENING_LINES) return;
+    }
+    yield entries.conversation?.outbox.takeSettled() ?? [];
+  }
+  entries.addLine(cutter.rest());
+}
+
+async function* readFile(path: string, size: number, reading: Reading): AsyncGenerator<AgentEvent[]> {
+  const start = await opening(path);
+  if (start.startsWith(SQLITE_MARK)) return yield* readDatabase(path, reading);
+  const entries = new Entries(path, reading);
+  if (isDocument(start)) readDocument(path, size, entries, reading);
+  else yield* readLines(path, entries, reading);
+  if (!entries.conversation) throw new NotATranscript(path, whyUnread(start, entries));
+  reading.count(entries.passedOver);
+  yield entries.conversation.end();
+}
+
+function whyUnread(start: string, { passedOver }: Entries): string {
+  if (start.includes('\0')) return 'not UTF-8 text; save it as UTF-8 if it is a transcript';
+  if (passedOver.unknownEntries > 0) return UNKNOWN;
+  if (passedOver.oversizedLines > 0) return 'its lines are too long to read';
+  if (passedOver.tornLines === 0) return 'empty, so not a transcript';
+  return start.trimStart().startsWith('{') ? 'not valid JSON; it may have been cut off' : UNKNOWN;
+}
+
+/** A transcript's events, a few at a time. Throws `NotATranscript` for any other file. */
+export async function* readBatches(given: string, reading = new Reading()): AsyncGenerator<AgentEvent[]> {
+  const path = resolve(given);
+  const file = await stat(path);
+  if (file.isFile()) yield* readFile(path, file.size, reading);
+  else if (isStorageTree(path)) yield* readStorageTree(path, reading);
+  else throw new NotATranscript(path, 'not a regular file');
+}
+
+/** A transcript's events in order. Files read with one `reading` do not repeat the history that they share. */
+export async function* readTranscript(path: string, reading = new Reading()): AsyncGenerator<AgentEvent> {
+  for await (const events of readBatches(path, reading)) yield* events;
+}

@@ -1,0 +1,61 @@
+import { LRUCache } from 'lru-cache';
+import { UserError } from '../../base/errors.ts';
+
+/** About 500 MB of transcripts. A fork lies in its original's folder, so the two are read close together. */
+const REMEMBERED_ENTRIES = 200_000;
+/** A sub-agent's file is read soon after its parent's. */
+const REMEMBERED_SESSIONS = 10_000;
+
+/** What was passed over in files that are transcripts. */
+export interface PassedOver {
+  unknownEntries: number;
+  tornLines: number;
+  oversizedLines: number;
+}
+
+export interface ReadingOptions {
+  /** The folder that every session is filed under, whatever its transcript says. */
+  workspace?: string | undefined;
+  /** The folder for sessions that name none. */
+  fallbackDirectory?: string | undefined;
+}
+
+export class NotATranscript extends UserError {
+  readonly reason: string;
+
+  constructor(path: string, reason: string) {
+    super(`${path}: ${reason}`);
+    this.reason = reason;
+  }
+}
+
+/** What the files of one import share, so that history which a fork copied counts once. */
+export class Reading {
+  readonly options: ReadingOptions;
+  readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
+  /** The folder in which each session began. */
+  readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
+  bytesRead = 0;
+  readonly #seen = new LRUCache<string, true>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
+
+  constructor(options: ReadingOptions = {}) {
+    this.options = options;
+  }
+
+  count(more: PassedOver): void {
+    this.passedOver.unknownEntries += more.unknownEntries;
+    this.passedOver.tornLines += more.tornLines;
+    this.passedOver.oversizedLines += more.oversizedLines;
+  }
+
+  has(entry: string): boolean {
+    return this.#seen.has(entry);
+  }
+
+  /** True only the first time it is asked about an entry. */
+  isNew(entry: string): boolean {
+    if (this.#seen.get(entry)) return false;
+    this.#seen.set(entry, true);
+    return true;
+  }
+}

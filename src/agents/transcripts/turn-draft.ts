@@ -1,0 +1,62 @@
+import { clip } from '../../base/text.ts';
+import type { AgentEventOf } from '../../protocol/events.ts';
+import { addUsage, type Usage } from '../../protocol/usage.ts';
+
+/** Two such texts fit in one request to the daemon even if every character needs escaping. */
+export const TEXT_LIMIT = 1_000_000;
+/** Only a turn's latest requests are ever revised; earlier ones are folded into a sum. */
+const OPEN_REQUESTS = 64;
+/** More than any person would look through. */
+const PATHS_LIMIT = 500;
+
+export type TurnEvent = AgentEventOf<'turn'>;
+
+function appended(text: string, more: string): string {
+  return text ? clip(`${text}\n\n${more}`, TEXT_LIMIT) : clip(more, TEXT_LIMIT);
+}
+
+/** A turn while its entries are still being read. */
+export class TurnDraft {
+  /** What the agent has said since its last tool call, which is its final reply if nothing follows. */
+  reply = '';
+  hasStopped = false;
+  readonly #turn: TurnEvent;
+  readonly #paths = new Set<string>();
+  readonly #requests = new Map<string, Usage>();
+  #earlierUsage: Usage | undefined;
+
+  constructor(opening: TurnEvent) {
+    this.#turn = opening;
+  }
+
+  hear(text: string): void {
+    this.#turn.userText = appended(this.#turn.userText, text);
+  }
+
+  say(text: string, mayBeFinal: boolean): void {
+    this.#turn.assistantText = appended(this.#turn.assistantText, text);
+    this.reply = mayBeFinal ? appended(this.reply, text) : '';
+  }
+
+  touch(path: string): void {
+    if (this.#paths.size < PATHS_LIMIT) this.#paths.add(path);
+  }
+
+  spend(requestId: string, usage: Usage): void {
+    this.#requests.set(requestId, usage);
+    for (const [id, oldest] of this.#requests) {
+      if (this.#requests.size <= OPEN_REQUESTS) break;
+      this.#earlierUsage = addUsage(this.#earlierUsage, oldest);
+      this.#requests.delete(id);
+    }
+  }
+
+  event(): TurnEvent {
+    return {
+      ...this.#turn,
+      touchedPaths: this.#paths.size > 0 ? [...this.#paths] : undefined,
+      usage: [...this.#requests.values()].reduce<Usage | undefined>(addUsage, this.#earlierUsage),
+      interrupted: this.hasStopped || this.reply ? undefined : true,
+    };
+  }
+}
