@@ -12,7 +12,7 @@ const KINDS = toolKinds({
 });
 const REMINDER = /<(system-reminder)>/g;
 const EXIT_LINE = /^(?:Error: )?Exit code (\d{1,10})(?:\n|$)/;
-const BACKGROUNDED = /^Command (?:running in background|was manually backgrounded)/;
+const BACKGROUNDED = /^Command (?:running in background|was manually backgrounded|did not complete within)/;
 
 /** The post-tool hook gets a tool's own result object, where the transcript has the text that the model saw. */
 function resultText(result: unknown): string {

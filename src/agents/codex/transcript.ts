@@ -23,6 +23,8 @@ class Rollout {
   /** Whether this turn was already read in the session that this one was forked from. */
   #isCopy = false;
   #totalTokens: number | undefined;
+  /** Newer clients count a request's tokens only after the results of the calls that it made. */
+  #lastResults = 0;
   /** Which of the two events that can announce a prompt this rollout uses. */
   #promptEvent: unknown;
 
@@ -95,6 +97,8 @@ class Rollout {
       tokensCacheRead: amount(last.cached_input_tokens),
       tokensCacheWrite: amount(last.cache_write_input_tokens),
     });
+    this.#conversation.outbox.moveAhead(this.#lastResults);
+    this.#lastResults = 0;
   }
 
   #compacted(): void {
@@ -103,6 +107,7 @@ class Rollout {
 
   #item(item: Fields): void {
     if (this.#isCopy) return;
+    if (item.role !== 'developer') this.#lastResults = prose(item.type).endsWith('_output') ? this.#lastResults + 1 : 0;
     if (item.type !== 'message') this.#calls.read(item);
     else if (item.role === 'assistant') this.#conversation.say(prose(item.content), item.phase !== 'commentary');
     else if (prose(item.content).startsWith('<hook_prompt')) this.#conversation.stop();

@@ -5,7 +5,8 @@ import { readText } from '../../base/files.ts';
 
 /** The project's path comes up in the opening context or the first tool results. */
 const SEARCHED_BYTES = 512 * 1024;
-const SEARCHED_FOLDERS = 5000;
+const SEARCHED_PATHS = 200;
+const EDITED_PATH = /"(file_path|filePath)": ?"([^"]{1,1000})"/g;
 const PATH = /(?<![\w./-])(?:[A-Za-z]:\\\\|\/)[^"\s\\]{1,400}(?:\\\\[^"\s\\]{1,200}){0,20}/g;
 
 function opening(path: string): string {
@@ -18,11 +19,20 @@ function opening(path: string): string {
   }
 }
 
-function* foldersNamedIn(json: string): Generator<string> {
-  for (const [escaped] of json.matchAll(PATH)) {
-    const path = escaped.replaceAll('\\\\', '\\');
+function* foldersOf(paths: string[]): Generator<string> {
+  for (const path of paths) {
     for (const { index } of path.matchAll(/[\\/]|[:,.]?$/g)) yield path.slice(0, index);
   }
+}
+
+/** A project that was moved no longer has its hash, but an edit's result spells out the path that the call shortened. */
+function impliedRoot(json: string): string | undefined {
+  let given = '';
+  for (const [, name, path = ''] of json.matchAll(EDITED_PATH)) {
+    if (name === 'file_path') given = `/${path}`;
+    else if (given && path.endsWith(given)) return path.slice(0, -given.length);
+  }
+  return undefined;
 }
 
 /**
@@ -33,13 +43,8 @@ export function projectRoot(transcript: string, projectHash: unknown): string | 
   const folder = dirname(transcript);
   const marker = ['..', '../..'].map((up) => join(folder, up, '.project_root')).find((path) => existsSync(path));
   if (marker) return readText(marker).trim();
-  const tried = new Set<string>();
-  const matches = (path: string): boolean =>
-    !tried.has(path) && tried.add(path) && createHash('sha256').update(path).digest('hex') === projectHash;
-  if (matches(process.cwd())) return process.cwd();
-  for (const path of foldersNamedIn(opening(transcript))) {
-    if (matches(path)) return path;
-    if (tried.size > SEARCHED_FOLDERS) break;
-  }
-  return undefined;
+  const json = opening(transcript);
+  const paths = [...new Set(json.match(PATH))].slice(0, SEARCHED_PATHS).map((path) => path.replaceAll('\\\\', '\\'));
+  const hasHash = (path: string): boolean => createHash('sha256').update(path).digest('hex') === projectHash;
+  return [process.cwd(), ...new Set(foldersOf(paths))].find(hasHash) ?? impliedRoot(json);
 }

@@ -7,7 +7,7 @@ import { identifier } from './fields.ts';
 const OPEN_LIMIT = 256;
 /** A call that began longer ago than this and has no result is no longer running. */
 const RUNNING_MS = 60 * 60_000;
-const NO_RESULT = 'Interrupted before it gave a result.';
+const NO_RESULT = 'Tool call was interrupted.';
 
 interface OpenCall {
   /** The transcript's own id, by which the result refers to it, even where a scrubber made all ids equal. */

@@ -20,6 +20,15 @@ export class Outbox {
     this.#events.push(event);
   }
 
+  /** Puts the last event ahead of the `count` before it, for a request that was recorded after its calls' results. */
+  moveAhead(count: number): void {
+    const last = this.#events.pop();
+    if (!last) return;
+    const index = Math.max(this.#events.length - count, this.#events.findLastIndex(({ type }) => type !== 'tool') + 1);
+    last.tsMs = this.#events[index]?.tsMs ?? last.tsMs;
+    this.#events.splice(index, 0, last);
+  }
+
   /** The events that no later entry will change. */
   takeSettled(): AgentEvent[] {
     const settled = this.#events.splice(0, Math.max(0, this.#events.length - HELD_BACK));
