@@ -52,8 +52,11 @@ export class Background {
     return this.stopper.signal;
   }
 
-  get isBusy(): boolean {
-    return this.active('enrich') > 0;
+  /** Whether any job up to and including a stage is queued or running. */
+  isBusy(upTo: Stage = 'enrich'): boolean {
+    return (
+      !this.stopping.aborted && [...this.jobs.values()].filter(within(upTo)).some(({ state }) => state !== 'failed')
+    );
   }
 
   /**
@@ -89,7 +92,7 @@ export class Background {
       const pending = this.pending(upTo);
       const mark = `${this.finished} ${pending}`;
       if (mark !== progress.mark) progress = { mark, at: now };
-      if (this.active(upTo) === 0 || now >= deadline || now - progress.at > STALL_MS) return pending;
+      if (!this.isBusy(upTo) || now >= deadline || now - progress.at > STALL_MS) return pending;
       await sleep(DRAIN_POLL_MS);
     }
   }
@@ -107,11 +110,6 @@ export class Background {
     const queues = Object.values(this.queues);
     for (const queue of queues) queue.clear();
     await Promise.all(queues.map((queue) => queue.onIdle()));
-  }
-
-  private active(upTo: Stage): number {
-    if (this.stopping.aborted) return 0;
-    return [...this.jobs.values()].filter(within(upTo)).filter(({ state }) => state !== 'failed').length;
   }
 
   private enqueue(name: string, job: Job): void {

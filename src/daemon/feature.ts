@@ -62,6 +62,8 @@ export interface Feature<Table extends Record<string, Method> = Record<never, Me
   methods: Handlers<Table>;
   /** Called once the daemon is serving. */
   start?(): void;
+  /** Awaited at the start of every drain, that of shutdown included. */
+  flush?(): void | Promise<void>;
   watch?(workspace: Workspace, session: SessionRef): Watcher;
   /** Removes the forgotten text from the feature's own files. Repeated after a crash, so it must be idempotent. */
   erase?(workspace: Workspace, erasure: Erasure): void | Promise<void>;

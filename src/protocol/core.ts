@@ -46,7 +46,7 @@ export interface WorkspaceInfo {
   lastTsMs: number | null;
 }
 
-export const coreMethods = {
+export const eventMethods = {
   startSession: method(eventParams.extend({ reason: startReasonSchema.default('new') })).returns<Verdict>(),
   endSession: method(eventParams).returns<Ok>(),
   checkTurn: method(
@@ -57,7 +57,9 @@ export const coreMethods = {
   checkStop: method(eventParams.extend({ assistantText: z.string() })).returns<Verdict>(),
   recordTurn: method(eventParams.extend(turnSchema.shape)).returns<Ok>(),
   importEvents: method(z.object({ events: z.array(agentEventSchema.nullable().catch(null)) })).returns<Stored>(),
+};
 
+export const controlMethods = {
   /** `keywords` waits only until everything is found by keyword, not for vectors and emotions. */
   drain: method(
     z.object({ timeoutMs: z.number().nonnegative().optional(), until: z.enum(['keywords', 'done']).default('done') }),
@@ -65,9 +67,10 @@ export const coreMethods = {
   status: method(z.object({ warm: z.boolean().optional() })).returns<Status>(),
   /** With `replaceWith`, only a daemon older than that version stops. */
   stop: method(z.object({ replaceWith: z.string().optional() })).returns<{ stopping: boolean }>(),
+};
 
+export const dataMethods = {
   workspaces: method(scopeSchema).returns<WorkspaceInfo[]>(),
-  mergeWorkspaces: method(z.object({ from: z.string(), into: z.string() })).returns<WorkspaceInfo>(),
   /** A unique prefix of the id is enough. */
   show: method(z.object({ id: z.string().min(1) })).returns<CapsuleView>(),
   /** Oldest first. */
@@ -77,6 +80,9 @@ export const coreMethods = {
       limit: z.number().int().min(1).max(200).default(200),
     }),
   ).returns<CapsuleView[]>(),
+};
+
+export const forgetMethods = {
   forget: method(
     scopeSchema.extend({
       ids: z.array(z.string().min(1)).default([]),

@@ -22,6 +22,8 @@ export interface RecordedTurn extends TurnAssessment {
   turnKey: string;
   /** A key made up for this turn before its own was known. */
   replacesKey?: string;
+  /** Put together from a prompt and its calls, because no client or transcript had reported the turn. */
+  provisional?: true;
   userText: string;
   assistantText: string;
   touchedPaths: string[];

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { coreMethods } from './core.ts';
+import { controlMethods, dataMethods, eventMethods } from './core.ts';
 import { dashboardMethods } from './dashboard.ts';
 import { guardMethods } from './guard.ts';
 import { hooksMethods } from './hooks.ts';
@@ -11,7 +11,9 @@ import { syncMethods } from './sync.ts';
 
 /** Every JSON-RPC method, shared by the daemon and its clients. */
 export const methods = {
-  ...coreMethods,
+  ...eventMethods,
+  ...controlMethods,
+  ...dataMethods,
   ...hooksMethods,
   ...searchMethods,
   ...memoryMethods,

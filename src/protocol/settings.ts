@@ -20,7 +20,6 @@ export const settingsSchema = z.strictObject({
   }),
   models: section({
     encoder: z.string().min(1).default('Xenova/all-MiniLM-L6-v2').describe('A huggingface.co name, or a folder'),
-    emotion: z.enum(['head', 'roberta']).default('head').describe('The emotion classifier'),
     download: z.boolean().default(true).describe('Whether missing models are fetched'),
   }),
   search: section({

@@ -16,6 +16,7 @@ export interface CapsuleEntry extends Span {
   category: string;
   failureMode: FailureMode;
   hasDecision: boolean;
+  decidedBy?: Capsule['decidedBy'];
   /** Changes only when a revision changes searchable text. */
   textHash: string;
   agentKind?: string;
@@ -37,6 +38,7 @@ export function entryOf(capsule: Capsule, { offset, length }: Span): CapsuleEntr
     category: capsule.category,
     failureMode: capsule.failureMode,
     hasDecision: decision !== '',
+    decidedBy: capsule.decidedBy,
     textHash: hash(intent, decision, rationale, userText, assistantText, ...lists),
     agentKind: capsule.agentKind,
     agentSessionId: capsule.agentSessionId,

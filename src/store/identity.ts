@@ -66,10 +66,10 @@ export async function identify(directory: string, known: (path: string) => Alias
   const path = basename(common) === '.git' ? dirname(common) : root;
   const inode = inodeOf(path);
   const before = known(path);
-  const isSettled = inode !== undefined && before?.inodes.includes(inode) && before.rootCommits.length > 0;
+  const settled = inode !== undefined && before?.inodes.includes(inode) ? before.rootCommits[0] : undefined;
   const [url, rootCommit] = await Promise.all([
     git(root, 'config', '--get', 'remote.origin.url'),
-    isSettled ? before.rootCommits[0] : git(root, 'rev-list', '--first-parent', '--max-parents=0', 'HEAD', '--'),
+    settled ?? git(root, 'rev-list', '--first-parent', '--max-parents=0', 'HEAD', '--'),
   ]);
   const isRemote = url !== undefined && /^(?!file:)[^/]{2,}:/.test(url);
   return { root, path, inode, rootCommit, origin: isRemote ? normaliseOrigin(url) : undefined };

@@ -1,0 +1,52 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from 'commander';
+import { ErrorCodes } from 'vscode-jsonrpc/node';
+import { codeOf, messageOf, UsageError } from '../base/errors.ts';
+import { printable } from '../base/text.ts';
+import { VERSION } from '../base/version.ts';
+import { addConfigCommands } from './commands/config.ts';
+import { addDaemonCommands } from './commands/daemon.ts';
+import { addDashboardCommands } from './commands/dashboard.ts';
+import { addDataCommands } from './commands/data.ts';
+import { addGuardCommands } from './commands/guard.ts';
+import { addImportCommands } from './commands/import.ts';
+import { addLearningCommands } from './commands/learning.ts';
+import { addMcpCommands } from './commands/mcp.ts';
+import { addMemoryCommands } from './commands/memory.ts';
+import { addSearchCommands } from './commands/search.ts';
+import { addSetupCommands } from './commands/setup.ts';
+import { addSyncCommands } from './commands/sync.ts';
+
+const GROUPS = {
+  'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands],
+  'Memory:': [addSearchCommands, addMemoryCommands, addDataCommands, addSyncCommands],
+  'Looking back:': [addDashboardCommands, addGuardCommands, addLearningCommands],
+  'For programs:': [addDaemonCommands, addMcpCommands],
+};
+
+const program = new Command('waymark')
+  .description('One local memory for your coding agents, and a guard that speaks up before they waste your time.')
+  .version(VERSION)
+  .enablePositionalOptions()
+  .showHelpAfterError('Add --help for the usage and an example.')
+  .exitOverride();
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+
+// A reader such as `head` that has seen enough is no failure.
+process.stdout.on('error', (error) => {
+  if (codeOf(error) === 'EPIPE') process.exit(0);
+  throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else {
+    process.stderr.write(`waymark: ${printable(messageOf(error))}\n`);
+    process.exitCode = error instanceof UsageError || codeOf(error) === ErrorCodes.InvalidParams ? 2 : 1;
+  }
+}

@@ -1,0 +1,165 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { isExcluded } from '../base/paths.ts';
+import type { Reading } from '../inference/types.ts';
+import type { Stored } from '../protocol/core.ts';
+import type { AgentEvent, Origin } from '../protocol/events.ts';
+import type { SessionRef } from '../protocol/journal.ts';
+import type { Note, PromptVerdict } from '../protocol/verdict.ts';
+import { perWorkspace } from '../store/workspace.ts';
+import type { Place } from '../store/workspaces.ts';
+import type { Services } from './feature.ts';
+import type { Recorder } from './recorder.ts';
+import { prepare } from './sessions/prepare.ts';
+import type { Sessions } from './sessions/sessions.ts';
+
+/** A session in a folder. Without an id it is that agent's last one in the workspace. */
+export interface SessionAddress {
+  directory: string;
+  agentKind: string;
+  agentSessionId?: string;
+}
+
+type Unaddressed<Event> = Event extends AgentEvent ? Omit<Event, 'agentSessionId'> & SessionAddress : never;
+export type Submission = Unaddressed<AgentEvent>;
+
+/** A hook has a second in all; an encoder that takes longer than this is not waited for. */
+const READING_DEADLINE_MS = 600;
+/** How long an import holds the event loop before it lets a check through. */
+const IMPORT_SLICE_MS = 2;
+
+function verdictOf(note: Note | null, reading?: Reading): PromptVerdict {
+  return {
+    note: note?.text ?? null,
+    causes: note?.causes ?? [],
+    ...(note?.deny && { deny: true }),
+    emotion: reading?.emotion ?? null,
+    pushback: reading?.pushback ?? null,
+  };
+}
+
+/** The one way in for events: whatever it answers is on disk. */
+export class Intake {
+  private readonly inFlight = new Set<Promise<unknown>>();
+  private readonly lastSessions = perWorkspace(() => new Map<string, string>());
+
+  constructor(
+    private readonly services: Services,
+    private readonly sessions: Sessions,
+    private readonly recorder: Recorder,
+  ) {}
+
+  /** Events of one session and folder are taken in the order submitted. */
+  async submit(submission: Submission, origin: Origin): Promise<PromptVerdict> {
+    const { models } = this.services;
+    const verdict = await this.at(submission, ({ workspace, root }, ref) => {
+      if (origin === 'live') {
+        if (models.state === 'cold') void models.load();
+        this.lastSessions(workspace).set(ref.agentKind, ref.agentSessionId);
+        // A brief must know of the turn that ended a moment ago.
+        if (submission.type === 'session-start') this.recorder.storeNow(workspace);
+      }
+      return this.sessions.use(workspace, ref, async (session) => {
+        const event = prepare({ ...submission, ...ref }, root);
+        const reading = event.type === 'prompt' && origin === 'live' ? await this.read(event.text) : undefined;
+        const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
+        const note = await session.accept(
+          { ...event, ...felt },
+          { origin, directory: submission.directory, root, reading },
+        );
+        return verdictOf(note, reading);
+      });
+    });
+    return verdict ?? verdictOf(null);
+  }
+
+  /** Takes a batch of history, with one fsync for each run of a session's events. */
+  async submitAll(events: AgentEvent[]): Promise<Stored> {
+    const stored: Stored = { sessions: 0, turns: 0, toolCalls: 0, skipped: 0, workspaceIds: [] };
+    // Every run takes its place at once, so that batches sent one behind the other stay in order.
+    const runs = splitRuns(events).map(async (run) => {
+      const taken = await this.at(run[0], (place, ref) => this.takeRun(run, place, ref, stored));
+      if (!taken) stored.skipped += run.length;
+    });
+    await Promise.all(runs);
+    return stored;
+  }
+
+  /** Records a session's turn in progress from the events seen so far. A `turn` event may revise it later. */
+  async closeTurn(address: SessionAddress, origin: Origin = 'live'): Promise<void> {
+    await this.at(address, ({ workspace, root }, ref) =>
+      this.sessions.use(workspace, ref, (session) => session.closeTurn({ origin, directory: address.directory, root })),
+    );
+  }
+
+  /** Resolves when the events submitted so far have been answered. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.inFlight);
+  }
+
+  private async takeRun(run: Run, { workspace, root }: Place, ref: SessionRef, stored: Stored): Promise<true> {
+    await this.sessions.use(workspace, ref, async (session) => {
+      await this.recorder.room();
+      const before = { ...session.added, wasEmpty: session.isEmpty };
+      let sliceEnd = 0;
+      for (const event of run) {
+        if (performance.now() > sliceEnd) {
+          await nextTick();
+          sliceEnd = performance.now() + IMPORT_SLICE_MS;
+        }
+        await session.accept(prepare(event, root), { origin: 'history', directory: event.directory, root });
+      }
+      if (before.wasEmpty && !session.isEmpty) stored.sessions++;
+      stored.turns += session.added.turns - before.turns;
+      stored.toolCalls += session.added.toolCalls - before.toolCalls;
+    });
+    if (!stored.workspaceIds.includes(workspace.id)) stored.workspaceIds.push(workspace.id);
+    return true;
+  }
+
+  /** Runs `action` in the address's workspace, unless its folder is excluded. */
+  private async at<T>(
+    address: SessionAddress,
+    action: (place: Place, ref: SessionRef) => Promise<T>,
+  ): Promise<T | undefined> {
+    const { directory, agentKind } = address;
+    if (isExcluded(directory, this.services.settings().exclude)) return undefined;
+    const result = this.services.workspaces.open(directory).then((place) => {
+      const agentSessionId = address.agentSessionId ?? this.lastSession(place, agentKind);
+      return action(place, { agentKind, agentSessionId });
+    });
+    this.inFlight.add(result);
+    return result.finally(() => this.inFlight.delete(result));
+  }
+
+  private lastSession({ workspace }: Place, agentKind: string): string {
+    const remembered = this.lastSessions(workspace).get(agentKind);
+    if (remembered) return remembered;
+    const own = workspace.journal.sessions().filter((session) => session.agentKind === agentKind);
+    return own.sort((a, b) => b.modifiedMs - a.modifiedMs)[0]?.agentSessionId ?? 'default';
+  }
+
+  private read(text: string): Promise<Reading | undefined> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, READING_DEADLINE_MS, undefined);
+      this.services.models
+        .read(text, 'interactive')
+        .then((reading) => resolve(reading ?? undefined))
+        .catch((error) => this.services.log.error({ err: error }, 'could not read a prompt'))
+        .finally(() => {
+          clearTimeout(timer);
+          resolve(undefined);
+        });
+    });
+  }
+}
+
+type Run = [AgentEvent, ...AgentEvent[]];
+
+function splitRuns(events: AgentEvent[]): Run[] {
+  const runs = new Map<string, Run>();
+  for (const event of events) {
+    const key = `${event.directory}\0${event.agentKind}\0${event.agentSessionId}`;
+    if (!runs.get(key)?.push(event)) runs.set(key, [event]);
+  }
+  return [...runs.values()];
+}

@@ -1,0 +1,24 @@
+import { createServer, type Socket } from 'node:net';
+import { findHome } from '../base/home.ts';
+import { claimHome } from './lifecycle/claim.ts';
+
+// Libraries create files too, LanceDB above all, and everything in the home is for its owner alone.
+process.umask(0o077);
+
+const home = findHome();
+const early: Socket[] = [];
+let accept = (socket: Socket): unknown => early.push(socket.on('error', () => socket.destroy()));
+const server = createServer({ allowHalfOpen: true }, (socket) => accept(socket));
+
+try {
+  // The claim comes before the heavy modules, so that the losers of a race cost next to nothing.
+  const claim = await claimHome(home, server);
+  if (!claim) process.exit(0);
+  const { reside } = await import('./lifecycle/resident.ts');
+  accept = reside(home, claim);
+  for (const socket of early.splice(0)) accept(socket);
+} catch (error) {
+  const { openLog } = await import('./log.ts');
+  openLog(home).fatal({ err: error }, 'could not start');
+  process.exit(1);
+}

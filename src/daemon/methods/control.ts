@@ -1,0 +1,37 @@
+import { isNewer, VERSION } from '../../base/version.ts';
+import type { controlMethods } from '../../protocol/core.ts';
+import type { Handlers } from '../../protocol/method.ts';
+import type { Stage } from '../background.ts';
+import type { Services } from '../feature.ts';
+
+export interface Controls {
+  drain(upTo: Stage, timeoutMs?: number): Promise<number>;
+  problems(): string[];
+  stop(): void;
+}
+
+/** The methods about the daemon itself. */
+export function controlHandlers({ models, background }: Services, controls: Controls): Handlers<typeof controlMethods> {
+  return {
+    drain: async ({ until, timeoutMs }) => ({
+      pending: await controls.drain(until === 'keywords' ? 'keywords' : 'enrich', timeoutMs),
+    }),
+    status({ warm }) {
+      if (warm) void models.load();
+      return {
+        version: VERSION,
+        pid: process.pid,
+        modelsReady: models.state === 'ready',
+        modelsState: models.state,
+        download: models.download,
+        pending: background.pending(),
+        problems: [...(models.problem ? [models.problem] : []), ...controls.problems()],
+      };
+    },
+    stop({ replaceWith }) {
+      const stopping = replaceWith === undefined || isNewer(replaceWith, VERSION);
+      if (stopping) controls.stop();
+      return { stopping };
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import { UsageError, UserError } from '../../base/errors.ts';
+import type { CapsuleView } from '../../protocol/capsule.ts';
+import type { dataMethods, WorkspaceInfo } from '../../protocol/core.ts';
+import type { Handlers } from '../../protocol/method.ts';
+import type { Workspace } from '../../store/workspace.ts';
+import type { Workspaces } from '../../store/workspaces.ts';
+
+export interface Found {
+  workspace: Workspace;
+  id: string;
+}
+
+/** Shorter than this, a slip of the finger would match a capsule too easily. */
+const MIN_PREFIX = 4;
+
+/** The capsule whose id is or starts with `prefix`, in each workspace that holds it. */
+export function findCapsule(workspaces: Workspace[], prefix: string): Found[] {
+  const found = workspaces.flatMap((workspace) => {
+    const { entries } = workspace.capsules;
+    if (entries.has(prefix)) return [{ workspace, id: prefix }];
+    const ids = prefix.length < MIN_PREFIX ? [] : [...entries.keys()].filter((id) => id.startsWith(prefix));
+    return ids.map((id) => ({ workspace, id }));
+  });
+  if (new Set(found.map(({ id }) => id)).size > 1) {
+    throw new UsageError(`id: ${found.length} capsules start with ${prefix}. Give more of the id.`);
+  }
+  return found;
+}
+
+function view({ workspace, id }: Found): CapsuleView[] {
+  const capsule = workspace.capsules.get(id);
+  return capsule ? [workspace.view(capsule)] : [];
+}
+
+export function describeWorkspace({ id, name, root, capsules }: Workspace): WorkspaceInfo {
+  const lastTsMs = [...capsules.entries.values()].reduce((last, { tsMs }) => Math.max(last, tsMs), 0);
+  return { id, name, root, capsules: capsules.entries.size, lastTsMs: lastTsMs || null };
+}
+
+/** The methods that read stored data as it is. */
+export function dataHandlers(workspaces: Workspaces): Handlers<typeof dataMethods> {
+  return {
+    async workspaces(scope) {
+      const chosen = await workspaces.select({ all: scope.directory === undefined, ...scope });
+      return chosen.map(describeWorkspace).sort((a, b) => (b.lastTsMs ?? 0) - (a.lastTsMs ?? 0));
+    },
+    show({ id }) {
+      const [capsule] = findCapsule(workspaces.all(), id).flatMap(view);
+      if (!capsule) throw new UserError(`There is no capsule ${id}. \`waymark list\` shows the latest.`);
+      return capsule;
+    },
+    async export({ offset, limit, ...scope }) {
+      const rows = (await workspaces.select(scope)).flatMap((workspace) =>
+        [...workspace.capsules.entries.values()].map(({ id, tsMs }) => ({ workspace, id, tsMs })),
+      );
+      return rows
+        .sort((a, b) => a.tsMs - b.tsMs)
+        .slice(offset, offset + limit)
+        .flatMap(view);
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { EventParams, eventMethods } from '../../protocol/core.ts';
+import type { Handlers, Ok } from '../../protocol/method.ts';
+import type { PromptVerdict, Verdict } from '../../protocol/verdict.ts';
+import { requireFolder } from '../../store/workspaces.ts';
+import type { Intake, Submission } from '../intake.ts';
+
+const verdict = ({ emotion: _, pushback: __, ...rest }: PromptVerdict): Verdict => rest;
+const ok = (): Ok => ({ ok: true });
+
+/** The methods by which a client reports what its agent does. */
+export function eventHandlers(intake: Intake): Handlers<typeof eventMethods> {
+  function envelope<Params extends EventParams>({
+    sourceTsMs,
+    ...params
+  }: Params): Omit<Params, 'sourceTsMs'> & { tsMs: number } {
+    requireFolder(params.directory);
+    return { ...params, tsMs: sourceTsMs ?? Date.now() };
+  }
+  const live = (submission: Submission): Promise<PromptVerdict> => intake.submit(submission, 'live');
+
+  return {
+    startSession: (params) => live({ type: 'session-start', ...envelope(params) }).then(verdict),
+    endSession: (params) => live({ type: 'session-end', ...envelope(params) }).then(ok),
+    checkTurn: (params) => live({ type: 'prompt', ...envelope(params) }),
+    checkTool: (params) => live({ type: 'before-tool', ...envelope(params) }).then(verdict),
+    recordTool: (params) => live({ type: 'tool', ...envelope(params) }).then(verdict),
+    checkStop: (params) => live({ type: 'stop', ...envelope(params) }).then(verdict),
+    recordTurn: (params) => live({ type: 'turn', ...envelope(params) }).then(ok),
+    async importEvents({ events }) {
+      const valid = events.filter((event) => event !== null);
+      const stored = await intake.submitAll(valid);
+      return { ...stored, skipped: stored.skipped + events.length - valid.length };
+    },
+  };
+}

@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import type { Logger } from 'pino';
+import type { Home } from '../base/home.ts';
+import { createLlm } from '../inference/llm.ts';
+import { createModels } from '../inference/models.ts';
+import type { Settings } from '../protocol/settings.ts';
+import type { Handle } from '../rpc/serve.ts';
+import { spansOf } from '../store/forgotten.ts';
+import { Workspaces } from '../store/workspaces.ts';
+import { Background, type Stage } from './background.ts';
+import { dispatcher } from './dispatch.ts';
+import type { Feature, Services } from './feature.ts';
+import { dashboardFeature } from './features/dashboard.ts';
+import { guardFeature } from './features/guard.ts';
+import { hooksFeature } from './features/hooks.ts';
+import { learningFeature } from './features/learning.ts';
+import { memoryFeature } from './features/memory.ts';
+import { searchFeature } from './features/search.ts';
+import { syncFeature } from './features/sync.ts';
+import { Intake } from './intake.ts';
+import { controlHandlers } from './methods/control.ts';
+import { dataHandlers } from './methods/data.ts';
+import { eventHandlers } from './methods/events.ts';
+import { Recorder } from './recorder.ts';
+import { Sessions } from './sessions/sessions.ts';
+import { SettingsFile } from './settings-file.ts';
+import { Upkeep } from './upkeep.ts';
+
+export interface Daemon {
+  handle: Handle;
+  isBusy(): boolean;
+  idleMs(): number;
+  close(drainMs: number): Promise<void>;
+}
+
+/** Builds the daemon from its parts. */
+export function wire(home: Home, log: Logger, stop: () => void): Daemon {
+  const settingsFile = new SettingsFile(home.config);
+  const settings = (): Settings => settingsFile.current();
+  const workspaces = new Workspaces(home.workspaces);
+  const background = new Background(log);
+  const models = createModels({ folder: home.models, settings, log });
+  const llm = createLlm({ settings, ledgerPath: join(home.root, 'llm-usage.json') });
+  const services: Services = { home, log, settings, workspaces, models, llm, background };
+
+  const recorder = new Recorder(background);
+  const sessions: Sessions = new Sessions({
+    partsOf: (workspace, ref) => ({
+      ref,
+      log,
+      judge: guard.judge(workspace, ref),
+      watchers: features.flatMap((feature) => feature.watch?.(workspace, ref) ?? []),
+      gaps: spansOf(workspace, ref),
+    }),
+    onWritten: (workspace, ref, events) => recorder.take(workspace, ref, events),
+  });
+  const intake = new Intake(services, sessions, recorder);
+  const upkeep = new Upkeep(sessions, recorder, background);
+
+  const guard = guardFeature(services);
+  const hooks = hooksFeature(services, intake);
+  const search = searchFeature(services);
+  const memory = memoryFeature(services);
+  const learning = learningFeature(services);
+  const dashboard = dashboardFeature(services);
+  const sync = syncFeature(services);
+  const features: Feature[] = [guard, hooks, search, memory, learning, dashboard, sync];
+
+  async function drain(upTo: Stage, timeoutMs?: number): Promise<number> {
+    await Promise.all(features.map((feature) => feature.flush?.()));
+    await intake.idle();
+    return background.drain(upTo, timeoutMs);
+  }
+
+  const problems = (): string[] =>
+    [settingsFile, workspaces, background, ...features].flatMap((part) => part.problems?.() ?? []);
+
+  const handlers = {
+    ...eventHandlers(intake),
+    ...controlHandlers(services, { drain, problems, stop }),
+    ...dataHandlers(workspaces),
+    ...guard.methods,
+    ...hooks.methods,
+    ...search.methods,
+    ...memory.methods,
+    ...learning.methods,
+    ...dashboard.methods,
+    ...sync.methods,
+  };
+
+  for (const feature of features) feature.start?.();
+  workspaces.each((workspace) => upkeep.start(workspace));
+
+  return {
+    handle: dispatcher(handlers, log),
+    isBusy: () => background.isBusy(),
+    idleMs: () => settings().daemon.idleMinutes * 60_000,
+    async close(drainMs) {
+      await drain('enrich', drainMs);
+      await Promise.all([background.stop(), models.close()]);
+      await Promise.all(features.map((feature) => feature.close?.()));
+      upkeep.close();
+    },
+  };
+}
