@@ -65,9 +65,9 @@ export class Background {
    */
   run(stage: Stage, name: string, work: () => unknown): void {
     const job = this.jobs.get(name);
-    if (!job) return this.enqueue(name, { stage, work, state: 'queued', again: false, failures: 0 });
-    job.work = work;
-    if (job.state === 'running') job.again = true;
+    if (job) job.work = work;
+    if (!job) this.enqueue(name, { stage, work, state: 'queued', again: false, failures: 0 });
+    else if (job.state === 'running') job.again = true;
     else if (job.state === 'failed') this.enqueue(name, job);
   }
 

@@ -40,7 +40,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const workspaces = new Workspaces(home.workspaces);
   const background = new Background(log);
   const models = createModels({ folder: home.models, settings, log });
-  const llm = createLlm({ settings, ledgerPath: join(home.root, 'llm-usage.json') });
+  const llm = createLlm({ settings, ledgerPath: join(home.root, 'llm-spending.json') });
   const services: Services = { home, log, settings, workspaces, models, llm, background };
 
   const recorder = new Recorder(background);
