@@ -18,10 +18,23 @@ import type { Format } from '../transcripts/format.ts';
 import { claudeToolCall } from './tools.ts';
 
 const CONVERSATION = new Set<unknown>(['user', 'assistant', 'system', 'attachment']);
-/** Entries that can be all a file holds, and that no other agent writes. */
-const STUBS = new Set<unknown>(['summary', 'file-history-snapshot', 'queue-operation', 'last-prompt']);
-const BOOKKEEPING =
-  /^(?:progress|(?:permission-)?mode|(?:custom|ai)-title|agent-\w+|tag|pr-link|api-request.*|call-started|cost-state|tools-used|atis-latch|.*-snapshot)$/;
+/** The types of the entries that hold nothing to remember. */
+const BOOKKEEPING = [
+  'summary',
+  'progress',
+  'queue-operation',
+  'last-prompt',
+  '[a-z-]+-(?:snapshot|title|state)',
+  '(?:permission-)?mode',
+  'agent-[a-z]+',
+  'api-request[a-z-]*',
+  'call-started',
+  'tools-used',
+  'atis-latch',
+  'pr-link',
+  'tag',
+];
+const BOOKKEEPING_TYPE = new RegExp(`^(?:${BOOKKEEPING.join('|')})$`);
 const PLAN_TOOLS = new Set<unknown>(['ExitPlanMode', 'exit_plan_mode']);
 const INTERRUPTED = '[Request interrupted by user';
 const REJECTED = "The user doesn't want to proceed with this tool use.";
@@ -85,7 +98,7 @@ function readAssistant(conversation: Conversation, entry: Fields): void {
 }
 
 function readEntry(conversation: Conversation, entry: Fields, path: string): boolean {
-  if (!CONVERSATION.has(entry.type)) return STUBS.has(entry.type) || BOOKKEEPING.test(text(entry.type) ?? '');
+  if (!CONVERSATION.has(entry.type)) return BOOKKEEPING_TYPE.test(prose(entry.type));
   const tsMs = time(entry.timestamp);
   const uuid = identifier(entry.uuid);
   conversation.enter(identifier(fields(entry.forkedFrom).sessionId ?? entry.sessionId), entry.cwd);
@@ -113,7 +126,8 @@ export const claudeFormat: Format = {
   recognises: (entry) =>
     CONVERSATION.has(entry.type)
       ? 'sessionId' in entry || ('uuid' in entry && isFields(entry.message))
-      : STUBS.has(entry.type) && ['leafUuid', 'messageId', 'sessionId'].some((name) => name in entry),
+      : BOOKKEEPING_TYPE.test(prose(entry.type)) &&
+        ['leafUuid', 'messageId', 'sessionId'].some((name) => name in entry),
   reader: (conversation, path) => (entry) => readEntry(conversation, entry, path),
   history: (home, env) =>
     (env.CLAUDE_CONFIG_DIR

@@ -1,0 +1,101 @@
+import { expect, test } from 'vitest';
+import { eventsIn, fileOf, folderOf, jsonl, only, PROJECT, stamped, types } from '../transcripts/support.ts';
+
+const meta = (id: string, more: object = {}): object => ({
+  type: 'session_meta',
+  payload: { id, cwd: PROJECT, ...more },
+});
+const event = (type: string, more: object = {}): object => ({ type: 'event_msg', payload: { type, ...more } });
+const item = (type: string, more: object): object => ({ type: 'response_item', payload: { type, ...more } });
+const message = (role: string, text: string): object => item('message', { role, content: [{ text }] });
+const asks = (turn_id: string, text: string): object[] => [
+  event('task_started', { turn_id }),
+  message('user', text),
+  event('user_message', { message: text }),
+];
+const call = (call_id: string, name: string, input: object, output: string): object[] => [
+  item('function_call', { call_id, name, arguments: JSON.stringify(input) }),
+  item('function_call_output', { call_id, output }),
+];
+const tokens = (total_tokens: number): object => {
+  const last_token_usage = {
+    input_tokens: 900,
+    cached_input_tokens: 400,
+    output_tokens: 50,
+    reasoning_output_tokens: 20,
+  };
+  return event('token_count', { info: { total_token_usage: { total_tokens }, last_token_usage } });
+};
+const rollout = (entries: object[]): string => jsonl(stamped(entries, 'ordinal'));
+
+test('each request comes once and before its calls, though it is recorded after them', async () => {
+  const entries = [
+    meta('s'),
+    message('user', '# AGENTS.md instructions for /home/dev/shop'),
+    ...asks('t1', 'Fix it'),
+    ...call('a', 'exec_command', { cmd: 'npm test' }, 'Wall time: 1 seconds\nProcess exited with code 1\nOutput:\nno'),
+    tokens(950),
+    tokens(950),
+    ...call('b', 'shell', { command: ['bash', '-lc', 'ls'] }, '{"output":"cart.ts","metadata":{"exit_code":0}}'),
+    tokens(1900),
+    message('assistant', 'Fixed.'),
+  ];
+  const events = await eventsIn(fileOf(rollout(entries)));
+  expect(types(events)).toBe('prompt request tool request tool stop turn');
+  expect(only('tool', events).map(({ call }) => call)).toMatchObject([
+    { name: 'Bash', command: 'npm test', output: 'no', exitCode: 1 },
+    { name: 'Bash', command: 'ls', output: 'cart.ts', exitCode: 0 },
+  ]);
+  expect(events.at(-1)).toMatchObject({
+    turnKey: 't1',
+    usage: { tokensInput: 1000, tokensCacheRead: 800, tokensOutput: 60, tokensReasoning: 40 },
+  });
+});
+
+test('the ending of a slow command is reported with that command', async () => {
+  const entries = [
+    meta('s'),
+    ...call('a', 'exec_command', { cmd: 'cargo test' }, 'Process running with session ID 7\nOutput:\n'),
+    ...call('b', 'write_stdin', { session_id: 7 }, 'Process exited with code 101\nOutput:\n2 failed'),
+  ];
+  const [first, second] = only('tool', await eventsIn(fileOf(rollout(entries))));
+  expect(first?.call.exitCode).toBeUndefined();
+  expect(second?.call).toMatchObject({ id: 'b', kind: 'shell', command: 'cargo test', exitCode: 101 });
+});
+
+test('a prompt typed during a turn gets a key of its own', async () => {
+  const steer = event('user_message', { message: 'Use pnpm' });
+  const turns = only('turn', await eventsIn(fileOf(rollout([meta('s'), ...asks('t1', 'Install'), steer]))));
+  expect(turns.map((turn) => turn.userText)).toEqual(['Install', 'Use pnpm']);
+  expect(turns[1]?.turnKey).not.toBe('t1');
+});
+
+test('a fork does not repeat turns, and a sub-agent is filed under its parent', async () => {
+  const shared = [...asks('t1', 'Choose a queue'), message('assistant', 'SQS.'), tokens(950)];
+  const source = { subagent: { thread_spawn: { parent_thread_id: 'main' } } };
+  const events = await eventsIn(
+    folderOf({
+      'a.jsonl': rollout([meta('main'), ...shared]),
+      'b.jsonl': rollout([meta('fork'), meta('main'), ...shared, ...asks('t2', 'Try Redis')]),
+      'c.jsonl': rollout([meta('scout', { source }), ...asks('t3', 'Search'), tokens(950)]),
+    }),
+  );
+  expect(only('turn', events).map((turn) => turn.agentSessionId)).toEqual(['main', 'fork']);
+  expect(only('request', events).map((request) => [request.agentSessionId, request.agentId])).toEqual([
+    ['main', undefined],
+    ['main', 'scout'],
+  ]);
+});
+
+test('the first layout, with bare items, is read too', async () => {
+  const bare = (role: string, text: string): object => ({ type: 'message', role, content: [{ text }] });
+  const entries = [
+    { id: 'old', timestamp: '2025-08-01T00:00:00Z', instructions: null },
+    bare('user', `<environment_context><cwd>${PROJECT}</cwd></environment_context>`),
+    bare('user', 'Hello'),
+    bare('assistant', 'Hi.'),
+  ];
+  expect(only('turn', await eventsIn(fileOf(jsonl(entries))))).toMatchObject([
+    { agentSessionId: 'old', directory: PROJECT, userText: 'Hello', assistantText: 'Hi.' },
+  ]);
+});
