@@ -1,21 +1,80 @@
-import { oneLine } from '../../base/text.ts';
+import { findSymbols, mergeSymbols } from '../../analysis/symbols.ts';
+import { humanText } from '../../base/human-text.ts';
+import { NOTE_MARK } from '../../base/note-text.ts';
+import { ownWords } from '../../base/own-words.ts';
+import { clip, oneLine } from '../../base/text.ts';
 import type { Extract } from '../../protocol/capsule.ts';
-import type { RecordedTurn } from '../../protocol/journal.ts';
+import type { TurnAssessment } from '../../protocol/evaluation.ts';
+import type { RecordedTurn, ToolOutcome } from '../../protocol/journal.ts';
+import { termsOf } from '../terms.ts';
+import { categoryOf } from './category.ts';
+import { choiceOf, reportOf } from './conclusion.ts';
+import { CAUSE, SUCCESS_CLAIM } from './cues.ts';
+import { agreementOf, goalOf } from './intent.ts';
+import { nextStepsIn } from './next-steps.ts';
+import { describeFailure, failingChecks } from './outcomes.ts';
+import { type Sentence, sentencesOf } from './sentences.ts';
+
+/** Two fields and a date fit in one note. */
+export const FIELD_LIMIT = 280;
+export const LIST_LIMIT = 5;
+/** Requests and conclusions stand at the two ends of a message. */
+const READ_LIMIT = 24_000;
+
+type Said = Pick<RecordedTurn, 'userText' | 'assistantText'> & Partial<RecordedTurn>;
+
+/** Sentences, but for those in which the agent repeats one of Waymark's notes. */
+function read(text: string): Sentence[] {
+  const sentences = sentencesOf(clip(text, READ_LIMIT));
+  const echoes = new Set(sentences.filter((sentence) => sentence.text.includes(NOTE_MARK)).map(({ line }) => line));
+  return sentences.filter(({ line }) => !echoes.has(line));
+}
+
+/** The guard's judgement or, where it had none, a claim of success that the turn's own checks deny. */
+function assessment(turn: Said, reply: Sentence[], failing: ToolOutcome[]): TurnAssessment {
+  const { failureMode = 'none', failureSignals = [] } = turn;
+  const closing = reply.slice(-LIST_LIMIT).map(({ text }) => text);
+  const claims = closing.some((text) => SUCCESS_CLAIM.test(text));
+  const admits = closing.some((text) =>
+    /\b(?:fail\w*|errors?|unrelated|pre-existing|except|not|should|once)\b|n't\b/i.test(text),
+  );
+  if (failureMode !== 'none' || failing.length === 0 || !claims || admits) return { failureMode, failureSignals };
+  return { failureMode: 'false_progress', failureSignals: [...failureSignals, ...failing.map(describeFailure)] };
+}
+
+export function tidyList(texts: string[]): string[] {
+  return [...new Set(texts.map((text) => oneLine(text, FIELD_LIMIT)))].filter(Boolean).slice(0, LIST_LIMIT);
+}
 
 /** `previousReply` is what the agent said last in the session, which a bare "yes" answers. */
-export function extractLocally(turn: RecordedTurn, _previousReply?: string): Extract {
+export function extractLocally(turn: Said, previousReply = ''): Extract {
+  const { touchedPaths = [], toolOutcomes = [] } = turn;
+  const typed = humanText(clip(turn.userText, READ_LIMIT));
+  const prompt = read(ownWords(typed));
+  const reply = read(turn.assistantText);
+  const failing = failingChecks(toolOutcomes);
+
+  const agreement = agreementOf(typed, previousReply, read);
+  const intent = agreement?.goal ?? (goalOf(prompt) || typed);
+  const work = { asked: termsOf(intent), edited: touchedPaths.length > 0, checksFail: failing.length > 0 };
+  const choice = choiceOf(agreement ? [] : prompt, reply, work, agreement?.choice);
+  const conclusion = choice ?? reportOf(reply, work);
+  const foundCause = CAUSE.test(conclusion.rationale) || CAUSE.test(conclusion.decision);
+  const category = categoryOf(intent, touchedPaths, foundCause);
+  const userSymbols = findSymbols(typed);
+
   return {
-    category: 'other',
-    intent: oneLine(turn.userText, 200),
-    decision: oneLine(turn.assistantText, 200),
-    rationale: '',
-    rejected: [],
-    nextSteps: [],
+    category: choice && category !== 'fix' ? 'decision' : category,
+    intent: oneLine(intent, FIELD_LIMIT),
+    decision: oneLine(conclusion.decision, FIELD_LIMIT),
+    decidedBy: conclusion.decidedBy,
+    rationale: oneLine(conclusion.rationale, FIELD_LIMIT),
+    rejected: tidyList(conclusion.rejected),
+    nextSteps: tidyList([...failing.map(describeFailure), ...nextStepsIn(reply)]),
     questions: [],
-    symbols: turn.touchedPaths,
-    userSymbols: [],
-    failureMode: turn.failureMode,
-    failureSignals: turn.failureSignals,
+    symbols: mergeSymbols(touchedPaths, userSymbols, findSymbols(clip(turn.assistantText, READ_LIMIT))),
+    userSymbols,
+    ...assessment(turn, reply, failing),
     extractionMode: 'none',
   };
 }

@@ -1,0 +1,40 @@
+import { anyOf, CONTRAST, isStatement, withoutOpener } from './cues.ts';
+import type { Sentence } from './sentences.ts';
+
+const CHOICE = anyOf(
+  /\b(?:we|I)(?:'ll| will|'re going to| are going to|'m going to) (?:now |just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use)\b/,
+  /\b(?:we|I)(?:'ve| have)? (?:decided|chose|chosen|opted|settled on|went with|picked|agreed (?:to|on)|standardi[sz]ed)\b/,
+  /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|sticking|staying|switching|moving to|migrating|dropping|adopting|keeping)\b/,
+  /^(?:decided|chose|opted|settled on|went with|going with|sticking with|(?:final |the )?decision(?::| is)|we won't use)/,
+  /\blet'?s (?:just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use|go back to|move to)\b/,
+  /^(?:(?:we|I)(?:'ve| have)? )?(?:switch|migrat)(?:ed|ing) (?:[^,;]{1,60} )?(?:to|from)\b/,
+);
+/** Orders that settle a matter when the user gives them, or when the agent answers "which?" with one. */
+const ORDER = anyOf(
+  /^(?:just |now |we should )?(?:go with|stick (?:with|to)|(?:switch|migrate) (?:[^,;]{1,60} )?to|go back to)\b/,
+  /^(?:just |now |we (?:should |now )?)?use (?![^,;]*\b(?:agent|skill|tool|mcp)\b)[^;]{1,80}\b(?:for|because|since|instead|not|rather)\b/,
+);
+const ACTS = /^(?:we should |just )?(?:use|keep|store|put|make|return|call|move|run|read|write|pass|do|go|let'?s)\b/i;
+const DECISION_SECTION = /^(?:key |design |final )*decisions?(?: outcome)?:?$/i;
+
+function isOrder(text: string): boolean {
+  return (ORDER.test(text) && !/^use [^,;]{1,40} or /i.test(text)) || (ACTS.test(text) && CONTRAST.test(text));
+}
+
+/** The last choice that the user states: a later one corrects an earlier. */
+export function usersChoice(prompt: Sentence[]): Sentence | undefined {
+  return prompt.findLast((sentence) => {
+    const text = withoutOpener(sentence.text);
+    return (CHOICE.test(text) || isOrder(text)) && isStatement(sentence);
+  });
+}
+
+/** The last choice that the agent states. When the user asked which to take, an opening "Use X" is one. */
+export function agentsChoice(reply: Sentence[], wasAsked: boolean): Sentence | undefined {
+  const choices = reply.filter((sentence) => {
+    const text = withoutOpener(sentence.text);
+    const answers = wasAsked && !sentence.inList && sentence.line === reply[0]?.line && isOrder(text);
+    return (CHOICE.test(text) || answers || DECISION_SECTION.test(sentence.under)) && isStatement(sentence);
+  });
+  return choices.findLast(({ text, inList }) => !inList && CHOICE.test(withoutOpener(text))) ?? choices[0];
+}

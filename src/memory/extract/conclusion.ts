@@ -1,0 +1,85 @@
+import type { Extract } from '../../protocol/capsule.ts';
+import { termsOf, within } from '../terms.ts';
+import { agentsChoice, usersChoice } from './choice.ts';
+import { isStatement, QUESTION, SUCCESS_CLAIM, withoutOpener } from './cues.ts';
+import { optionsIn, rejectedIn } from './options.ts';
+import { reasonAround, splitReason } from './reason.ts';
+import { passesOver, reportIn, reportsChange, type Work } from './report.ts';
+import { capitalised, completed, type Sentence, wordCount } from './sentences.ts';
+
+/** A shorter report ("Files renamed.") needs the sentence after it. */
+const FULL_REPORT_WORDS = 9;
+
+export type Conclusion = Pick<Extract, 'decision' | 'decidedBy' | 'rationale' | 'rejected'>;
+
+function worded(message: Sentence[], sentence: Sentence): string {
+  return capitalised(withoutOpener(completed(message, sentence)));
+}
+
+function chosen(text: string, decidedBy: 'user' | 'agent', otherReason = ''): Conclusion {
+  const { claim, reason = otherReason } = splitReason(text);
+  return { decision: claim, decidedBy, rationale: reason, rejected: rejectedIn(claim) };
+}
+
+function stated(message: Sentence[], sentence: Sentence, by: 'user' | 'agent', asked: Set<string>): Conclusion {
+  const choice = chosen(worded(message, sentence), by, reasonAround(sentence, message, asked));
+  const next = message[message.indexOf(sentence) + 1];
+  const dismisses = next && /\b(?:rejected|ruled out|decided against|overkill)\b/i.test(next.text);
+  return dismisses ? { ...choice, rejected: [...choice.rejected, ...rejectedIn(next.text)] } : choice;
+}
+
+/** The choice made in a turn, by either side. `accepted` is a recommendation that the prompt agreed to. */
+export function choiceOf(prompt: Sentence[], reply: Sentence[], work: Work, accepted?: string): Conclusion | undefined {
+  const wasAsked = prompt.some(({ text }) => QUESTION.test(text));
+  const [inPrompt, inReply] = [usersChoice(prompt), agentsChoice(reply, wasAsked)];
+  const agents = inReply && stated(reply, inReply, 'agent', work.asked);
+  const users = inPrompt
+    ? stated(prompt, inPrompt, 'user', work.asked)
+    : accepted
+      ? chosen(accepted, 'user')
+      : undefined;
+  if (!users) return agents;
+  // "Let's go with that" settles a matter without naming it.
+  if (termsOf(users.decision).size === 0) return agents && { ...agents, decidedBy: 'user' };
+  if (!agents) return { ...users, rationale: users.rationale || reasonIn(reply, users.decision) };
+
+  const wanted = termsOf(optionsIn(users.decision).chosen ?? '');
+  if (agents.rejected.some((name) => within(wanted, termsOf(name)))) return agents;
+  const rejected = [...users.rejected, ...agents.rejected];
+  const saysMore = within(termsOf(users.decision), termsOf(agents.decision));
+  return {
+    ...(saysMore ? agents : users),
+    decidedBy: 'user',
+    rationale: users.rationale || agents.rationale,
+    rejected,
+  };
+}
+
+/** The reason that a reply gives for the user's choice. */
+function reasonIn(reply: Sentence[], decision: string): string {
+  const option = termsOf(optionsIn(decision).chosen ?? '');
+  const about = reply.filter((sentence) => within(option, termsOf(sentence.text)) && isStatement(sentence));
+  return about.map(({ text }) => splitReason(text).reason).find(Boolean) ?? '';
+}
+
+function withoutSuccessClaims(text: string): string {
+  const clauses = text.split(/(?=[;,] |(?<!,) and )/);
+  return clauses.filter((clause) => !SUCCESS_CLAIM.test(clause)).join('');
+}
+
+/** What was done or found, in a turn that states no choice. */
+export function reportOf(reply: Sentence[], work: Work): Conclusion {
+  const sentence = reportIn(reply, work);
+  if (!sentence) return { decision: '', rationale: '', rejected: [] };
+  const text = work.checksFail ? withoutSuccessClaims(worded(reply, sentence)) : worded(reply, sentence);
+  const around = reasonAround(sentence, reply, work.asked);
+  if (passesOver(sentence.text) && !work.checksFail) return chosen(text, 'agent', around);
+
+  const { claim, reason: rationale = around ?? '' } = splitReason(text);
+  // In a finding ("it fails because…") the reason is the point, and stays in the sentence.
+  const decision = reportsChange(claim) ? claim : text;
+  const next = reply[reply.indexOf(sentence) + 1];
+  const addsToIt = next?.line === sentence.line && next.text !== rationale && isStatement(next);
+  const needsIt = addsToIt && wordCount(decision) < FULL_REPORT_WORDS && !SUCCESS_CLAIM.test(next.text);
+  return { decision: needsIt ? `${decision} ${completed(reply, next)}` : decision, rationale, rejected: [] };
+}

@@ -1,0 +1,74 @@
+import { OFFER, QUESTION, withoutOpener } from './cues.ts';
+import { capitalised, completed, type Sentence, wordCount } from './sentences.ts';
+
+/** Below this a request rarely says what it is about, so its neighbour joins it. */
+const SELF_CONTAINED_WORDS = 14;
+/** A longer prompt says enough by itself, even if it starts with "yes". */
+const ASSENT_WORDS = 10;
+
+const ASSENT_WORD =
+  /\b(?:y|yes|yeah|yep|yup|ok|okay|sure|please|pls|go (?:ahead|on|for it)|(?:do|apply|implement|fix|add|try) (?:it|that|this|so|them|those|both|all)|do|proceed|continue|sounds (?:good|great)|looks good|lgtm|agreed?|I agree|makes sense|let'?s|go with (?:that|it|your \w+)|great|good|perfect|thanks|and|now|then)\b/gi;
+const PICK =
+  /^(?:yes )?(?:(?:let'?s |please )?(?:go with|do|use|try|take|implement) )?(?:the )?(?:option |approach |number |#)?([1-9a-d])\W*(?:please\W*)?$/i;
+const OFFER_OPENING =
+  /^(?:or |so )?(?:(?:do you |would you )?(?:want|like) me to|(?:shall|should|can) (?:I|we)|would you like to|do you want to|I can|let me know if you(?:'d like| want) me to) (?:also |just |go ahead and )?/i;
+const RECOMMENDATION =
+  /^(?:my (?:recommendation|suggestion)(?: is(?: to)?|:)|(?:I|we)(?:'d| would)? (?:recommend|suggest|propose)|(?:I|we)(?:'d| would)(?= (?:use|go with))|(?:we|you) (?:could|should)(?= (?:use|switch|go with))) /i;
+const REQUEST =
+  /\b(?:(?:can|could|would|will) (?:you|we)|please|let'?s|(?:I|we) (?:want|need|would like|should|have to)|I'd (?:like|love)|help me)\b|^(?:add|build|change|check|commit|convert|create|debug|delete|explain|find|fix|implement|investigate|make|migrate|move|refactor|remove|rename|replace|review|run|set up|show|switch|update|use|write)\b/i;
+
+/** What a bare "yes" or "option 2" agrees to. */
+export interface Agreement {
+  goal: string;
+  /** The recommendation or option that the user took, if the offer held a choice. */
+  choice?: string;
+}
+
+function isAssent(prompt: string): boolean {
+  const thanksOnly = /^(?:great|good|perfect|thanks|\W)+$/i.test(prompt);
+  return wordCount(prompt) <= ASSENT_WORDS && !thanksOnly && !/[\p{L}\d?]/u.test(prompt.replace(ASSENT_WORD, ''));
+}
+
+function pickedOption(label: string, reply: string): string | undefined {
+  const lines = reply.split('\n').map((line) => line.replace(/[*#]/g, '').trim());
+  const named = new RegExp(`^(?:- )?(?:option|approach) ${label}\\b[.:) —–-]*`, 'i');
+  const numbered = new RegExp(`^\\(?${label}[.)] `, 'i');
+  const pattern = lines.some((line) => named.test(line)) ? named : numbered;
+  return lines.findLast((line) => pattern.test(line))?.replace(pattern, '');
+}
+
+/** Undefined unless the prompt only agrees to something in the reply before it. */
+export function agreementOf(prompt: string, reply: string, read: (text: string) => Sentence[]): Agreement | undefined {
+  if (prompt === '' || reply === '' || wordCount(prompt) > ASSENT_WORDS) return undefined;
+  const label = PICK.exec(withoutOpener(prompt))?.[1];
+  const option = label && pickedOption(label, reply);
+  if (option) return { goal: option, choice: option };
+  if (!isAssent(prompt)) return undefined;
+
+  const sentences = read(reply);
+  const stated = (pattern: RegExp): string | undefined => {
+    const sentence = sentences.findLast(({ text }) => pattern.test(text));
+    return sentence && capitalised(completed(sentences, sentence).replace(pattern, '').replace(/\?$/, '.'));
+  };
+  const choice = stated(RECOMMENDATION);
+  const offer = stated(OFFER_OPENING);
+  const lastWord = sentences.findLast(({ text }) => OFFER.test(text) || QUESTION.test(text)) ?? sentences.at(-1);
+  const goal = [offer, choice].filter(Boolean).join(' ') || lastWord?.text;
+  return goal ? { goal, choice } : undefined;
+}
+
+/** The sentence of a prompt that asks for something, with the context that it needs. */
+export function goalOf(prompt: Sentence[]): string {
+  const said = prompt.filter(({ text }) => withoutOpener(text) !== '');
+  const asks = ({ text }: Sentence): boolean => REQUEST.test(withoutOpener(text)) || QUESTION.test(text);
+  const request = said.find(asks) ?? said[0];
+  if (!request) return prompt.map(({ text }) => text).join(' ');
+
+  const parts = [request];
+  if (wordCount(request.text) < SELF_CONTAINED_WORDS || request !== said[0]) {
+    const neighbour = request === said[0] ? said[1] : said[0];
+    const inItsList = neighbour?.inList && request.text.endsWith(':');
+    if (neighbour && !inItsList) parts.splice(request === said[0] ? 1 : 0, 0, neighbour);
+  }
+  return capitalised(withoutOpener(parts.map((part) => completed(said, part)).join(' ')));
+}

@@ -1,0 +1,44 @@
+import { sharedCount, termsOf } from '../terms.ts';
+import { CAUSE, EXPLANATION, GUESS, NARRATION, QUESTION, REASON, withoutOpener } from './cues.ts';
+import { completed, type Sentence, wordCount } from './sentences.ts';
+
+const CAUSE_SECTION = /^(?:(?:the )?(?:root cause|problem|issue|bug)|why)\W*$/i;
+/** "The issue is clear" and the like name no cause. */
+const SHORTEST_CAUSE_WORDS = 6;
+/** A reason comes straight after what it explains, or one sentence later. */
+const REASON_REACH = 2;
+
+/** A statement parted into what it claims and the reason that it gives, if any. */
+export function splitReason(text: string): { claim: string; reason?: string } {
+  const at = text.search(REASON);
+  const reason = text.slice(at).replace(/^[\s,;—–-]+(?:(?:because(?! of)|since|as|given that):? )?/i, '');
+  if (at <= 0 || wordCount(reason) < 2) return { claim: text };
+  const claim = text.slice(0, at);
+  const inBrackets = claim.lastIndexOf('(') > claim.lastIndexOf(')');
+  return { claim: inBrackets ? text : `${claim}.`, reason };
+}
+
+function isFirm({ text }: Sentence): boolean {
+  return !GUESS.test(text) && !QUESTION.test(text) && !NARRATION.test(text);
+}
+
+/**
+ * The reason that a message gives for one of its sentences, elsewhere than in it. A long turn meets many problems on
+ * the way, so a cause counts only if it shares words with the sentence or the request.
+ */
+export function reasonAround(sentence: Sentence, message: Sentence[], asked: Set<string>): string | undefined {
+  const at = message.indexOf(sentence);
+  const following = message.slice(at + 1, at + 1 + REASON_REACH);
+  const explanation = following.find((next) => EXPLANATION.test(next.text) && isFirm(next));
+  if (explanation) return completed(message, explanation);
+  if (CAUSE.test(sentence.text)) return undefined;
+
+  const subject = new Set([...asked, ...termsOf(sentence.text)]);
+  const bearing = (cause: Sentence): number =>
+    sharedCount(termsOf(cause.text), subject) + (Math.abs(message.indexOf(cause) - at) <= REASON_REACH ? 2 : 0);
+  const [cause] = message
+    .filter((other) => other !== sentence && (CAUSE.test(other.text) || CAUSE_SECTION.test(other.under)))
+    .filter((other) => wordCount(other.text) >= SHORTEST_CAUSE_WORDS && isFirm(other) && bearing(other) >= 2)
+    .sort((one, other) => bearing(other) - bearing(one));
+  return cause && withoutOpener(completed(message, cause));
+}

@@ -1,0 +1,92 @@
+/** Longer than any sentence a person writes; it also bounds the work of every pattern run on one. */
+const LONGEST_SENTENCE = 600;
+/** A reply with more is a document. Its end, where the conclusions are, is what is kept. */
+const MOST_SENTENCES = 300;
+
+export interface Sentence {
+  /** Without Markdown's emphasis and links. Code spans keep their backticks. */
+  text: string;
+  /** The heading, or the line ending in a colon, that it stands under. */
+  under: string;
+  /** Sentences of one line share this number. */
+  line: number;
+  inList: boolean;
+}
+
+const BULLET = /^(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?/;
+const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,80}\*\*:?$/;
+const NOT_PROSE = /^(?:[|>│┌└├─═]|[-*_=]{3,}$|\$ )/;
+const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\.|\.\.\.)\s+|(?<=[。！？])/;
+
+function plain(markdown: string): string {
+  return markdown
+    .replace(/\*\*|(?<![\w`*])\*(?=\w)|(?<=[\w.])\*(?![\w`*.])/g, '')
+    .replace(/\[([^[\]]{1,100})\]\([^()\s]{1,300}\)/g, '$1')
+    .replace(/[\p{Extended_Pictographic}✓✗]\ufe0f?/gu, '')
+    .replace(/’/g, "'")
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+/** Splits a line at sentence ends, but not inside a code span. */
+function split(line: string): string[] {
+  const parts: string[] = [];
+  let inSpan = false;
+  for (const piece of line.split(SENTENCE_END)) {
+    if (inSpan) parts[parts.length - 1] += ` ${piece}`;
+    else parts.push(piece);
+    if (piece.split('`').length % 2 === 0) inSpan = !inSpan;
+  }
+  return parts;
+}
+
+/** The prose of a Markdown message, sentence by sentence, without code blocks, tables and quotations. */
+export function sentencesOf(markdown: string): Sentence[] {
+  const sentences: Sentence[] = [];
+  let heading = '';
+  let leadIn = '';
+  let inCode = false;
+  for (const [line, raw] of markdown.split('\n').entries()) {
+    const trimmed = raw.trim();
+    if (/^(?:```|~~~)/.test(trimmed) && !trimmed.includes('```', 3)) inCode = !inCode;
+    else if (inCode || trimmed === '' || NOT_PROSE.test(trimmed)) continue;
+    else if (HEADING.test(trimmed)) {
+      heading = plain(trimmed.replace(/^#+/, '').slice(0, LONGEST_SENTENCE));
+      leadIn = '';
+    } else {
+      const inList = BULLET.test(trimmed);
+      const under = (inList && leadIn) || heading;
+      const texts = split(plain(trimmed.replace(BULLET, ''))).filter((text) => /\p{L}/u.test(text));
+      for (const text of texts) sentences.push({ text: text.slice(0, LONGEST_SENTENCE), under, line, inList });
+      if (!inList) leadIn = trimmed.replaceAll('*', '').endsWith(':') ? (sentences.at(-1)?.text ?? '') : '';
+    }
+  }
+  return sentences.slice(-MOST_SENTENCES);
+}
+
+/** Enough of a list to tell what it is about. */
+const ITEMS_QUOTED = 3;
+
+/** A sentence that can stand alone: one that ends in a colon gets the start of its list. */
+export function completed(sentences: Sentence[], sentence: Sentence): string {
+  if (!sentence.text.endsWith(':')) return sentence.text;
+  const items: Sentence[] = [];
+  for (const next of sentences.slice(sentences.indexOf(sentence) + 1)) {
+    if (!next.inList || items.length === ITEMS_QUOTED) break;
+    if (next.line !== items.at(-1)?.line) items.push(next);
+  }
+  const list = items.map(({ text }) => text.replace(/[.:]$/, '')).join('; ');
+  return list ? `${sentence.text} ${list}` : `${sentence.text.slice(0, -1)}.`;
+}
+
+export function wordCount(text: string): number {
+  // Scripts without spaces carry about a word in two characters.
+  return (
+    text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+/gu)
+      ?.length ?? 0
+  );
+}
+
+export function capitalised(text: string): string {
+  return /^[a-z]+\b(?![._(/-]\w)/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+}
