@@ -45,10 +45,10 @@ export class Recorder {
   }
 
   /** Writes the latest turns at once, for a reader that cannot wait for the background. */
-  storeNow(workspace: Workspace): void {
+  storeNow(workspace: Workspace, limit = SLICE): void {
     const lane = this.lanes.get(workspace);
     lane?.chunker.flush();
-    if (lane?.ready.size) this.store(workspace, [...lane.ready.keys()].slice(-SLICE));
+    if (lane?.ready.size) this.store(workspace, [...lane.ready.keys()].slice(-limit));
   }
 
   /** Resolves when there is room for more turns, or when no work under way could make any. */

@@ -3,6 +3,7 @@ import { replaceFile } from '../base/files.ts';
 import { turnCapsuleId } from '../memory/turn-capsule.ts';
 import type { JournalEventOf, SessionRef } from '../protocol/journal.ts';
 import { readCache } from '../store/cache.ts';
+import { latestTurns } from '../store/journal.ts';
 import type { Workspace } from '../store/workspace.ts';
 import type { Background } from './background.ts';
 import type { Recorder } from './recorder.ts';
@@ -85,13 +86,7 @@ function settledPath(workspace: Workspace): string {
 }
 
 function unwrittenTurns({ journal, capsules }: Workspace, session: SessionRef): JournalEventOf<'turn'>[] {
-  const latest = new Map<string, JournalEventOf<'turn'>>();
-  for (const event of journal.read(session)) {
-    if (event.type !== 'turn') continue;
-    latest.delete(event.replacesKey ?? '');
-    latest.set(event.turnKey, event);
-  }
-  return [...latest.values()].filter(({ turnKey, seq }) => {
+  return latestTurns(journal.read(session)).filter(({ turnKey, seq }) => {
     const id = turnCapsuleId(session, turnKey);
     return !capsules.forgotten.has(id) && capsules.get(id)?.journalSeq !== seq;
   });

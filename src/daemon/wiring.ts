@@ -17,10 +17,12 @@ import { learningFeature } from './features/learning.ts';
 import { memoryFeature } from './features/memory.ts';
 import { searchFeature } from './features/search.ts';
 import { syncFeature } from './features/sync.ts';
+import { Forgetter, wasInterrupted } from './forget/forgetter.ts';
 import { Intake } from './intake.ts';
 import { controlHandlers } from './methods/control.ts';
 import { dataHandlers } from './methods/data.ts';
 import { eventHandlers } from './methods/events.ts';
+import { reshapeHandlers } from './methods/reshape.ts';
 import { Recorder } from './recorder.ts';
 import { Sessions } from './sessions/sessions.ts';
 import { SettingsFile } from './settings-file.ts';
@@ -50,12 +52,21 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
       log,
       judge: guard.judge(workspace, ref),
       watchers: features.flatMap((feature) => feature.watch?.(workspace, ref) ?? []),
-      gaps: spansOf(workspace, ref),
+      forgotten: spansOf(workspace, ref),
     }),
     onWritten: (workspace, ref, events) => recorder.take(workspace, ref, events),
   });
   const intake = new Intake(services, sessions, recorder);
   const upkeep = new Upkeep(sessions, recorder, background);
+  const forgetter: Forgetter = new Forgetter({
+    workspaces,
+    sessions,
+    recorder,
+    settle: () => drain('keywords'),
+    eraseInFeatures: async (workspace, erasure) => {
+      for (const feature of features) await feature.erase?.(workspace, erasure);
+    },
+  });
 
   const guard = guardFeature(services);
   const hooks = hooksFeature(services, intake);
@@ -63,8 +74,9 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const memory = memoryFeature(services);
   const learning = learningFeature(services);
   const dashboard = dashboardFeature(services);
-  const sync = syncFeature(services);
-  const features: Feature[] = [guard, hooks, search, memory, learning, dashboard, sync];
+  const sync = syncFeature(services, forgetter);
+  // Search comes last, so that it erases from the index what the others have erased from the logs.
+  const features: Feature[] = [guard, hooks, memory, learning, dashboard, sync, search];
 
   async function drain(upTo: Stage, timeoutMs?: number): Promise<number> {
     await Promise.all(features.map((feature) => feature.flush?.()));
@@ -79,6 +91,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     ...eventHandlers(intake),
     ...controlHandlers(services, { drain, problems, stop }),
     ...dataHandlers(workspaces),
+    ...reshapeHandlers(workspaces, forgetter, { drain, stop }),
     ...guard.methods,
     ...hooks.methods,
     ...search.methods,
@@ -89,7 +102,11 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   };
 
   for (const feature of features) feature.start?.();
-  workspaces.each((workspace) => upkeep.start(workspace));
+  workspaces.each((workspace) => {
+    upkeep.start(workspace);
+    if (wasInterrupted(workspace))
+      background.run('enrich', `finish forgetting in ${workspace.id}`, () => forgetter.resume(workspace));
+  });
 
   return {
     handle: dispatcher(handlers, log),

@@ -82,12 +82,15 @@ export const dataMethods = {
   ).returns<CapsuleView[]>(),
 };
 
-export const forgetMethods = {
+export const reshapeMethods = {
+  /** Moves all of one workspace into another. The daemon then restarts. */
+  mergeWorkspaces: method(z.object({ from: z.string(), into: z.string() })).returns<WorkspaceInfo>(),
+  /** `matched` counts capsules. Ids are looked for in every workspace, and so is a session's. */
   forget: method(
     scopeSchema.extend({
       ids: z.array(z.string().min(1)).default([]),
       agentSessionId: z.string().min(1).optional(),
       wholeWorkspace: z.boolean().optional(),
     }),
-  ).returns<{ matched: number }>(),
+  ).returns<{ matched: number; sessions: number }>(),
 };

@@ -17,6 +17,9 @@ export interface ToolOutcome {
   error?: string;
 }
 
+/** Starts the key of a turn that came without one. */
+export const MADE_UP = '~';
+
 /** Everything a capsule is made from. */
 export interface RecordedTurn extends TurnAssessment {
   turnKey: string;

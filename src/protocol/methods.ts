@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { controlMethods, dataMethods, eventMethods } from './core.ts';
+import { controlMethods, dataMethods, eventMethods, reshapeMethods } from './core.ts';
 import { dashboardMethods } from './dashboard.ts';
 import { guardMethods } from './guard.ts';
 import { hooksMethods } from './hooks.ts';
@@ -14,6 +14,7 @@ export const methods = {
   ...eventMethods,
   ...controlMethods,
   ...dataMethods,
+  ...reshapeMethods,
   ...hooksMethods,
   ...searchMethods,
   ...memoryMethods,

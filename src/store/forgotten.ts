@@ -1,4 +1,5 @@
-import type { SessionRef } from '../protocol/journal.ts';
+import type { Origin } from '../protocol/events.ts';
+import { MADE_UP, type SessionRef } from '../protocol/journal.ts';
 import { RecordLog } from './record-log.ts';
 import { perWorkspace, type Workspace } from './workspace.ts';
 
@@ -20,4 +21,18 @@ export function spansOf(workspace: Workspace, { agentKind, agentSessionId }: Ses
   return forgottenSpans(workspace)
     .all()
     .filter((span) => span.agentSessionId === agentSessionId && span.agentKind === agentKind);
+}
+
+/** A transcript dates a prompt up to this much before its hook does. */
+const CLOCK_SLACK_MS = 5000;
+
+/** Whether an incoming event is one of those that were erased. */
+export function covers(
+  span: ForgottenSpan,
+  { tsMs, turnKey }: { tsMs: number; turnKey?: string },
+  origin: Origin,
+): boolean {
+  const keysCompare = turnKey !== undefined && span.turnKey !== undefined && !span.turnKey.startsWith(MADE_UP);
+  if (keysCompare) return turnKey === span.turnKey;
+  return origin === 'history' && tsMs >= span.fromTsMs - (turnKey ? CLOCK_SLACK_MS : 0) && tsMs <= span.toTsMs;
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
 import { replaceFile } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
-import type { JournalEvent, SessionRef } from '../protocol/journal.ts';
+import type { JournalEvent, JournalEventOf, SessionRef } from '../protocol/journal.ts';
 import { decodeLine, encodeLine, splitLines } from './lines.ts';
 import { LogFile } from './log-file.ts';
 
@@ -25,6 +25,17 @@ const HEADER_BYTES = 16_384;
 
 export function sessionId({ agentKind, agentSessionId }: SessionRef): string {
   return hash(agentKind, agentSessionId);
+}
+
+/** The last version of each turn among a session's events. */
+export function latestTurns(events: Iterable<JournalEvent>): JournalEventOf<'turn'>[] {
+  const latest = new Map<string, JournalEventOf<'turn'>>();
+  for (const event of events) {
+    if (event.type !== 'turn') continue;
+    latest.delete(event.replacesKey ?? '');
+    latest.set(event.turnKey, event);
+  }
+  return [...latest.values()];
 }
 
 /** A workspace's events: for each session a log that grows, and an archive into which that is compressed. */

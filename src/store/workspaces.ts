@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { LRUCache } from 'lru-cache';
@@ -90,6 +90,14 @@ export class Workspaces {
     if (!workspace)
       throw new UsageError(`workspaceId: there is no workspace ${id}. \`waymark workspaces\` lists them.`);
     return requireReadable(workspace);
+  }
+
+  /** Deletes a workspace whose contents and aliases now belong to another. */
+  retire(workspace: Workspace): void {
+    this.known.delete(workspace.id);
+    this.places.clear();
+    rmSync(workspace.path(MANIFEST));
+    rmSync(workspace.folder, { recursive: true, force: true });
   }
 
   problems(): string[] {

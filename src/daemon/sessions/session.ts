@@ -3,6 +3,7 @@ import { hash } from '../../base/hash.ts';
 import type { EventBody, JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { Finding, Note } from '../../protocol/verdict.ts';
 import { readHead } from '../../store/checkout.ts';
+import { covers, type ForgottenSpan } from '../../store/forgotten.ts';
 import type { Judge, Moment, Watcher } from '../feature.ts';
 import { Ledger } from './ledger.ts';
 import type { PlainEvent, PreparedEvent, ReportedTurn } from './prepare.ts';
@@ -10,20 +11,12 @@ import { Turns } from './turns.ts';
 
 export type Circumstances = Omit<Moment, 'event'>;
 
-/** A stretch of the session that was forgotten, and must not be imported again. */
-export interface Gap {
-  fromTsMs: number;
-  toTsMs: number;
-  turnKey?: string;
-  eventIds: string[];
-}
-
 export interface SessionParts {
   ref: SessionRef;
   judge: Judge;
   watchers: Watcher[];
   log: Pick<Logger, 'error'>;
-  gaps?: Gap[];
+  forgotten?: ForgottenSpan[];
 }
 
 /** The events whose answer reaches the agent. */
@@ -41,7 +34,7 @@ export class Session {
   private lastLiveTsMs = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: SessionParts) {
-    this.ledger = new Ledger(parts.gaps?.flatMap(({ eventIds }) => eventIds));
+    this.ledger = new Ledger(parts.forgotten?.flatMap(({ eventIds }) => eventIds));
     this.watchers = [parts.judge, ...parts.watchers];
   }
 
@@ -60,7 +53,7 @@ export class Session {
 
   /** Takes an event, unless the session already holds it, and returns what is to be said of it. */
   async accept(event: PreparedEvent, at: Circumstances): Promise<Note | null> {
-    if (this.wasForgotten(event, at)) return null;
+    if (this.parts.forgotten?.some((span) => covers(span, event, at.origin))) return null;
     if (event.type === 'turn') return this.acceptTurn(event, at);
     if (event.type === 'prompt' && (event.text === '' || event.agentId !== undefined)) return null;
     if (event.type === 'before-tool') return this.consider({ ...event, seq: this.seq }, at, at.origin === 'live');
@@ -141,14 +134,6 @@ export class Session {
 
   private isLate({ tsMs }: { tsMs: number }, { origin }: Circumstances): boolean {
     return origin === 'history' && tsMs < this.lastLiveTsMs;
-  }
-
-  private wasForgotten(event: PreparedEvent, { origin }: Circumstances): boolean {
-    const turnKey = 'turnKey' in event ? event.turnKey : undefined;
-    const covers = (gap: Gap): boolean =>
-      (turnKey !== undefined && gap.turnKey === turnKey) ||
-      (origin === 'history' && event.tsMs >= gap.fromTsMs && event.tsMs <= gap.toTsMs);
-    return this.parts.gaps?.some(covers) ?? false;
   }
 
   /** A fault in one watcher must not cost the event, nor what the others have to say. */

@@ -39,10 +39,10 @@ export class Sessions {
   }
 
   /** Runs `change` on a session's files while nothing else uses them. */
-  alter(workspace: Workspace, ref: SessionRef, change: () => void): Promise<void> {
+  alter<T>(workspace: Workspace, ref: SessionRef, change: () => T): Promise<T> {
     return this.inLane(workspace, ref, async (key) => {
       this.loaded.delete(key);
-      change();
+      return change();
     });
   }
 

@@ -1,7 +1,7 @@
 import { hash } from '../../base/hash.ts';
 import type { TurnAssessment } from '../../protocol/evaluation.ts';
 import type { Origin } from '../../protocol/events.ts';
-import type { JournalEvent, JournalEventOf, RecordedTurn } from '../../protocol/journal.ts';
+import { type JournalEvent, type JournalEventOf, MADE_UP, type RecordedTurn } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Head } from '../../store/checkout.ts';
 import { printOf } from './ledger.ts';
@@ -23,9 +23,6 @@ interface Draft {
   work: Work;
   stored?: Stored;
 }
-
-/** Starts the key of a turn that came without one. */
-const MADE_UP = '~';
 
 function digestOf(turn: AssembledTurn): string {
   const { turnKey, userText, assistantText, touchedPaths, toolCallCount, usage, groundingNote, sourcePointer } = turn;
