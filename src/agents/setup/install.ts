@@ -5,14 +5,18 @@ import type { Home } from '../../base/home.ts';
 import { packagePath } from '../../base/package-path.ts';
 import type { AgentName } from '../../protocol/hooks.ts';
 import type { Settings } from '../../protocol/settings.ts';
+import { OUTCOME_SKILL } from '../outcome-skill.ts';
 import { type Change, missingFolders, type Plan, plan, removeEmptyFolders, write } from './file-edits.ts';
 import type { Patch, Place, Runtime } from './installer.ts';
 import { AGENT_NAMES, INSTALLERS } from './installers.ts';
+import { ownFile } from './patches.ts';
 import { isFor, type Receipt, readReceipts, writeReceipts } from './receipts.ts';
 
 export type { Change };
 
 type Policies = Pick<Settings, 'rules' | 'delegation'>;
+
+const SKILL_MARK = '<!-- Written by `waymark install`. Delete this line to keep your own edits. -->';
 
 const isStrict = ({ rules, delegation }: Policies): boolean =>
   rules.policy === 'strict' || delegation.policy === 'strict';
@@ -47,7 +51,12 @@ function receiptFor(home: Home, agent: AgentName, place: Place): Receipt {
 }
 
 function patchesOf({ agent, place, runtime }: Receipt, strict: boolean): Patch[] {
-  return INSTALLERS[agent].patches({ ...place, runtime, strict });
+  const installer = INSTALLERS[agent];
+  const skill = join(installer.skillFolder(place), OUTCOME_SKILL.name, 'SKILL.md');
+  return [
+    ...installer.patches({ ...place, runtime, strict }),
+    ownFile(skill, 'skill', `${OUTCOME_SKILL.text}\n${SKILL_MARK}\n`, SKILL_MARK),
+  ];
 }
 
 /** What would bring an install up to date. Notes in the receipt how to undo it. */

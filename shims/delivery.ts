@@ -1,0 +1,37 @@
+import type { AgentName, Delivery, HookAnswer } from '../src/protocol/hooks.ts';
+import { waitMs } from './patience.ts';
+
+let made = 0;
+
+export function newDelivery(agent: AgentName, event: string): Required<Delivery> {
+  const tsMs = Date.now();
+  // The count keeps one process's deliveries in order within a millisecond.
+  const id = `${String(made++).padStart(6, '0')}-${Math.random().toString(36).slice(2)}`;
+  return { id, agent, event, payload: undefined, tsMs, deadlineMs: tsMs + waitMs(event) };
+}
+
+export function requestLine(id: number, method: string, params: object): string {
+  return `${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`;
+}
+
+export interface Response {
+  id?: unknown;
+  result?: Partial<HookAnswer>;
+  error?: { code?: unknown; message?: unknown };
+}
+
+export class DaemonAbsent extends Error {}
+
+/** The daemon will never take this delivery, so spooling it would not help. */
+export class Refusal extends Error {}
+const INVALID_PARAMS = -32602;
+
+/** Checks a response, since whatever listens on the socket may not be a working daemon. */
+export function answerIn(response: Response | null): HookAnswer {
+  if (response?.error?.code === INVALID_PARAMS) throw new Refusal(`the daemon refused it: ${response.error.message}`);
+  if (response?.error) throw new Error(`the daemon failed: ${response.error.message}`);
+  const { version, replies } = response?.result ?? {};
+  const valid = Array.isArray(replies) && replies.every((reply) => typeof reply === 'object' && reply !== null);
+  if (!valid || typeof version !== 'string') throw new Error("the daemon's answer made no sense");
+  return { version, replies };
+}

@@ -1,0 +1,60 @@
+import type { HookKind } from '../../protocol/hooks.ts';
+import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
+import { callOf, hookOf, type Payload, payloadSchema, reply, sessionEvents } from '../hooks/claude-style.ts';
+import type { ClientCall } from '../transcripts/calls.ts';
+import { type Fields, objects, text } from '../transcripts/fields.ts';
+import { claudeToolCall } from './tools.ts';
+
+/** PostToolBatch has no error flag, so a call that never ran is known by how Claude Code words its refusal. */
+const REFUSAL = new RegExp(
+  `^(?:${[
+    'Permission (?:to use|for this)',
+    'Claude requested permissions',
+    "The user doesn't want to",
+    '\\[Request interrupted',
+    '\\[waymark\\]',
+    'PreToolUse:',
+    'Command timed out',
+    '.{0,200}(?:requires? approval|was blocked\\. For security)',
+  ].join('|')})`,
+);
+const FAILED_READ =
+  /^(?:File does not exist|File content \(|Path does not exist|Directory does not exist|E[A-Z]{3,}: )/;
+
+function finished(call: Fields): ClientCall {
+  const error = text(call.error);
+  if (error !== undefined) return { ...callOf(call), result: error, isError: true };
+  const shown = text(call.tool_response) ?? '';
+  const failed = REFUSAL.test(shown) || (call.tool_name !== 'Bash' && FAILED_READ.test(shown));
+  return { ...callOf(call), isError: failed || undefined };
+}
+
+function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
+  if (kind === 'before-tool') return [{ type: kind, call: claudeToolCall(callOf(payload)) }];
+  if (kind !== 'tool') return sessionEvents(payload, kind);
+  const calls = 'tool_calls' in payload ? objects(payload.tool_calls) : [payload];
+  return calls.map((call) => ({ type: kind, call: claudeToolCall(finished(call)) }));
+}
+
+/** Copilot also runs a project's Claude hooks. Only it stamps them with a time, and its own hooks record it. */
+function isFromCopilot({ timestamp, transcript_path }: Payload): boolean {
+  return timestamp !== undefined && (text(transcript_path)?.endsWith('events.jsonl') ?? true);
+}
+
+export const claudeHooks: HookAdapter = {
+  kinds: {
+    SessionStart: 'session-start',
+    UserPromptSubmit: 'prompt',
+    PreToolUse: 'before-tool',
+    PostToolBatch: 'tool',
+    PostToolUse: 'tool',
+    PostToolUseFailure: 'tool',
+    Stop: 'stop',
+    SessionEnd: 'session-end',
+  },
+  read(raw, kind) {
+    const payload = payloadSchema.parse(raw);
+    return isFromCopilot(payload) ? undefined : hookOf(payload, eventsOf(payload, kind));
+  },
+  reply,
+};

@@ -1,0 +1,40 @@
+import type { HookKind } from '../../protocol/hooks.ts';
+import type { ToolCall } from '../../protocol/tool-call.ts';
+import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
+import { callOf, hookOf, type Payload, payloadSchema, reply, sessionEvents } from '../hooks/claude-style.ts';
+import { lastRows } from '../hooks/last-rows.ts';
+import { fields, integer, text } from '../transcripts/fields.ts';
+import { codexToolCall } from './tools.ts';
+
+/** The hook leaves out a command's exit code, which the rollout has by then. */
+function withExitCode(call: ToolCall, rollout: string | undefined): ToolCall {
+  if (call.kind !== 'shell' || call.exitCode !== undefined || !call.id || !rollout) return call;
+  for (const row of lastRows(rollout, call.id)) {
+    const item = fields(fields(row.payload).item);
+    const exitCode = item.id === call.id ? integer(item.exit_code) : undefined;
+    if (exitCode !== undefined) return { ...call, exitCode, isError: exitCode !== 0 };
+  }
+  return call;
+}
+
+function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
+  if (kind !== 'tool' && kind !== 'before-tool') return sessionEvents(payload, kind);
+  const call = codexToolCall(callOf(payload));
+  return [{ type: kind, call: kind === 'tool' ? withExitCode(call, text(payload.transcript_path)) : call }];
+}
+
+export const codexHooks: HookAdapter = {
+  kinds: {
+    SessionStart: 'session-start',
+    UserPromptSubmit: 'prompt',
+    PreToolUse: 'before-tool',
+    PostToolUse: 'tool',
+    Stop: 'stop',
+    SessionEnd: 'session-end',
+  },
+  read(raw, kind) {
+    const payload = payloadSchema.parse(raw);
+    return hookOf(payload, eventsOf(payload, kind));
+  },
+  reply,
+};

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { StartReason } from '../../protocol/events.ts';
+import type { HookKind } from '../../protocol/hooks.ts';
+import { absolutePath } from '../../protocol/method.ts';
+import type { ClientCall } from '../transcripts/calls.ts';
+import { type Fields, identifier, text } from '../transcripts/fields.ts';
+import type { Hook, HookEvent, Notice } from './adapter.ts';
+
+// Codex and Gemini took the shape of their hooks from Claude Code.
+
+export const payloadSchema = z.looseObject({ session_id: z.string().min(1).max(1024), cwd: absolutePath });
+export type Payload = z.infer<typeof payloadSchema>;
+
+export function hookOf(payload: Payload, events: HookEvent[]): Hook {
+  return {
+    directory: payload.cwd,
+    agentSessionId: payload.session_id,
+    agentId: identifier(payload.agent_id),
+    transcriptPath: text(payload.transcript_path),
+    events,
+  };
+}
+
+export function startReason(source: unknown): StartReason {
+  return source === 'resume' || source === 'compact' ? source : 'new';
+}
+
+export function callOf(call: Fields): ClientCall {
+  return {
+    name: text(call.tool_name) ?? 'unknown',
+    id: identifier(call.tool_use_id),
+    input: call.tool_input,
+    result: call.tool_response,
+  };
+}
+
+/** The events of a hook that is not about a tool. */
+export function sessionEvents(payload: Payload, kind: Exclude<HookKind, 'tool' | 'before-tool'>): HookEvent[] {
+  switch (kind) {
+    case 'session-start':
+      return [{ type: kind, reason: startReason(payload.source) }];
+    case 'prompt':
+      return [
+        { type: kind, text: text(payload.prompt) ?? '', turnKey: identifier(payload.prompt_id ?? payload.turn_id) },
+      ];
+    case 'stop':
+      return [{ type: kind, assistantText: text(payload.last_assistant_message ?? payload.prompt_response) ?? '' }];
+    case 'session-end':
+      return [{ type: kind }];
+  }
+}
+
+/** Codex rejects a whole answer over one field it does not know, so there is nothing spare in these. */
+export function reply({ note, deny, line }: Notice, kind: HookKind, hookEventName: string): object[] {
+  if (kind === 'stop') return [{ decision: 'block', reason: note }];
+  const content = deny ? { permissionDecision: 'deny', permissionDecisionReason: note } : { additionalContext: note };
+  return [{ hookSpecificOutput: { hookEventName, ...content }, systemMessage: line }];
+}
