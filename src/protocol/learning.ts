@@ -41,7 +41,7 @@ const limit = (usual: number) => z.number().int().min(1).max(1000).default(usual
 /** A unique prefix of the id is enough. */
 const oneWorkflow = scopeSchema.extend({ id: z.string().min(1) });
 
-export const learningMethods = {
+export const reportMethods = {
   /** Latest first. */
   sessions: method(scopeSchema.extend({ offset: z.number().int().min(0).default(0), limit: limit(50) })).returns<{
     total: number;
@@ -51,12 +51,14 @@ export const learningMethods = {
   recordOutcome: method(oneSession.extend({ result: resultSchema, ...analysisSchema.shape })).returns<
     SessionPlace & Outcome & { request: string }
   >(),
-  insights: method(scopeSchema.extend(since)).returns<Insights>(),
+  insights: method(oneSession.omit({ agentSessionId: true }).extend(since)).returns<Insights>(),
 
   /** Covers the whole scope unless a session is named. */
   cost: method(oneSession.extend({ ...since, limit: limit(10) })).returns<CostReport>(),
   resetBreaker: method(oneSession).returns<SessionPlace & { wasTripped: boolean }>(),
+};
 
+export const workflowMethods = {
   /** Mines what is new first, which asks the LLM if there is one. Cancelling the request stops the mining. */
   workflows: method(scopeSchema.extend({ mine: z.boolean().default(true) })).returns<Workflow[]>(),
   workflow: method(oneWorkflow).returns<Workflow>(),
@@ -68,3 +70,5 @@ export const learningMethods = {
   /** Latest first. */
   miningAttempts: method(scopeSchema.extend({ limit: limit(50) })).returns<MiningAttempt[]>(),
 };
+
+export const learningMethods = { ...reportMethods, ...workflowMethods };

@@ -1,6 +1,33 @@
+import { eraseDelegations } from '../../learning/cost/logs.ts';
+import { History } from '../../learning/history.ts';
+import { eraseOutcomes } from '../../learning/outcomes/logs.ts';
+import { eraseWorkflows } from '../../learning/workflows/logs.ts';
+import { Miner } from '../../learning/workflows/miner.ts';
+import { turnCapsuleId } from '../../memory/turn-capsule.ts';
 import type { learningMethods } from '../../protocol/learning.ts';
+import { sessionId } from '../../store/journal.ts';
 import type { Feature, Services } from '../feature.ts';
+import { reportHandlers } from './learning/reports.ts';
+import { watchSession } from './learning/watcher.ts';
+import { workflowHandlers } from './learning/workflows.ts';
 
-export function learningFeature(_services: Services): Feature<typeof learningMethods> {
-  return { methods: {} };
+export function learningFeature(services: Services): Feature<typeof learningMethods> {
+  const history = new History({
+    policy: () => services.settings().delegation.policy,
+    pushedBack: ({ capsules }, session, turnKey) => capsules.get(turnCapsuleId(session, turnKey))?.pushback === true,
+  });
+  const miner = new Miner(history, services.llm);
+  return {
+    methods: { ...reportHandlers(services, history), ...workflowHandlers(services, miner) },
+    watch: (workspace, session) => watchSession(services, history, workspace, session),
+    erase(workspace, { spans }) {
+      if (spans.length === 0) return;
+      const sessionIds = new Set(spans.map(sessionId));
+      history.erase();
+      miner.stop(workspace);
+      eraseOutcomes(workspace, sessionIds);
+      eraseDelegations(workspace, sessionIds);
+      eraseWorkflows(workspace, sessionIds);
+    },
+  };
 }

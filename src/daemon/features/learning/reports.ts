@@ -1,0 +1,89 @@
+import { UserError } from '../../../base/errors.ts';
+import { logReset } from '../../../learning/cost/logs.ts';
+import { costReport, delegationSummary } from '../../../learning/cost/report.ts';
+import { findById, notFound } from '../../../learning/find.ts';
+import { type History, type PastSession, placeOf } from '../../../learning/history.ts';
+import { insightsOf } from '../../../learning/outcomes/insights.ts';
+import { recordOutcome } from '../../../learning/outcomes/record.ts';
+import { storyOf, summaryOf } from '../../../learning/story.ts';
+import type { NoteRecord } from '../../../protocol/guard.ts';
+import type { SessionRef } from '../../../protocol/journal.ts';
+import type { reportMethods } from '../../../protocol/learning.ts';
+import { analysisSchema } from '../../../protocol/learning-outcomes.ts';
+import type { Handlers, Scope } from '../../../protocol/method.ts';
+import { RecordLog } from '../../../store/record-log.ts';
+import type { Services } from '../../feature.ts';
+
+export function reportHandlers({ workspaces, settings }: Services, history: History): Handlers<typeof reportMethods> {
+  async function sessionsIn({
+    sinceTsMs = 0,
+    agentKind,
+    ...scope
+  }: Scope & { sinceTsMs?: number; agentKind?: string }): Promise<PastSession[]> {
+    const sessions = await history.sessions(await workspaces.select(scope));
+    return sessions.filter(
+      (session) => session.lastTsMs >= sinceTsMs && (!agentKind || session.agentKind === agentKind),
+    );
+  }
+
+  /** A named session is looked for in the scope, and then everywhere. */
+  async function oneSession({ agentSessionId, ...scope }: Scope & Partial<SessionRef>): Promise<PastSession> {
+    const near = await sessionsIn(scope);
+    if (agentSessionId === undefined) {
+      if (near[0]) return near[0];
+      throw new UserError(
+        'No session has been recorded here. Run this in the project, or name a session with --session.',
+      );
+    }
+    const among = (sessions: PastSession[]): PastSession | undefined =>
+      findById(
+        sessions,
+        agentSessionId,
+        (session) => session.agentSessionId,
+        ({ agentKind, workspace }) => `${agentKind} in ${workspace.name}`,
+      );
+    return (
+      among(near) ??
+      among(await sessionsIn({ all: true, agentKind: scope.agentKind })) ??
+      notFound('session', agentSessionId, 'sessions --all')
+    );
+  }
+
+  return {
+    async sessions({ offset, limit, ...scope }) {
+      const sessions = await sessionsIn(scope);
+      return {
+        total: sessions.length,
+        sessions: sessions.slice(offset, offset + limit).map((session) => summaryOf(session, settings())),
+      };
+    },
+    async sessionStory(params) {
+      const session = await oneSession(params);
+      return storyOf(session, await history.events(session.workspace, session), settings());
+    },
+    async recordOutcome(params) {
+      const session = await oneSession(params);
+      const outcome = recordOutcome(session, params.result, analysisSchema.parse(params));
+      return { ...placeOf(session), request: session.decision?.request ?? '', ...outcome };
+    },
+    async insights(params) {
+      const notes = (await workspaces.select(params)).flatMap((workspace) =>
+        new RecordLog<NoteRecord>(workspace.path('metrics.jsonl')).all(),
+      );
+      return insightsOf(
+        await sessionsIn(params),
+        notes.filter(({ tsMs }) => tsMs >= (params.sinceTsMs ?? 0)),
+      );
+    },
+    async cost(params) {
+      const sessions = params.agentSessionId === undefined ? await sessionsIn(params) : [await oneSession(params)];
+      return costReport(sessions, settings(), params.limit);
+    },
+    async resetBreaker(params) {
+      const session = await oneSession(params);
+      const { breakerTripped } = delegationSummary(session, settings().delegation.policy);
+      logReset(session.workspace, session, session.lastSeq);
+      return { ...placeOf(session), wasTripped: breakerTripped };
+    },
+  };
+}

@@ -1,0 +1,44 @@
+import { advise, violationAt } from '../../../learning/cost/advice.ts';
+import { DelegationTracker } from '../../../learning/cost/delegation.ts';
+import { logViolation, resetSeq } from '../../../learning/cost/logs.ts';
+import type { History } from '../../../learning/history.ts';
+import { readRequest } from '../../../learning/outcomes/decision.ts';
+import { decisionLine, decisionsOf } from '../../../learning/outcomes/logs.ts';
+import type { SessionRef } from '../../../protocol/journal.ts';
+import { sessionId } from '../../../store/journal.ts';
+import type { Workspace } from '../../../store/workspace.ts';
+import type { Services, Watcher } from '../../feature.ts';
+
+/**
+ * Logs a live session's first request and its violations as they happen, and gives the delegation policy its voice.
+ * History is logged in batches when a report first reads it, which keeps an import quick.
+ */
+export function watchSession(
+  { settings, background }: Services,
+  history: History,
+  workspace: Workspace,
+  session: SessionRef,
+): Watcher {
+  const id = sessionId(session);
+  const tracker = new DelegationTracker(session.agentKind);
+  return {
+    observe: (event) => tracker.observe(event),
+    react({ event, origin }) {
+      const request = event.type === 'prompt' ? event.text : event.type === 'turn' && event.userText;
+      if (request && origin === 'live' && !event.agentId && !decisionsOf(workspace).get(id)) {
+        decisionsOf(workspace).put(decisionLine(session, readRequest(request, event.tsMs)));
+      }
+      if (event.type === 'session-end' && origin === 'live') {
+        background.run('enrich', `learn from session ${id}`, () => history.session(workspace, session));
+      }
+      if (event.type !== 'tool' && event.type !== 'before-tool') return [];
+      if (tracker.violations.length === 0 && tracker.lastHandover?.seq !== event.seq) return [];
+
+      const { policy } = settings().delegation;
+      const violation = violationAt(event, tracker, policy);
+      if (violation && origin === 'live') logViolation(workspace, session, policy, violation);
+      const finding = advise(event, tracker, policy, resetSeq(workspace, session));
+      return finding ? [finding] : [];
+    },
+  };
+}
