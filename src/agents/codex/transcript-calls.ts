@@ -11,15 +11,15 @@ const RUNNING_LIMIT = 64;
 
 /** The tool items of a rollout. A slow command's ending arrives as the result of a later `write_stdin` call. */
 export class CodexCalls {
-  readonly #conversation: Conversation;
-  readonly #running = new LRUCache<number, Pick<ClientCall, 'name' | 'input'>>({ max: RUNNING_LIMIT });
+  private readonly conversation: Conversation;
+  private readonly running = new LRUCache<number, Pick<ClientCall, 'name' | 'input'>>({ max: RUNNING_LIMIT });
 
   constructor(conversation: Conversation) {
-    this.#conversation = conversation;
+    this.conversation = conversation;
   }
 
   read(item: Fields): void {
-    const { calls } = this.#conversation;
+    const { calls } = this.conversation;
     switch (item.type) {
       case 'function_call':
       case 'custom_tool_call':
@@ -30,21 +30,21 @@ export class CodexCalls {
         break;
       case 'function_call_output':
       case 'custom_tool_call_output':
-        calls.finish(item.call_id, { ...this.#commandEnded(item), result: item.output });
+        calls.finish(item.call_id, { ...this.commandEnded(item), result: item.output });
         break;
     }
   }
 
   /** The command that this result is the end of, when an earlier call started it. */
-  #commandEnded(item: Fields): Partial<ClientCall> | undefined {
-    const call = this.#conversation.calls.find(item.call_id);
+  private commandEnded(item: Fields): Partial<ClientCall> | undefined {
+    const call = this.conversation.calls.find(item.call_id);
     const running = STILL_RUNNING.exec(prose(item.output).slice(0, HEADER_CHARS));
     if (call?.name === 'exec_command' && running)
-      this.#running.set(Number(running[1]), { name: call.name, input: call.input });
+      this.running.set(Number(running[1]), { name: call.name, input: call.input });
     if (call?.name !== 'write_stdin' || running) return undefined;
     const process = integer(fields(parseJson(prose(call.input))).session_id) ?? -1;
-    const command = this.#running.get(process);
-    this.#running.delete(process);
+    const command = this.running.get(process);
+    this.running.delete(process);
     return command;
   }
 }

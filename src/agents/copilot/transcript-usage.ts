@@ -21,38 +21,38 @@ function usageOf(modelId: string | undefined, counts: Fields): Usage {
 
 /** New clients record each request. Older ones record output per message, and the rest as totals at shutdown. */
 export class CopilotUsage {
-  readonly #conversation: Conversation;
-  readonly #reported = new Map<string | undefined, Usage>();
-  #hasRecords = false;
+  private readonly conversation: Conversation;
+  private readonly reported = new Map<string | undefined, Usage>();
+  private hasRecords = false;
 
   constructor(conversation: Conversation) {
-    this.#conversation = conversation;
+    this.conversation = conversation;
   }
 
   record(id: string, counts: Fields): void {
-    this.#hasRecords = true;
-    this.#report(id, usageOf(identifier(counts.model), counts));
+    this.hasRecords = true;
+    this.report(id, usageOf(identifier(counts.model), counts));
   }
 
   message(id: string, modelId: string | undefined, outputTokens: unknown): void {
-    if (!this.#hasRecords && amount(outputTokens)) this.#report(id, usageOf(modelId, { outputTokens }));
+    if (!this.hasRecords && amount(outputTokens)) this.report(id, usageOf(modelId, { outputTokens }));
   }
 
   /** Reports what the running totals hold beyond all that was reported before. */
   shutdown(id: string, modelMetrics: Fields): void {
-    if (this.#hasRecords) return;
+    if (this.hasRecords) return;
     for (const [index, [model, metrics]] of Object.entries(modelMetrics).entries()) {
       const total = usageOf(identifier(model), { ...fields(fields(metrics).usage), reasoningTokens: undefined });
-      const reported = this.#reported.get(total.modelId) ?? {};
+      const reported = this.reported.get(total.modelId) ?? {};
       const counts = ['tokensInput', 'tokensOutput', 'tokensCacheRead', 'tokensCacheWrite'] as const;
       for (const name of counts) total[name] = excluding(total[name], reported[name]);
-      if (counts.some((name) => total[name])) this.#report(`totals:${id}:${index}`, total);
+      if (counts.some((name) => total[name])) this.report(`totals:${id}:${index}`, total);
     }
   }
 
-  #report(id: string, usage: Usage): void {
-    this.#conversation.request(id, usage);
-    if (this.#reported.size >= MODELS_LIMIT) return;
-    this.#reported.set(usage.modelId, addUsage(this.#reported.get(usage.modelId), usage));
+  private report(id: string, usage: Usage): void {
+    this.conversation.request(id, usage);
+    if (this.reported.size >= MODELS_LIMIT) return;
+    this.reported.set(usage.modelId, addUsage(this.reported.get(usage.modelId), usage));
   }
 }

@@ -34,42 +34,39 @@ export class Conversation {
   readonly reading: Reading;
   readonly outbox = new Outbox();
   readonly calls: OpenCalls;
+  /** Changed only through `enter`. */
+  sessionId: string;
   branch: string | undefined;
   /** The sub-agent that the current entry belongs to. */
   agentId: string | undefined;
   tsMs = 0;
-  readonly #agentKind: string;
-  #sessionId: string;
-  #place: Place | undefined;
-  #turn: TurnDraft | undefined;
-  #turnId: string | undefined;
-  #lastEventMs = 0;
-  #replyMs = 0;
-  #madeIds = 0;
+  private readonly agentKind: string;
+  private place: Place | undefined;
+  private turn: TurnDraft | undefined;
+  private turnId: string | undefined;
+  private lastEventMs = 0;
+  private replyMs = 0;
+  private madeIds = 0;
 
   constructor({ agentKind, toolCall }: Pick<Format, 'agentKind' | 'toolCall'>, sessionId: string, reading: Reading) {
-    this.#agentKind = agentKind;
-    this.#sessionId = sessionId;
+    this.agentKind = agentKind;
+    this.sessionId = sessionId;
     this.reading = reading;
     this.calls = new OpenCalls(this, toolCall);
   }
 
-  get sessionId(): string {
-    return this.#sessionId;
-  }
-
   /** A session stays in the folder where it began, wherever the agent and its sub-agents go from there. */
-  enter(sessionId = this.#sessionId, folder?: unknown): void {
-    if (sessionId !== this.#sessionId) {
-      this.#closeTurn();
-      this.#sessionId = sessionId;
-      this.#place = undefined;
+  enter(sessionId = this.sessionId, folder?: unknown): void {
+    if (sessionId !== this.sessionId) {
+      this.closeTurn();
+      this.sessionId = sessionId;
+      this.place = undefined;
     }
-    if (this.#place) return;
+    if (this.place) return;
     const recorded = this.reading.directories.get(sessionId) ?? usableFolder(folder);
     if (recorded === undefined) return;
     this.reading.directories.set(sessionId, recorded);
-    this.#place = placeOf(recorded, this.reading.options.workspace);
+    this.place = placeOf(recorded, this.reading.options.workspace);
   }
 
   /** An entry without a time has that of the one before it. */
@@ -79,7 +76,7 @@ export class Conversation {
 
   /** An id for something that has none, the same each time the file is read. */
   makeId(): string {
-    return hash(this.agentId, this.tsMs, this.#madeIds++);
+    return hash(this.agentId, this.tsMs, this.madeIds++);
   }
 
   /** Opens a turn if a person wrote the prompt. Work after any other prompt stays with the open turn. */
@@ -88,35 +85,35 @@ export class Conversation {
     const text = clip(humanText(written), TEXT_LIMIT);
     if (!text) return void this.stop();
     this.calls.abandonOwn();
-    this.#closeTurn();
-    const turnKey = (turnId === this.#turnId ? undefined : turnId) ?? entryId ?? hash(this.tsMs, text);
-    const envelope = this.#envelope();
+    this.closeTurn();
+    const turnKey = (turnId === this.turnId ? undefined : turnId) ?? entryId ?? hash(this.tsMs, text);
+    const envelope = this.envelope();
     const details = { turnKey, sourcePointer, branch: this.branch };
-    this.#turnId = turnId;
-    this.#turn = new TurnDraft({ ...envelope, ...details, type: 'turn', userText: text, assistantText: '' });
-    this.#emit({ ...envelope, type: 'prompt', text, turnKey });
+    this.turnId = turnId;
+    this.turn = new TurnDraft({ ...envelope, ...details, type: 'turn', userText: text, assistantText: '' });
+    this.emit({ ...envelope, type: 'prompt', text, turnKey });
   }
 
   /** Words that the user added to the open turn without starting another. */
   interject(written: string): void {
     const text = humanText(written);
-    if (text) this.#ownTurn()?.hear(text);
+    if (text) this.ownTurn()?.hear(text);
   }
 
   say(text: string, mayBeFinal = true): void {
     if (this.agentId || !text.trim()) return;
-    this.#turn?.say(text.trim(), mayBeFinal);
-    this.#replyMs = this.tsMs;
+    this.turn?.say(text.trim(), mayBeFinal);
+    this.replyMs = this.tsMs;
   }
 
   /** What the agent last said was no final reply: it went on to a tool, or was cut off. */
   unfinished(): void {
-    const turn = this.#ownTurn();
+    const turn = this.ownTurn();
     if (turn) turn.reply = '';
   }
 
   tool(call: ToolCall): void {
-    const { rebase } = this.#where();
+    const { rebase } = this.where();
     const fitted = {
       ...call,
       path: call.path && rebase(call.path),
@@ -126,78 +123,78 @@ export class Conversation {
       newText: bounded(call.newText, ARGUMENT_LIMIT),
       output: bounded(call.output, TEXT_LIMIT),
     };
-    this.#emit({ ...this.#envelope(), type: 'tool', call: fitted });
+    this.emit({ ...this.envelope(), type: 'tool', call: fitted });
   }
 
   request(id: string, usage: Usage): void {
-    this.#ownTurn()?.spend(id, usage);
-    this.#emit({ ...this.#envelope(), type: 'request', id, usage });
+    this.ownTurn()?.spend(id, usage);
+    this.emit({ ...this.envelope(), type: 'request', id, usage });
   }
 
   touch(paths: string[]): void {
-    for (const path of paths) this.#ownTurn()?.touch(this.#where().rebase(path));
+    for (const path of paths) this.ownTurn()?.touch(this.where().rebase(path));
   }
 
   compacted(): void {
     if (this.agentId) return;
     this.stop();
-    this.#emit({ ...this.#envelope(), type: 'session-start', reason: 'compact' });
+    this.emit({ ...this.envelope(), type: 'session-start', reason: 'compact' });
   }
 
   /** The agent handed back control. A turn stops again if a hook or a notification sends it on. */
   stop(): void {
-    const stop = this.#stopEvent();
-    if (!this.#turn || !stop) return;
-    this.#emit(stop);
-    this.#turn.hasStopped = true;
-    this.#turn.reply = '';
+    const stop = this.stopEvent();
+    if (!this.turn || !stop) return;
+    this.emit(stop);
+    this.turn.hasStopped = true;
+    this.turn.reply = '';
   }
 
   /** The events that would close the open turn as it now stands. */
   closingEvents(): AgentEvent[] {
-    return [this.#stopEvent(), this.#turn?.event()].filter((event) => event !== undefined);
+    return [this.stopEvent(), this.turn?.event()].filter((event) => event !== undefined);
   }
 
   /** The transcript is over: all the events that are left. */
   end(): AgentEvent[] {
     this.calls.abandonStale();
-    this.#closeTurn();
+    this.closeTurn();
     return this.outbox.takeAll();
   }
 
-  #closeTurn(): void {
+  private closeTurn(): void {
     for (const event of this.closingEvents()) this.outbox.add(event);
-    this.#turn = undefined;
+    this.turn = undefined;
   }
 
-  #stopEvent(): AgentEvent | undefined {
-    if (!this.#turn?.reply) return undefined;
-    const tsMs = Math.max(this.#replyMs, this.#lastEventMs);
-    return { ...this.#envelope(), agentId: undefined, tsMs, type: 'stop', assistantText: this.#turn.reply };
+  private stopEvent(): AgentEvent | undefined {
+    if (!this.turn?.reply) return undefined;
+    const tsMs = Math.max(this.replyMs, this.lastEventMs);
+    return { ...this.envelope(), agentId: undefined, tsMs, type: 'stop', assistantText: this.turn.reply };
   }
 
-  #ownTurn(): TurnDraft | undefined {
-    return this.agentId ? undefined : this.#turn;
+  private ownTurn(): TurnDraft | undefined {
+    return this.agentId ? undefined : this.turn;
   }
 
-  #where(): Place {
+  private where(): Place {
     const { workspace, fallbackDirectory } = this.reading.options;
-    return this.#place ?? placeOf(fallbackDirectory ?? `/unknown/${this.#agentKind}`, workspace);
+    return this.place ?? placeOf(fallbackDirectory ?? `/unknown/${this.agentKind}`, workspace);
   }
 
-  #envelope(): Envelope {
+  private envelope(): Envelope {
     const { agentId, tsMs } = this;
     return {
-      directory: this.#where().directory,
-      agentKind: this.#agentKind,
-      agentSessionId: this.#sessionId,
+      directory: this.where().directory,
+      agentKind: this.agentKind,
+      agentSessionId: this.sessionId,
       agentId,
       tsMs,
     };
   }
 
-  #emit(event: AgentEvent): void {
-    this.#lastEventMs = event.tsMs;
+  private emit(event: AgentEvent): void {
+    this.lastEventMs = event.tsMs;
     this.outbox.add(event);
   }
 }

@@ -10,13 +10,13 @@ export class Entries {
   /** Unset until the format is known. */
   conversation: Conversation | undefined;
   readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
-  readonly #path: string;
-  readonly #reading: Reading;
-  #read: EntryReader | undefined;
+  private readonly path: string;
+  private readonly reading: Reading;
+  private read: EntryReader | undefined;
 
   constructor(path: string, reading: Reading) {
-    this.#path = path;
-    this.#reading = reading;
+    this.path = path;
+    this.reading = reading;
   }
 
   /** Null stands for a line that was too long to hold. */
@@ -27,17 +27,17 @@ export class Entries {
 
   add(entry: unknown): void {
     if (entry === undefined) this.passedOver.tornLines++;
-    else if (!this.#understands(entry)) this.passedOver.unknownEntries++;
+    else if (!this.understands(entry)) this.passedOver.unknownEntries++;
   }
 
-  #understands(entry: unknown): boolean {
+  private understands(entry: unknown): boolean {
     if (!isFields(entry)) return false;
-    if (!this.#read) {
+    if (!this.read) {
       const format = FORMATS.find((candidate) => candidate.recognises(entry));
       if (!format) return false;
-      this.conversation = new Conversation(format, hash(this.#path), this.#reading);
-      this.#read = format.reader(this.conversation, this.#path);
+      this.conversation = new Conversation(format, hash(this.path), this.reading);
+      this.read = format.reader(this.conversation, this.path);
     }
-    return this.#read(entry);
+    return this.read(entry);
   }
 }

@@ -19,54 +19,54 @@ interface OpenCall {
 
 /** Joins calls to their results, which transcripts record apart and in any order. */
 export class OpenCalls {
-  readonly #conversation: Conversation;
-  readonly #toolCall: (call: ClientCall) => ToolCall;
-  #open: OpenCall[] = [];
+  private readonly conversation: Conversation;
+  private readonly toolCall: (call: ClientCall) => ToolCall;
+  private open: OpenCall[] = [];
 
   constructor(conversation: Conversation, toolCall: (call: ClientCall) => ToolCall) {
-    this.#conversation = conversation;
-    this.#toolCall = toolCall;
+    this.conversation = conversation;
+    this.toolCall = toolCall;
   }
 
   find(reference: unknown): ClientCall | undefined {
-    return this.#open.find((open) => open.reference === reference)?.call;
+    return this.open.find((open) => open.reference === reference)?.call;
   }
 
   /** Announcing a call twice changes nothing. */
   start(reference: unknown, name: unknown, input: unknown): void {
-    const { agentId, tsMs } = this.#conversation;
+    const { agentId, tsMs } = this.conversation;
     const id = identifier(reference);
-    this.#conversation.unfinished();
+    this.conversation.unfinished();
     if (id && this.find(id)) return;
-    const call = { id: id ?? this.#conversation.makeId(), name: identifier(name) ?? 'unknown', input };
-    this.#open.push({ reference, call, agentId, tsMs });
-    if (this.#open.length > OPEN_LIMIT) this.#abandon((open) => open === this.#open[0]);
+    const call = { id: id ?? this.conversation.makeId(), name: identifier(name) ?? 'unknown', input };
+    this.open.push({ reference, call, agentId, tsMs });
+    if (this.open.length > OPEN_LIMIT) this.abandon((open) => open === this.open[0]);
   }
 
   finish(reference: unknown, outcome: Partial<ClientCall>): void {
-    const index = this.#open.findIndex((open) => open.reference === reference);
-    const [open] = index < 0 ? [] : this.#open.splice(index, 1);
-    if (open) this.#conversation.tool(this.#toolCall({ ...open.call, ...outcome, result: outcome.result ?? '' }));
+    const index = this.open.findIndex((open) => open.reference === reference);
+    const [open] = index < 0 ? [] : this.open.splice(index, 1);
+    if (open) this.conversation.tool(this.toolCall({ ...open.call, ...outcome, result: outcome.result ?? '' }));
   }
 
   /** The user has moved on, so the main agent's open calls will never get results. */
   abandonOwn(): void {
-    this.#abandon((open) => !open.agentId);
+    this.abandon((open) => !open.agentId);
   }
 
   /** At the end of a file. A recent call may be running still, and storing it now would shut out its result. */
   abandonStale(): void {
-    this.#abandon((open) => open.tsMs < Date.now() - RUNNING_MS);
+    this.abandon((open) => open.tsMs < Date.now() - RUNNING_MS);
   }
 
-  #abandon(isOver: (open: OpenCall) => boolean): void {
-    const over = this.#open.filter(isOver);
-    this.#open = this.#open.filter((open) => !over.includes(open));
-    const current = this.#conversation.agentId;
+  private abandon(isOver: (open: OpenCall) => boolean): void {
+    const over = this.open.filter(isOver);
+    this.open = this.open.filter((open) => !over.includes(open));
+    const current = this.conversation.agentId;
     for (const { call, agentId } of over) {
-      this.#conversation.agentId = agentId;
-      this.#conversation.tool(this.#toolCall({ ...call, result: NO_RESULT, isError: true }));
+      this.conversation.agentId = agentId;
+      this.conversation.tool(this.toolCall({ ...call, result: NO_RESULT, isError: true }));
     }
-    this.#conversation.agentId = current;
+    this.conversation.agentId = current;
   }
 }

@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { codeOf, messageOf } from '../../base/errors.ts';
 import { readText } from '../../base/files.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import { readDatabase, SQLITE_MARK } from '../opencode/database.ts';
@@ -71,10 +72,14 @@ function whyUnread(start: string, { passedOver }: Entries): string {
 /** A transcript's events, a few at a time. Throws `NotATranscript` for any other file. */
 export async function* readBatches(given: string, reading = new Reading()): AsyncGenerator<AgentEvent[]> {
   const path = resolve(given);
-  const file = await stat(path);
-  if (file.isFile()) yield* readFile(path, file.size, reading);
-  else if (isStorageTree(path)) yield* readStorageTree(path, reading);
-  else throw new NotATranscript(path, 'not a regular file');
+  try {
+    const file = await stat(path);
+    if (file.isFile()) yield* readFile(path, file.size, reading);
+    else if (isStorageTree(path)) yield* readStorageTree(path, reading);
+    else throw new NotATranscript(path, file.isDirectory() ? 'a folder that cannot be listed' : 'not a regular file');
+  } catch (error) {
+    throw codeOf(error) === undefined ? error : new NotATranscript(path, `cannot be read (${messageOf(error)})`);
+  }
 }
 
 /** A transcript's events in order. Files read with one `reading` do not repeat the history that they share. */

@@ -36,7 +36,7 @@ export class Reading {
   /** The folder in which each session began. */
   readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
   bytesRead = 0;
-  readonly #seen = new LRUCache<string, true>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
+  private readonly seen = new LRUCache<string, true>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
 
   constructor(options: ReadingOptions = {}) {
     this.options = options;
@@ -49,13 +49,13 @@ export class Reading {
   }
 
   has(entry: string): boolean {
-    return this.#seen.has(entry);
+    return this.seen.has(entry);
   }
 
   /** True only the first time it is asked about an entry. */
   isNew(entry: string): boolean {
-    if (this.#seen.get(entry)) return false;
-    this.#seen.set(entry, true);
+    if (this.seen.get(entry)) return false;
+    this.seen.set(entry, true);
     return true;
   }
 }

@@ -18,12 +18,12 @@ interface Position {
 
 /** Follows a transcript that a client is still writing. */
 export class TranscriptTail {
-  readonly #path: string;
-  #position: Position | undefined;
-  #lastRead: Promise<unknown> = Promise.resolve();
+  private readonly path: string;
+  private position: Position | undefined;
+  private lastRead: Promise<unknown> = Promise.resolve();
 
   constructor(path: string) {
-    this.#path = path;
+    this.path = path;
   }
 
   /**
@@ -31,24 +31,24 @@ export class TranscriptTail {
    * reply so far, and its `turn`. Those two come again with each read. A file not yet written gives nothing.
    */
   read(): Promise<AgentEvent[]> {
-    const read = this.#lastRead.then(() => this.#readOn());
-    this.#lastRead = read.catch(() => undefined);
+    const read = this.lastRead.then(() => this.readOn());
+    this.lastRead = read.catch(() => undefined);
     return read;
   }
 
-  async #readOn(): Promise<AgentEvent[]> {
-    const file = await stat(this.#path).catch((error: unknown) => {
+  private async readOn(): Promise<AgentEvent[]> {
+    const file = await stat(this.path).catch((error: unknown) => {
       if (codeOf(error) !== 'ENOENT') throw error;
     });
     if (!file?.isFile()) return [];
-    if (this.#position?.inode !== file.ino || this.#position.offset > file.size) {
-      const entries = new Entries(this.#path, new Reading());
-      this.#position = { inode: file.ino, offset: 0, cutter: new LineCutter(), entries };
+    if (this.position?.inode !== file.ino || this.position.offset > file.size) {
+      const entries = new Entries(this.path, new Reading());
+      this.position = { inode: file.ino, offset: 0, cutter: new LineCutter(), entries };
     }
-    const position = this.#position;
+    const position = this.position;
     const { cutter, entries } = position;
     let events: AgentEvent[] = [];
-    for await (const chunk of createReadStream(this.#path, { start: position.offset, highWaterMark: CHUNK_BYTES })) {
+    for await (const chunk of createReadStream(this.path, { start: position.offset, highWaterMark: CHUNK_BYTES })) {
       position.offset += chunk.length;
       for (const line of cutter.cut(chunk)) entries.addLine(line);
       events = events.concat(entries.conversation?.outbox.takeSettled() ?? []).slice(-EVENTS_LIMIT);

@@ -20,42 +20,42 @@ export class TurnDraft {
   /** What the agent has said since its last tool call, which is its final reply if nothing follows. */
   reply = '';
   hasStopped = false;
-  readonly #turn: TurnEvent;
-  readonly #paths = new Set<string>();
-  readonly #requests = new Map<string, Usage>();
-  #earlierUsage: Usage | undefined;
+  private readonly turn: TurnEvent;
+  private readonly paths = new Set<string>();
+  private readonly requests = new Map<string, Usage>();
+  private earlierUsage: Usage | undefined;
 
   constructor(opening: TurnEvent) {
-    this.#turn = opening;
+    this.turn = opening;
   }
 
   hear(text: string): void {
-    this.#turn.userText = appended(this.#turn.userText, text);
+    this.turn.userText = appended(this.turn.userText, text);
   }
 
   say(text: string, mayBeFinal: boolean): void {
-    this.#turn.assistantText = appended(this.#turn.assistantText, text);
+    this.turn.assistantText = appended(this.turn.assistantText, text);
     this.reply = mayBeFinal ? appended(this.reply, text) : '';
   }
 
   touch(path: string): void {
-    if (this.#paths.size < PATHS_LIMIT) this.#paths.add(path);
+    if (this.paths.size < PATHS_LIMIT) this.paths.add(path);
   }
 
   spend(requestId: string, usage: Usage): void {
-    this.#requests.set(requestId, usage);
-    for (const [id, oldest] of this.#requests) {
-      if (this.#requests.size <= OPEN_REQUESTS) break;
-      this.#earlierUsage = addUsage(this.#earlierUsage, oldest);
-      this.#requests.delete(id);
+    this.requests.set(requestId, usage);
+    for (const [id, oldest] of this.requests) {
+      if (this.requests.size <= OPEN_REQUESTS) break;
+      this.earlierUsage = addUsage(this.earlierUsage, oldest);
+      this.requests.delete(id);
     }
   }
 
   event(): TurnEvent {
     return {
-      ...this.#turn,
-      touchedPaths: this.#paths.size > 0 ? [...this.#paths] : undefined,
-      usage: [...this.#requests.values()].reduce<Usage | undefined>(addUsage, this.#earlierUsage),
+      ...this.turn,
+      touchedPaths: this.paths.size > 0 ? [...this.paths] : undefined,
+      usage: [...this.requests.values()].reduce<Usage | undefined>(addUsage, this.earlierUsage),
       interrupted: this.hasStopped || this.reply ? undefined : true,
     };
   }

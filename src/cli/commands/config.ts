@@ -1,3 +1,36 @@
 import type { Command } from 'commander';
+import { command, type OutputOptions } from '../action.ts';
 
-export function addConfigCommands(_program: Command): void {}
+const actions = (): Promise<typeof import('./config/actions.ts')> => import('./config/actions.ts');
+/** `--json` counts before the subcommand too. */
+const optionsOf = (target: Command): OutputOptions => target.optsWithGlobals();
+
+export function addConfigCommands(program: Command): void {
+  const config = command(
+    program,
+    'config',
+    'list the settings, or get, set or unset one',
+    'config',
+    'config set notes.enabled false',
+    'config set exclude ~/clients ~/scratch',
+  ).action(async (options: OutputOptions) => (await actions()).listSettings(options));
+
+  const list = command(config, 'list', 'list every setting with its value and meaning', 'config list');
+  list.action(async () => (await actions()).listSettings(optionsOf(list)));
+
+  const get = command(config, 'get <key>', 'print the value of a setting', 'config get rules.policy');
+  get.action(async (key: string) => (await actions()).getSetting(key, optionsOf(get)));
+
+  const set = command(
+    config,
+    'set <key> <values...>',
+    'change a setting; a list takes several values',
+    'config set rules.policy strict',
+    'config set notes.off drift cost',
+    `config set prices.my-model '{"input": 3, "output": 15}'`,
+  );
+  set.action(async (key: string, values: string[]) => (await actions()).setSetting(key, values, optionsOf(set)));
+
+  const unset = command(config, 'unset <key>', 'return a setting to its default', 'config unset exclude');
+  unset.action(async (key: string) => (await actions()).unsetSetting(key, optionsOf(unset)));
+}

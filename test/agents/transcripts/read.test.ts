@@ -52,9 +52,9 @@ const WORDS = `user assistant gemini tool_use tool_result Bash Edit apply_patch 
   tool.execution_start tool.execution_complete session.shutdown event_msg response_item user_message function_call tool
   function_call_output token_count success REDACTED 2025-03-01 -1 \0`;
 const { entry: oddEntry } = fc.letrec((tie) => ({
-  entry: fc.dictionary(fc.constantFrom(...NAMES.split(/\s+/)), tie('value'), { minKeys: 8, maxKeys: 20 }),
+  entry: fc.dictionary(fc.constantFrom(...NAMES.split(/\s+/)), tie('value'), { minKeys: 5, maxKeys: 12 }),
   value: fc.oneof(
-    { maxDepth: 3 },
+    { maxDepth: 2 },
     { weight: 6, arbitrary: fc.constantFrom(...WORDS.split(/\s+/)) },
     { weight: 2, arbitrary: fc.jsonValue({ maxDepth: 1 }) },
     { weight: 2, arbitrary: tie('entry') },

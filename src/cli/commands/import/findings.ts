@@ -1,0 +1,3 @@
+export async function renderFindings(_workspaceIds: string[]): Promise<string> {
+  return '\nTry: waymark list --all';
+}

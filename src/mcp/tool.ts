@@ -1,0 +1,27 @@
+import type { McpServer } from '@modelcontextprotocol/server';
+import type { Client } from '../client/client.ts';
+import { ConnectionLost } from '../client/connection.ts';
+
+/** What a file of tools is given. */
+export interface ToolContext {
+  server: McpServer;
+  daemon: Pick<Client, 'request'>;
+  /** The project that the agent started the server in. */
+  directory: string;
+}
+
+export const READS_ONLY = { readOnlyHint: true, openWorldHint: false };
+export const ONLY_ADDS = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
+
+/** A tool's answer. An error that a tool throws becomes an error result with its message. */
+export function textResult(text: string): { content: [{ type: 'text'; text: string }] } {
+  return { content: [{ type: 'text', text }] };
+}
+
+/** Asks a new daemon if the one that was asked stopped before it answered. Only for requests that change nothing. */
+export function retried<T>(ask: () => Promise<T>): Promise<T> {
+  return ask().catch((error: unknown) => {
+    if (error instanceof ConnectionLost) return ask();
+    throw error;
+  });
+}
