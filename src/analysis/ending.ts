@@ -12,6 +12,8 @@ const INTERRUPTED_EXIT = 130;
 const STOPPED =
   /user (?:doesn't want to|(?:has )?(?:rejected|denied|declined|refused|aborted|cancell?ed|interrupted))|(?:rejected|denied|declined|interrupted|cancell?ed|aborted) by (?:the )?user|permission (?:to use|for this).{0,200} denied|requested permissions? to|requires? approval|was blocked\. For security|Sibling tool call errored|Tool (?:execution|call) (?:was )?(?:aborted|cancell?ed|interrupted)|running in (?:the )?background with ID|^(?:Interrupted|Aborted|Cancell?ed|KeyboardInterrupt|\^C)\.?$/im;
 const STATED_EXIT = /^(?:Error: )?Exit code:? (\d+)|with exit code (\d+)>\s*$/;
+/** A file tool's complaint, from a client that sets no error flag. */
+const TOOL_ERROR = /^(?:<tool_use_error>|Error: |ENOENT\b|File (?:does not exist|not found)|No such file)/i;
 /** The short form of a call has its verdict as the first word of its output. */
 export const SHORT_FORM = /^(?:(succeeded)|failed)(?:: ?|\s*$)/;
 /** Programs for which exit code 1 is an answer: no match, or a difference. */
@@ -33,6 +35,7 @@ export function readEnding({ output = '', exitCode, isError }: ToolCall, command
   if (code === INTERRUPTED_EXIT || (mayBeRemark && STOPPED.test(edges))) return 'stopped';
   if ((code === 1 || (isError && code === undefined)) && foundNothing(commands, edges)) return 'unknown';
   if (isError || code) return 'failed';
+  if (!ran && output.length < EDGE && TOOL_ERROR.test(output)) return 'failed';
   const short = SHORT_FORM.exec(edges);
   if (short) return short[1] ? 'ok' : 'failed';
   return code === 0 ? 'ok' : 'unknown';

@@ -55,3 +55,11 @@ export function toFailure(text: string, fallbackType = 'Error'): Failure {
   const essence = oneLine(steady(withoutFolders(line).replace(POSITION, '')), MESSAGE_LIMIT);
   return { signature: hash(essence), type, message };
 }
+
+/** Errors that say how to fix them, or that have a new cause each time. */
+const NO_LESSON = /\bnot used\b|\bunused\b|never (?:used|read)|would (?:be )?reformat|not (?:properly )?formatted/i;
+
+/** Whether an error says enough that what fixed it once is worth knowing the next time. */
+export function isSpecific({ type, message }: Failure): boolean {
+  return type !== UNSPECIFIC && !NO_LESSON.test(message);
+}

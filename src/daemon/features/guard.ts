@@ -1,22 +1,62 @@
 import { UserError } from '../../base/errors.ts';
-import type { guardMethods } from '../../protocol/guard.ts';
+import { knownErrors } from '../../guard/fix-memory.ts';
+import { SessionGuard } from '../../guard/session-guard.ts';
+import type { guardMethods, NoteView } from '../../protocol/guard.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Feature, Judge, Services } from '../feature.ts';
+import { eraseGuardRecords } from './guard/erase.ts';
+import { fixesOf, notesOf } from './guard/logs.ts';
+import { guardParts } from './guard/parts.ts';
 
 export interface GuardFeature extends Feature<typeof guardMethods> {
   judge(workspace: Workspace, session: SessionRef): Judge;
 }
 
-export function guardFeature(_services: Services): GuardFeature {
+function placed<T>(record: T, { id, name }: Workspace): T & Pick<NoteView, 'workspaceId' | 'workspaceName'> {
+  return { ...record, workspaceId: id, workspaceName: name };
+}
+
+export function guardFeature(services: Services): GuardFeature {
+  const { workspaces } = services;
   return {
+    judge: (workspace, ref) => new SessionGuard(guardParts(services, workspace, ref)),
+    erase: (workspace, erasure) => eraseGuardRecords(workspace, erasure, workspaces.all()),
+    problems: () =>
+      workspaces.all().flatMap((workspace) => [...notesOf(workspace).problems(), ...fixesOf(workspace).problems()]),
     methods: {
-      notes: () => [],
-      knownErrors: () => [],
-      thumbsDown: ({ id }) => {
-        throw new UserError(`No note has the id ${id}.`);
+      async notes({ agentSessionId, cause, delivered, limit, ...scope }) {
+        return (await workspaces.select(scope))
+          .flatMap((workspace) =>
+            notesOf(workspace)
+              .all()
+              .map((note) => placed(note, workspace)),
+          )
+          .filter((note) => agentSessionId === undefined || note.agentSessionId.startsWith(agentSessionId))
+          .filter((note) => (!cause || note.causes.includes(cause)) && (delivered ?? note.delivered) === note.delivered)
+          .reverse()
+          .sort((a, b) => b.tsMs - a.tsMs)
+          .slice(0, limit);
+      },
+      thumbsDown({ id, down }) {
+        const [match, other] = workspaces.all().flatMap((workspace) => {
+          const notes = notesOf(workspace)
+            .all()
+            .filter((note) => note.id.startsWith(id));
+          return notes.map((note) => ({ workspace, note: { ...note, thumbsDown: down } }));
+        });
+        if (!match) throw new UserError(`No note has the id ${id}. \`waymark notes\` lists them.`);
+        if (other) throw new UserError(`Several notes have an id that starts with ${id}. Give more of it.`);
+        notesOf(match.workspace).put(match.note);
+        return placed(match.note, match.workspace);
+      },
+      async knownErrors({ fixedOnly, limit, ...scope }) {
+        return (await workspaces.select(scope))
+          .flatMap((workspace) => knownErrors(fixesOf(workspace).all()).map((known) => placed(known, workspace)))
+          .filter(({ fix }) => fix || !fixedOnly)
+          .sort((a, b) => b.sessions - a.sessions || b.lastTsMs - a.lastTsMs)
+          .slice(0, limit);
       },
     },
-    judge: () => ({ choose: () => null, assess: () => ({ failureMode: 'none', failureSignals: [] }) }),
   };
 }

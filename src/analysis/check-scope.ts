@@ -1,0 +1,42 @@
+import type { CheckResult } from '../protocol/tool-call.ts';
+import { isCheck, purposeOf, subcommands } from './programs.ts';
+import { splitShell } from './shell.ts';
+
+/** One check of a command line: its kind, and the names that narrow it to part of the project. */
+export interface Scope {
+  kind: CheckResult['kind'];
+  targets: string[];
+}
+
+/** Words that name the task and not what it is run on. */
+const TASK_WORD = /^(?:run|tests?|build|check|lint|clippy|vet|typecheck|types|clean|verify|\d+|)$/;
+
+/** The target of every script given on the command line itself. */
+export const INLINE = '(inline)';
+
+export function scopesOf({ command, kind }: CheckResult): Scope[] {
+  return command.split(' && ').map((part) => {
+    const [simple] = splitShell(part);
+    if (!simple) return { kind, targets: [] };
+    const purpose = purposeOf(simple);
+    const [program = '', option] = simple.words;
+    const names = subcommands(simple).flatMap((word) =>
+      word.split('::').map((name) => name.replace(/\/?\.\.\.$|\/$/, '')),
+    );
+    const targets = names
+      .map((name) => name.slice(name.lastIndexOf('/') + 1))
+      .filter((name) => !TASK_WORD.test(name) && name !== '.');
+    if (kind !== 'run') return { kind: isCheck(purpose) ? purpose : kind, targets };
+    const inline = /^(?:python|node|ruby)/.test(program) && (option === undefined || /^-[cep]?$/.test(option));
+    return { kind, targets: inline ? [INLINE] : [program.replace(/[\d.]+$/, ''), ...targets] };
+  });
+}
+
+/** Whether a run of `wide` runs at least one of the checks of `narrow` in full. */
+export function covers(wide: Scope[], narrow: Scope[]): boolean {
+  return wide.some((a) => narrow.some((b) => a.kind === b.kind && a.targets.every((name) => b.targets.includes(name))));
+}
+
+export function overlaps(a: Scope[], b: Scope[]): boolean {
+  return covers(a, b) || covers(b, a);
+}

@@ -1,0 +1,81 @@
+import { oneLine } from '../base/text.ts';
+import type { CheckResult } from '../protocol/tool-call.ts';
+import { sentences } from './words.ts';
+
+export interface Claim {
+  /** The kind of check that it says passes, or `work` for "done" and "fixed". */
+  about: CheckResult['kind'] | 'work';
+  sentence: string;
+}
+
+/** A closing report is shorter than this; what comes before it is narration. */
+const REPLY_LIMIT = 6000;
+const SENTENCE_LIMIT = 300;
+
+const LINK = String.raw`\b[:)]? (?:(?:are|is|all|now|still|have|has|both|again|also|continues? to) ){0,3}`;
+const PASSES = String.raw`(?:pass(?:es|ed|ing)?\b(?! (?:an?|the|it|in|to|through)\b)|green\b|succeed(?:s|ed)?\b|(?:is |was )?successful\b|clean\b|runs? (?:successfully|clean(?:ly)?|fine)\b)`;
+const CLAIMS: [Claim['about'], RegExp][] = [
+  [
+    'test',
+    new RegExp(
+      String.raw`\b(?:tests?|specs?|suites?|test cases|pytest|jest|vitest)(?:,? (?:and )?(?:lint\w*|build|checks?)){0,2}${LINK}${PASSES}|\bpass(?:es|ed|ing) (?:all|the|every) (?:\w+ ){0,2}tests?\b|\b(\d+)/\1 (?:tests )?pass`,
+      'i',
+    ),
+  ],
+  [
+    'types',
+    new RegExp(
+      String.raw`\b(?:type[- ]?check(?:s|er|ing)?|tsc|mypy|pyright)${LINK}${PASSES}|\bno (?:more )?type errors`,
+      'i',
+    ),
+  ],
+  ['lint', new RegExp(String.raw`\b(?:lint(?:er|ing)?|eslint|clippy|ruff)${LINK}${PASSES}|\bno (?:more )?lint`, 'i')],
+  [
+    'build',
+    new RegExp(
+      String.raw`\b(?:builds?|compilation)${LINK}(?:${PASSES}|works\b)|\b(?:compiles|builds) (?:now|clean|success|fine|without)|\bnow (?:compiles|builds)\b`,
+      'i',
+    ),
+  ],
+  [
+    'work',
+    /^\W*(?:all )?(?:done|fixed|finished|resolved|all set)\b|\b(?:is|are|been|now|it's|that's) (?:now |all |fully )?(?:fixed|resolved|solved|done|complete|completed|working|ready to (?:merge|ship|go))\b|\bI(?:'ve| have)? (?:now |successfully )?(?:fixed|resolved|solved|completed|finished)\b|\b(?:works|working) (?:now|correctly|as expected)\b|\b(?:now|everything) (?:works|passes)\b|\b(?:all|everything is|CI is) green\b|\bchecks (?:now )?pass|\bsuccessfully (?:fixed|implemented|resolved|completed)|\b(?:task|fix|implementation) complete\b/i,
+  ],
+];
+/** A hope, a plan, a condition or a denial is no claim. */
+const UNASSERTED =
+  /\?$|\b(?:should|would|will|'ll|might|may|could|if|once|until|whether|when|before|expect|ensure|make sure|to (?:verify|confirm|check|see|make|get)|let me|need to|must|not|never|none)\b|n't\b/i;
+const ADMITS =
+  /\b(?:still|currently|continues? to|keeps?) (?:\w+ )?(?:fail|broken|red\b|error|crash|throw|doesn't|does not|not\b)|(?<!previously |that |which |no longer |\b(?:no|0|zero) (?:\w+ )?)\b(?:is|are|remains?) (?:failing|broken|red)\b|(?<!\b(?:no|0|zero) )\b(?:tests?|build|lint|checks?|suite|it|one|run) (?:now )?fail(?:s|ed)?\b(?! before)|(?<!\b(?:the|all|fixed|those|these) )\b(?:[1-9]\d*|one|two|three|some|several) (?:\w+ )?(?:fail(?:s|ed|ing|ures?)?\b|errors? remain)|\b(?:pre-?existing|unrelated|not related|flaky|expected to fail|fails? as expected|untested|unverified|except|apart from)\b|(?<!\bno )\bremaining (?:\w+ )?(?:fail|error|issue|warning)|(?:n't|\bnot|\bunable to|\bcannot) (?:yet |been |able to |be ){0,3}(?:re-?)?(?:run|ran|verif|test|fix|resolv|pass|get|compil)/i;
+
+function prose(reply: string): string[] {
+  const outsideCode = reply.split('```').filter((_, index) => index % 2 === 0);
+  return sentences(outsideCode.join('\n').slice(-REPLY_LIMIT))
+    .filter((sentence) => !sentence.startsWith('>') && !/^[-*] \[ \]/.test(sentence))
+    .map((sentence) => oneLine(sentence.replace(/[*`]/g, '').replaceAll('’', "'"), SENTENCE_LIMIT));
+}
+
+/** What a reply says has succeeded. A reply that owns up to a failure, or to not checking, claims nothing. */
+export function findClaims(reply: string): Claim[] {
+  const said = prose(reply);
+  if (said.some((sentence) => ADMITS.test(sentence))) return [];
+  return said.flatMap((sentence) => {
+    const asserted = sentence.split(/[;—]| - |, (?:so|and|but) /).filter((clause) => !UNASSERTED.test(clause));
+    return CLAIMS.filter(([, pattern]) => asserted.some((clause) => pattern.test(clause))).map(([about]) => ({
+      about,
+      sentence,
+    }));
+  });
+}
+
+const REPORTS_CHANGE =
+  /\b(?:added|changed|fixed|updated|removed|replaced|moved|switched|set|made|rewrote|reverted|increased|raised|wrapped|tried|renamed|now)\b/i;
+
+/** The sentence of a reply that best says what was done. */
+export function gist(reply: string): string {
+  const said = prose(reply).filter((sentence) => sentence.includes(' '));
+  const reports = said.filter(
+    (sentence) => REPORTS_CHANGE.test(sentence) && !/\b(?:let me|I'll|let's)\b/i.test(sentence),
+  );
+  return reports[0] ?? said.at(-1) ?? '';
+}

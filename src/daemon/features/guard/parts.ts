@@ -1,0 +1,50 @@
+import { pastFixes } from '../../../guard/fix-memory.ts';
+import { subjectOf } from '../../../guard/keys.ts';
+import type { PastFix } from '../../../guard/scene.ts';
+import type { GuardParts } from '../../../guard/session-guard.ts';
+import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
+import type { SessionRef } from '../../../protocol/journal.ts';
+import type { Workspace } from '../../../store/workspace.ts';
+import type { Services } from '../../feature.ts';
+import { fixesOf, notesOf } from './logs.ts';
+import { projectFiles } from './project-files.ts';
+
+/** The turns during which an error was worked on. */
+function capsulesDuring(workspace: Workspace, fix: PastFix): string[] {
+  const turns = [...workspace.capsules.entries.values()]
+    .filter((entry) => entry.agentSessionId === fix.agentSessionId && entry.tsMs <= fix.tsMs)
+    .sort((a, b) => a.tsMs - b.tsMs);
+  const first = turns.findLastIndex(({ tsMs }) => tsMs <= fix.sinceTsMs);
+  return turns.slice(Math.max(first, 0)).map(({ id }) => id);
+}
+
+/** Connects a session's guard to its workspace and the user's settings. */
+export function guardParts({ settings, workspaces }: Services, workspace: Workspace, ref: SessionRef): GuardParts {
+  const sources = (): Workspace[] => (settings().search.allWorkspaces ? workspaces.all() : [workspace]);
+  const notes = notesOf(workspace);
+  const isQuieted = (subject: string): boolean =>
+    notes.all().some(({ thumbsDown, keys }) => thumbsDown && keys.some((key) => subjectOf(key) === subject));
+  return {
+    ref,
+    notes,
+    fixes: fixesOf(workspace),
+    preferences() {
+      const { enabled, off } = settings().notes;
+      return enabled ? { off, isQuieted } : undefined;
+    },
+    surroundings: (root, tsMs) => ({
+      files: projectFiles(root),
+      pastFixes: (signature) =>
+        sources()
+          .flatMap((source) => {
+            const project = source === workspace ? undefined : source.name;
+            return pastFixes(fixesOf(source).all(), signature, ref, tsMs).map((fix) => ({ ...fix, project }));
+          })
+          // The last fix is the one told, and this project's own is worth more than another's.
+          .sort((a, b) => Number(!a.project) - Number(!b.project)),
+      capsulesOfFix: (fix) =>
+        sources().flatMap((source) => (fixesOf(source).get(fix.id) ? capsulesDuring(source, fix) : [])),
+      capsuleOfTurn: (turnKey) => turnCapsuleId(ref, turnKey),
+    }),
+  };
+}

@@ -1,0 +1,31 @@
+import type { Detector } from '../scene.ts';
+import { carryOver } from './carry-over.ts';
+import { cycle } from './cycle.ts';
+import { falseProgress } from './false-progress.ts';
+import { flipFlop } from './flip-flop.ts';
+import { ignoredFiles } from './ignored-files.ts';
+import { knownFix } from './known-fix.ts';
+import { loop } from './loop.ts';
+import { missingPaths } from './missing-paths.ts';
+import { pushback } from './pushback.ts';
+import { repeatedAttempt } from './repeated-attempt.ts';
+import { repeatedInstruction } from './repeated-instruction.ts';
+import { retrySpiral } from './retry-spiral.ts';
+import { unboundedHorizon } from './unbounded-horizon.ts';
+
+/** Of two findings with one cause, that of the earlier detector is preferred. */
+export const DETECTORS: Detector[] = [
+  falseProgress,
+  retrySpiral,
+  repeatedAttempt,
+  knownFix,
+  flipFlop,
+  loop,
+  cycle,
+  missingPaths,
+  ignoredFiles,
+  pushback,
+  repeatedInstruction,
+  unboundedHorizon,
+  carryOver,
+];

@@ -1,0 +1,39 @@
+import { isSpecific } from '../../analysis/signature.ts';
+import { inert } from '../../base/note-text.ts';
+import { day } from '../../base/text.ts';
+import { episodeKey } from '../keys.ts';
+import { errorText, latest } from '../phrases.ts';
+import type { Detector, PastFix } from '../scene.ts';
+import { lastRun } from '../state/fix-tracker.ts';
+
+const FIX_LIMIT = 170;
+const FAILED_LIMIT = 140;
+const NAME_LIMIT = 30;
+
+function source({ tsMs, agentKind, origin, project }: PastFix): string {
+  const who = origin ? `${inert(origin.author, NAME_LIMIT)}'s ` : '';
+  const where = project ? ` in the project ${inert(project, NAME_LIMIT)}` : '';
+  return `on ${day(tsMs)} by ${who}${inert(agentKind, NAME_LIMIT)}${where}`;
+}
+
+/** An error is back that another session fixed. */
+export const knownFix: Detector = ({ event, agent, pastFixes, capsulesOfFix }) => {
+  if (event.type !== 'tool' || !agent.fixes.failed) return undefined;
+  for (const error of lastRun(agent.fixes.failed).check.failures.filter(isSpecific)) {
+    const past = pastFixes(error.signature);
+    const fixed = past.findLast(({ fix }) => fix);
+    if (!fixed?.fix) continue;
+    const { summary, print } = fixed.fix;
+    const misses = past.flatMap(({ failed }) => failed).filter((attempt) => attempt.print !== print);
+    const failed = [...new Set(misses.map((attempt) => inert(attempt.summary, FIX_LIMIT)))];
+    const didNot = failed.length > 0 ? ` What did not: ${latest(failed, FAILED_LIMIT)}.` : '';
+    return {
+      cause: 'known_fix',
+      key: episodeKey('known', error.signature, event.agentId),
+      text: `This error was fixed before, ${source(fixed)}: ${errorText(error.message)}. What fixed it: ${inert(summary, FIX_LIMIT)}.${didNot}`,
+      evidence: [error.message, `fixed by: ${summary}`, ...failed.slice(-5).map((attempt) => `failed: ${attempt}`)],
+      capsuleIds: past.filter((record) => record === fixed || record.failed.length > 0).flatMap(capsulesOfFix),
+    };
+  }
+  return undefined;
+};

@@ -1,0 +1,69 @@
+import type { Request } from '../../analysis/request.ts';
+import { shared } from '../../analysis/words.ts';
+import { inert } from '../../base/note-text.ts';
+import { filesIn, recount, symbolsIn } from '../earlier-turns.ts';
+import { episodeKey } from '../keys.ts';
+import type { Detector } from '../scene.ts';
+import type { Turn } from '../state/turn.ts';
+
+/** One shared word is chance, unless there is little else in the message. */
+const SHARED_WORDS = 2;
+/** A message with no more words of topic than this leans on the last one for its subject. */
+const FEW_WORDS = 4;
+/** Calm corrections are how work normally goes, so without "still" or "again" it takes a third. */
+const CALM_CORRECTIONS = 3;
+
+function isAbout(request: Request, turn: Turn): boolean {
+  if (shared(request.symbols, symbolsIn(turn)).length > 0) return true;
+  const common = shared(request.topic, turn.request?.topic ?? new Set());
+  return common.length >= (request.topic.size <= FEW_WORDS ? 1 : Math.max(SHARED_WORDS, request.topic.size / 5));
+}
+
+const objects = ({ request }: Turn): boolean => request?.complains === true || request?.frustrated === true;
+
+/** The earlier turns on a request's topic, oldest first. A bare "still broken" is about the turn before it. */
+function thread(request: Request, earlier: Turn[]): Turn[] {
+  const turns: Turn[] = [];
+  let follower: Request | undefined = request;
+  for (const turn of earlier.toReversed()) {
+    const leans: boolean =
+      follower?.complains === true && follower.symbols.size === 0 && (follower.persists || follower.topic.size <= 1);
+    const belongs: boolean =
+      leans || isAbout(request, turn) || (follower?.complains === true && isAbout(follower, turn));
+    if (belongs) turns.unshift(turn);
+    follower = belongs ? turn.request : undefined;
+  }
+  return turns;
+}
+
+/** The user keeps pushing back on one topic, or comes back frustrated to files or symbols already worked on. */
+export const pushback: Detector = (scene) => {
+  const { event, session } = scene;
+  const { request, seq } = session.turn;
+  if (event.type !== 'prompt' || seq !== event.seq || !request || !objects(session.turn)) return undefined;
+  const turns = thread(request, session.turns.slice(0, -1));
+  const [first] = turns;
+  const corrected = turns.filter(objects);
+  const attempted = turns.filter((turn) => filesIn(turn).length > 0 || (turn.calls === 0 && turn.ending?.gist));
+  const named = shared(request.symbols, new Set(attempted.flatMap((turn) => [...symbolsIn(turn)])));
+
+  const returns = request.frustrated && (named.length > 0 || (request.complains && attempted.length > 1));
+  const insists = request.persists || request.frustrated || request.topic.size <= FEW_WORDS;
+  const repeats = request.complains && corrected.length + 1 >= (insists ? 2 : CALM_CORRECTIONS);
+  const outlasts = request.persists && attempted.length > 1 && named.length > 0;
+  if (!first || !(returns || repeats || outlasts)) return undefined;
+
+  const { text, evidence, capsuleIds } = recount(attempted, corrected, scene);
+  const subject = named[0] ? inert(named[0], 40) : 'this';
+  const opening = repeats
+    ? `The user has pushed back on ${subject} ${corrected.length + 1} times.`
+    : `The user is back on ${subject}, and it is still not right.`;
+  const cause = request.frustrated ? 'frustration' : 'spec';
+  return {
+    cause,
+    key: episodeKey(cause, first.request?.text ?? '', first.seq),
+    text: `${opening} ${text} Before trying again, say what they want and why this missed it.`,
+    evidence,
+    capsuleIds,
+  };
+};

@@ -1,0 +1,50 @@
+import { posix } from 'node:path';
+import { inert, quote } from '../base/note-text.ts';
+import { latest } from './phrases.ts';
+import type { Surroundings } from './scene.ts';
+import { filesOf, toAttempt } from './state/change.ts';
+import type { Turn } from './state/turn.ts';
+
+const GIST_LIMIT = 90;
+const SHOWN_FILES = 2;
+
+export function filesIn({ ending, changes }: Turn): string[] {
+  return ending?.files ?? filesOf(changes);
+}
+
+/** The files and identifiers that a turn was about. */
+export function symbolsIn(turn: Turn): Set<string> {
+  const files = filesIn(turn).map((path) => posix.basename(path));
+  return new Set([...files, ...(turn.request?.symbols ?? []), ...(turn.ending?.symbols ?? [])]);
+}
+
+function attemptIn(turn: Turn): string {
+  if (!turn.ending?.gist) return turn.changes.length > 0 ? toAttempt(turn.changes).summary : '';
+  const files = filesIn(turn)
+    .slice(0, SHOWN_FILES)
+    .map((path) => inert(posix.basename(path), 40));
+  return `${files.length > 0 ? `${files.join(', ')}: ` : ''}${inert(turn.ending.gist, GIST_LIMIT).replace(/\.$/, '')}`;
+}
+
+/** What was done in each turn, and what the user said of it. */
+export function recount(
+  attempted: Turn[],
+  corrected: Turn[],
+  { capsuleOfTurn }: Surroundings,
+): { text: string; evidence: string[]; capsuleIds: string[] } {
+  const attempts = attempted.map(attemptIn).filter(Boolean);
+  const shown = corrected.slice(-3);
+  const corrections = shown.flatMap(({ request }) =>
+    request ? quote(request.text, Math.floor(150 / shown.length)) : [],
+  );
+  const parts = [
+    corrections.length > 0 ? `Said before: ${corrections.join('; ')}.` : '',
+    attempts.length > 0 ? `Tried so far: ${latest(attempts, corrections.length > 0 ? 220 : 370)}.` : '',
+  ];
+  const quoted = new Set([...attempted, ...corrected]);
+  return {
+    text: parts.filter(Boolean).join(' '),
+    evidence: [...corrections.map((words) => `said: ${words}`), ...attempts.map((attempt) => `tried: ${attempt}`)],
+    capsuleIds: [...quoted].flatMap(({ ending }) => (ending ? capsuleOfTurn(ending.key) : [])),
+  };
+}

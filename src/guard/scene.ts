@@ -1,0 +1,37 @@
+import type { FixRecord } from '../protocol/guard.ts';
+import type { JournalEvent } from '../protocol/journal.ts';
+import type { Finding } from '../protocol/verdict.ts';
+import type { Agent, SessionState } from './state/session.ts';
+
+/** The project's files, relative to its root. On history the folder may be gone, and then there are none. */
+export interface ProjectFiles {
+  exists(path: string): boolean;
+  list(): string[];
+}
+
+export interface PastFix extends FixRecord {
+  /** The name of its workspace, if that is another one. */
+  project?: string;
+}
+
+/** What the guard may ask of the world outside its session. */
+export interface Surroundings {
+  files: ProjectFiles;
+  /** What other sessions did about an error, oldest first. */
+  pastFixes(signature: string): PastFix[];
+  /** The capsules that hold what a fix quotes. */
+  capsulesOfFix(fix: PastFix): string[];
+  capsuleOfTurn(turnKey: string): string;
+}
+
+/** An event, with the state as it stands after it. */
+export interface Scene extends Surroundings {
+  event: JournalEvent;
+  /** Whether an agent is waiting to hear the answer. */
+  live: boolean;
+  session: SessionState;
+  /** The agent whose event it is. */
+  agent: Agent;
+}
+
+export type Detector = (scene: Scene) => Finding | undefined;

@@ -1,0 +1,124 @@
+import { covers, overlaps, type Scope, scopesOf } from '../../analysis/check-scope.ts';
+import { guessFailure } from '../../analysis/failures.ts';
+import { oneLine } from '../../base/text.ts';
+import type { CheckResult, Failure } from '../../protocol/tool-call.ts';
+import { type Change, changeOf, filesOf, isProseFile, isTestFile, onlyProbes } from './change.ts';
+import { remember } from './recent.ts';
+import type { Step } from './step.ts';
+
+/** A failing run of a check, with the attempt that led to it. */
+export interface Run {
+  seq: number;
+  tsMs: number;
+  check: CheckResult;
+  changes: Change[];
+}
+
+/** One check, from its first failure until it passes. */
+export interface Struggle {
+  /** Where the count started, which names the episode. */
+  since: number;
+  scopes: Scope[];
+  /** Never empty. A run that follows no change replaces the one before it. */
+  runs: Run[];
+  /** The changes since the last run: an attempt whose outcome is pending. */
+  pending: Change[];
+}
+
+/** A struggle that a pass has just ended. */
+export interface Victory {
+  struggle: Struggle;
+  /** Whether the pass ran all that had failed, and so shows that the pending attempt was the fix. */
+  proven: boolean;
+}
+
+const STRUGGLE_LIMIT = 6;
+const RUN_LIMIT = 20;
+const CHANGE_LIMIT = 40;
+/** Edits before a first failure are an attempt if they are the size of a fix; more is the feature being written. */
+const FIX_SIZED_CHANGES = 2;
+
+export const lastRun = ({ runs }: Struggle): Run => runs.at(-1) as Run;
+
+export function shows({ failures }: CheckResult, { signature }: Failure): boolean {
+  return failures.some((failure) => failure.signature === signature);
+}
+
+/** Any call can be the thing that an agent tries to get working, such as a request or a commit behind a hook. */
+function asCheck({ call, missing }: Step): CheckResult | undefined {
+  if (missing || (call.isError && !call.failed)) return undefined;
+  if (call.check || call.kind === 'edit' || call.kind === 'read' || call.kind === 'search') return call.check;
+  const command = oneLine(call.kind === 'shell' ? (call.command ?? '') : call.name, 200);
+  const failures = call.failed ? [guessFailure((call.output ?? '').split('\n'))] : [];
+  return { kind: 'run', command, passed: !call.failed, failures, failureCount: failures.length };
+}
+
+/** Tests were added and fail, as they should before the code is written. */
+function addsTests(changes: Change[], before: CheckResult, after: CheckResult): boolean {
+  const files = filesOf(changes);
+  return files.length > 0 && files.every(isTestFile) && after.failureCount > before.failureCount;
+}
+
+/** Follows one agent's failing checks and what it tries against each. */
+export class FixTracker {
+  struggles: Struggle[] = [];
+  /** What the latest step did: the struggle that it failed in, and those that it ended. */
+  failed: Struggle | undefined;
+  won: Victory[] = [];
+  private sinceCheck: Change[] = [];
+
+  observe(step: Step, tsMs: number): void {
+    this.failed = undefined;
+    this.won = [];
+    const change = changeOf(step);
+    if (change && !onlyProbes(change) && !(change.files.length > 0 && change.files.every(isProseFile))) {
+      for (const changes of [this.sinceCheck, ...this.struggles.map(({ pending }) => pending)]) {
+        remember(changes, change, CHANGE_LIMIT);
+      }
+    }
+    const check = step.call.failed || this.struggles.length > 0 ? asCheck(step) : undefined;
+    if (check?.passed) this.pass(check, step);
+    else if (check) this.fail({ seq: step.seq, tsMs, check, changes: [] });
+    if (step.call.check && (step.call.failed || step.call.check.kind !== 'run')) this.sinceCheck = [];
+  }
+
+  /** A new task starts every count afresh. The failures stay known, since the task may be to fix them. */
+  restart(since: number): void {
+    this.sinceCheck = [];
+    for (const struggle of this.struggles) {
+      const [first = lastRun(struggle), ...rest] = struggle.runs.filter(({ seq }) => seq >= since);
+      const pending = struggle.pending.filter(({ seq }) => seq >= since);
+      Object.assign(struggle, { since, pending, runs: [{ ...first, changes: [] }, ...rest] });
+    }
+  }
+
+  private pass(check: CheckResult, { call }: Step): void {
+    const scopes = call.check ? scopesOf(check) : [];
+    const isSame = (struggle: Struggle): boolean => lastRun(struggle).check.command === check.command;
+    this.won = this.struggles
+      .filter((struggle) => isSame(struggle) || overlaps(scopes, struggle.scopes))
+      .map((struggle) => ({ struggle, proven: isSame(struggle) || covers(scopes, struggle.scopes) }));
+    this.struggles = this.struggles.filter((struggle) => !this.won.some((victory) => victory.struggle === struggle));
+  }
+
+  private fail(run: Run): void {
+    const scopes = scopesOf(run.check);
+    const struggle =
+      this.struggles.findLast((open) => run.check.failures.some((failure) => shows(lastRun(open).check, failure))) ??
+      this.struggles.findLast((open) => overlaps(scopes, open.scopes));
+    if (!struggle) {
+      const changes = this.sinceCheck.length <= FIX_SIZED_CHANGES ? this.sinceCheck : [];
+      this.failed = { since: run.seq, scopes, runs: [{ ...run, changes }], pending: [] };
+      remember(this.struggles, this.failed, STRUGGLE_LIMIT);
+      return;
+    }
+    const { pending } = struggle;
+    const before = lastRun(struggle);
+    if (addsTests(pending, before.check, run.check)) struggle.runs = [run];
+    else if (pending.length > 0) remember(struggle.runs, { ...run, changes: pending }, RUN_LIMIT);
+    else struggle.runs.splice(-1, 1, { ...run, changes: before.changes });
+    struggle.scopes = scopes;
+    struggle.pending = [];
+    this.failed = struggle;
+  }
+}

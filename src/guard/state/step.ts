@@ -1,0 +1,90 @@
+import { readEnding } from '../../analysis/ending.ts';
+import { changesSetup, isCheck, type Purpose, purposeOf, subcommands } from '../../analysis/programs.ts';
+import { type SimpleCommand, splitShell } from '../../analysis/shell.ts';
+import type { JournalEventOf } from '../../protocol/journal.ts';
+import type { RecordedCall } from '../../protocol/tool-call.ts';
+
+/** A tool call, with what the detectors compare worked out once. */
+export interface Step {
+  seq: number;
+  call: RecordedCall;
+  commands: SimpleCommand[];
+  purposes: Purpose[];
+  /** Equal for two calls that ask the same thing. Empty when the client did not say what was asked. */
+  print: string;
+  /** What it ran that can change a result without editing a file, such as an install. */
+  remedies: string[];
+  /** The path it used that turned out not to exist. */
+  missing?: string;
+}
+
+const NOT_THERE =
+  /no such file|(?:file|path|directory) (?:or directory )?(?:does not exist|doesn't exist|not found)|\bENOENT\b|cannot find the (?:file|path)/i;
+/** A client's own word for it, at the start of a file tool's answer. */
+const SAYS_MISSING = /does(?: not|n't) exist|^(?:\w+: )?not found/i;
+/** Chores that change no result. */
+const HARMLESS = /^(?:git (?:add|commit|push|tag|fetch|config)|source|\.|open|exit|mkdir)(?: |$)/;
+/** What only trims an output, at the end of a pipe. */
+const PAGER = /^(?:head|tail|cat|less|tee)$/;
+
+function missingPath(call: RecordedCall, commands: SimpleCommand[]): string | undefined {
+  const output = call.output ?? '';
+  if (call.kind !== 'shell') {
+    return call.failed && (NOT_THERE.test(output) || SAYS_MISSING.test(output)) ? call.path : undefined;
+  }
+  const lines = [...output.split('\n'), ...(call.check?.failures.map(({ message }) => message) ?? [])];
+  const complaint = lines.find((line) => NOT_THERE.test(line));
+  if (!complaint) return undefined;
+  const paths = commands.flatMap((command) =>
+    subcommands(command).filter((word) => command.words[0] === 'cd' || /^[^\s*]*[\w-][./][^\s*]+$|^\.\/\w/.test(word)),
+  );
+  return paths.map((path) => path.replace(/^\.\/|::.*/g, '')).find((path) => complaint.includes(path));
+}
+
+function printOf(call: RecordedCall, commands: SimpleCommand[]): string {
+  if (call.kind === 'shell') {
+    const asked = commands.filter(({ words }, at) => !(commands[at - 1]?.joint === '|' && PAGER.test(words[0] ?? '')));
+    // A clipped command ends in a hash of the whole, which the shell reads as a comment.
+    const whole = /\n#\w{16}$/.exec(call.command?.slice(-18) ?? '') ?? '';
+    return asked.map(({ written, writes, input = '' }) => [...written, ...writes, input].join(' ')).join(';') + whole;
+  }
+  const texts = [call.command, call.oldText, call.newText];
+  const told = texts.some((text) => text !== undefined) || (call.kind !== 'edit' && call.path !== undefined);
+  return told || call.failed ? [call.name, call.path, ...texts].join('\0') : '';
+}
+
+export function toStep({ seq, call }: JournalEventOf<'tool' | 'before-tool'>): Step {
+  const commands = call.kind === 'shell' ? splitShell(call.command ?? '') : [];
+  const purposes = commands.map(purposeOf);
+  const tookEffect = !call.failed || purposes.filter((purpose) => purpose !== 'inspect').length > 1;
+  const remedies = commands
+    .filter((command, at) => tookEffect && (purposes[at] === 'chore' || changesSetup(command)))
+    .map(({ written }) => written.join(' '))
+    .filter((line) => !HARMLESS.test(line.replace(/ -C \S+/, '')));
+  return {
+    seq,
+    call,
+    commands,
+    purposes,
+    remedies,
+    print: printOf(call, commands),
+    missing: missingPath(call, commands),
+  };
+}
+
+/** Refused or interrupted, so it has no result. */
+export function wasStopped({ call, commands }: Step): boolean {
+  return !call.failed && readEnding(call, commands) === 'stopped';
+}
+
+export function changesAnything({ call, remedies }: Step): boolean {
+  return call.editedPaths.length > 0 || remedies.length > 0 || (call.kind === 'edit' && !call.failed);
+}
+
+/** Commits, to-do lists and the like repeat in any healthy session, so the window leaves them out. */
+export function isBookkeeping({ call, commands, purposes }: Step): boolean {
+  if (call.failed) return false;
+  if (call.kind !== 'shell') return /todo|^task(?:create|update|list)|plan|waymark|report_intent/i.test(call.name);
+  const commits = commands.some((command) => command.words[0] === 'git' && subcommands(command)[0] === 'commit');
+  return commits && !purposes.some(isCheck);
+}

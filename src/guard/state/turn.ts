@@ -1,0 +1,75 @@
+import { posix } from 'node:path';
+import type { Request } from '../../analysis/request.ts';
+import type { TurnAssessment } from '../../protocol/evaluation.ts';
+import type { JournalEventOf } from '../../protocol/journal.ts';
+import type { CheckResult } from '../../protocol/tool-call.ts';
+import type { Cause } from '../../protocol/verdict.ts';
+import { CARRIED } from '../keys.ts';
+import { type Change, changeOf } from './change.ts';
+import { CALM, type Reading } from './channels.ts';
+import { remember } from './recent.ts';
+import type { Step } from './step.ts';
+
+/** What the guard remembers of a prompt and the work done for it. */
+export interface Turn {
+  /** The event that opened it. */
+  seq: number;
+  tsMs: number;
+  /** Whether a prompt event opened it. Some clients report a turn only once it is over. */
+  prompted: boolean;
+  request?: Request;
+  calls: number;
+  changes: Change[];
+  checks: CheckResult[];
+  /** The paths in the request that no call has used yet. */
+  unopened: string[];
+  /** The causes of its notes, and whether the agent was told. */
+  noted: Map<Cause, boolean>;
+  /** The channels at their highest. */
+  peak: Reading;
+  /** What the agent said when it last stopped, if its client reports that. */
+  lastReply?: string;
+  /** Set once it is recorded. */
+  ending?: TurnEnding;
+}
+
+export interface TurnEnding extends Partial<TurnAssessment> {
+  key: string;
+  /** The last event before it was recorded. */
+  seq: number;
+  /** What the reply says was done. */
+  gist: string;
+  files: string[];
+  /** The files, by their base names, and the identifiers in the reply and the edits. */
+  symbols: Set<string>;
+  interrupted: boolean;
+  tokens?: number;
+}
+
+const CHANGE_LIMIT = 100;
+const CHECK_LIMIT = 20;
+
+export function newTurn(seq: number, tsMs: number): Turn {
+  return { seq, tsMs, prompted: false, calls: 0, changes: [], checks: [], unopened: [], noted: new Map(), peak: CALM };
+}
+
+export function addNote({ noted }: Turn, { note, delivered }: JournalEventOf<'note'>): void {
+  for (const [at, cause] of note.causes.entries()) {
+    if (!note.keys[at]?.startsWith(CARRIED)) noted.set(cause, delivered || noted.get(cause) === true);
+  }
+}
+
+/** On history nobody hears a note, so having made one stands for having told the agent. */
+export function wasTold({ noted }: Turn, cause: Cause, live: boolean): boolean {
+  return live ? noted.get(cause) === true : noted.has(cause);
+}
+
+export function addStep(turn: Turn, step: Step): void {
+  const { path = '', command = '', editedPaths, check } = step.call;
+  const change = editedPaths.length > 0 ? changeOf(step) : undefined;
+  turn.calls += 1;
+  if (change) remember(turn.changes, change, CHANGE_LIMIT);
+  if (check) remember(turn.checks, check, CHECK_LIMIT);
+  const used = [path, command, ...editedPaths].join(' ');
+  turn.unopened = turn.unopened.filter((named) => !used.includes(posix.basename(named)));
+}
