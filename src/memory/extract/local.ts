@@ -11,6 +11,7 @@ import { categoryOf } from './category.ts';
 import { choiceOf, reportOf } from './conclusion.ts';
 import { CAUSE, SUCCESS_CLAIM } from './cues.ts';
 import { agreementOf, goalOf } from './intent.ts';
+import { labelledConclusion } from './labelled.ts';
 import { nextStepsIn } from './next-steps.ts';
 import { describeFailure, failingChecks } from './outcomes.ts';
 import { type Sentence, sentencesOf } from './sentences.ts';
@@ -51,13 +52,14 @@ export function extractLocally(turn: Said, previousReply = ''): Extract {
   const { touchedPaths = [], toolOutcomes = [] } = turn;
   const typed = humanText(clip(turn.userText, READ_LIMIT));
   const prompt = read(ownWords(typed));
-  const reply = read(turn.assistantText);
+  const answer = clip(turn.assistantText, READ_LIMIT);
+  const reply = read(answer);
   const failing = failingChecks(toolOutcomes);
 
   const agreement = agreementOf(typed, previousReply, read);
   const intent = agreement?.goal ?? (goalOf(prompt) || typed);
   const work = { asked: termsOf(intent), edited: touchedPaths.length > 0, checksFail: failing.length > 0 };
-  const choice = choiceOf(agreement ? [] : prompt, reply, work, agreement?.choice);
+  const choice = labelledConclusion(answer) ?? choiceOf(agreement ? [] : prompt, reply, work, agreement?.choice);
   const conclusion = choice ?? reportOf(reply, work);
   const foundCause = CAUSE.test(conclusion.rationale) || CAUSE.test(conclusion.decision);
   const category = categoryOf(intent, touchedPaths, foundCause);
@@ -72,7 +74,7 @@ export function extractLocally(turn: Said, previousReply = ''): Extract {
     rejected: tidyList(conclusion.rejected),
     nextSteps: tidyList([...failing.map(describeFailure), ...nextStepsIn(reply)]),
     questions: [],
-    symbols: mergeSymbols(touchedPaths, userSymbols, findSymbols(clip(turn.assistantText, READ_LIMIT))),
+    symbols: mergeSymbols(touchedPaths, userSymbols, findSymbols(answer)),
     userSymbols,
     ...assessment(turn, reply, failing),
     extractionMode: 'none',

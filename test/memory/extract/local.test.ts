@@ -136,3 +136,13 @@ test('Windows line ends change nothing', () => {
   const reply = '## Summary\nChanged these:\n- the parser\n- the lexer\n\nNext steps:\n- ship it\n';
   expect(exchange('Tidy up', reply.replaceAll('\n', '\r\n'))).toEqual(exchange('Tidy up', reply));
 });
+
+test('labelled paragraphs are taken as they stand', () => {
+  const reply =
+    'Decision: Retry twice. Then give up\n\n**Rationale:** The API bills each call\n\nNext steps:\n- Log the failures';
+  expect(exchange('Handle timeouts', reply)).toMatchObject({
+    decision: 'Retry twice. Then give up',
+    rationale: 'The API bills each call',
+    nextSteps: ['Log the failures'],
+  });
+});
