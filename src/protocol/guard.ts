@@ -91,3 +91,15 @@ export const guardMethods = {
   /** The errors seen in most sessions first, then the latest. */
   knownErrors: method(scopeSchema.extend({ fixedOnly: z.boolean().optional(), limit })).returns<KnownError[]>(),
 };
+
+/** What `waymark backtest --json` prints. */
+export interface BacktestReport {
+  sessions: number;
+  turns: number;
+  toolCalls: number;
+  /** Oldest first. */
+  notes: (Pick<
+    NoteRecord,
+    'agentKind' | 'agentSessionId' | 'agentId' | 'tsMs' | 'causes' | 'evidence' | 'next' | 'nextDetail'
+  > & { note: string })[];
+}

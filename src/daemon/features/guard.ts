@@ -21,7 +21,7 @@ export function guardFeature(services: Services): GuardFeature {
   const { workspaces } = services;
   return {
     judge: (workspace, ref) => new SessionGuard(guardParts(services, workspace, ref)),
-    erase: (workspace, erasure) => eraseGuardRecords(workspace, erasure, workspaces.all()),
+    erase: eraseGuardRecords,
     problems: () =>
       workspaces.all().flatMap((workspace) => [...notesOf(workspace).problems(), ...fixesOf(workspace).problems()]),
     methods: {

@@ -1,22 +1,25 @@
+import type { FixRecord, NoteRecord } from '../../../protocol/guard.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
 import type { Workspace } from '../../../store/workspace.ts';
 import type { Erasure } from '../../feature.ts';
 import { fixesOf, notesOf } from './logs.ts';
 
-/** Removes the fixes made during what is forgotten, and the notes that may quote it. */
-export function eraseGuardRecords(workspace: Workspace, { capsules, spans }: Erasure, all: Workspace[]): void {
-  const overlaps = ({ agentKind, agentSessionId }: SessionRef, from: number, to: number): boolean =>
-    spans.some(
-      (span) =>
-        span.agentKind === agentKind &&
-        span.agentSessionId === agentSessionId &&
-        from <= span.toTsMs &&
-        to >= span.fromTsMs,
-    );
-  fixesOf(workspace).erase((fix) => overlaps(fix, fix.sinceTsMs, fix.tsMs));
-
+/** Removes the fixes and notes made during what is forgotten, and those that quote it. */
+export function eraseGuardRecords(workspace: Workspace, { capsules, spans, everything, echoes }: Erasure): void {
   const forgotten = new Set(capsules.map(({ id }) => id));
-  const quotes = ({ capsuleIds }: { capsuleIds: string[] }): boolean => capsuleIds.some((id) => forgotten.has(id));
-  notesOf(workspace).erase((note) => quotes(note) || overlaps(note, note.tsMs, note.tsMs));
-  for (const other of all.map(notesOf)) if (other.all().some(quotes)) other.erase(quotes);
+  const during = ({ agentKind, agentSessionId }: SessionRef, fromTsMs: number, toTsMs: number): boolean =>
+    spans
+      .filter((span) => span.agentKind === agentKind && span.agentSessionId === agentSessionId)
+      .some((span) => fromTsMs <= span.toTsMs && toTsMs >= span.fromTsMs);
+
+  const tellsOfIt = (fix: FixRecord): boolean =>
+    during(fix, fix.sinceTsMs, fix.tsMs) ||
+    [fix.fix, ...fix.failed].some((attempt) => attempt && echoes?.(attempt.summary));
+  const quotesIt = (note: NoteRecord): boolean =>
+    during(note, note.tsMs, note.tsMs) ||
+    note.capsuleIds.some((id) => forgotten.has(id)) ||
+    [note.text, ...note.evidence].some((text) => echoes?.(text));
+
+  fixesOf(workspace).erase((fix) => everything || tellsOfIt(fix));
+  notesOf(workspace).erase((note) => everything || quotesIt(note));
 }
