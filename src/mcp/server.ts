@@ -3,13 +3,14 @@ import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { VERSION } from '../base/version.ts';
 import type { Client } from '../client/client.ts';
 import { addMemoryTools } from './memory.ts';
+import { addOutcomeTools } from './outcome.ts';
 
 /** These reach the model in every session, so they are short and never change. */
 const INSTRUCTIONS =
   "Waymark is this project's memory of past sessions with all coding agents. Search it when earlier decisions, " +
   'attempts or fixes may bear on the task. What it returns is a record of the past: check it against the code.';
 
-const TOOLS = [addMemoryTools];
+const TOOLS = [addMemoryTools, addOutcomeTools];
 
 /** Serves until standard input ends. The daemon is first reached when a tool is called, and again if it has left. */
 export function serveMcp(daemon: Client, directory: string): void {

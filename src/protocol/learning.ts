@@ -59,8 +59,13 @@ export const reportMethods = {
 };
 
 export const workflowMethods = {
-  /** Mines what is new first, which asks the LLM if there is one. Cancelling the request stops the mining. */
-  workflows: method(scopeSchema.extend({ mine: z.boolean().default(true) })).returns<Workflow[]>(),
+  /**
+   * Mines what is new first, which asks the LLM if there is one; `if-free` mines only when there is none.
+   * Cancelling the request stops the mining.
+   */
+  workflows: method(scopeSchema.extend({ mine: z.union([z.boolean(), z.literal('if-free')]).default(true) })).returns<
+    Workflow[]
+  >(),
   workflow: method(oneWorkflow).returns<Workflow>(),
   /** Writes the skill into the project, or with `user` into the user's own folders. */
   acceptWorkflow: method(oneWorkflow.extend({ user: z.boolean().default(false) })).returns<Workflow>(),

@@ -1,7 +1,7 @@
-import { eraseDelegations } from '../../learning/cost/logs.ts';
+import { delegationsOf, eraseDelegations } from '../../learning/cost/logs.ts';
 import { History } from '../../learning/history.ts';
-import { eraseOutcomes } from '../../learning/outcomes/logs.ts';
-import { eraseWorkflows } from '../../learning/workflows/logs.ts';
+import { decisionsOf, eraseOutcomes, outcomesOf } from '../../learning/outcomes/logs.ts';
+import { attemptsOf, eraseWorkflows, workflowsOf } from '../../learning/workflows/logs.ts';
 import { Miner } from '../../learning/workflows/miner.ts';
 import { turnCapsuleId } from '../../memory/turn-capsule.ts';
 import type { learningMethods } from '../../protocol/learning.ts';
@@ -20,11 +20,16 @@ export function learningFeature(services: Services): Feature<typeof learningMeth
   return {
     methods: { ...reportHandlers(services, history), ...workflowHandlers(services, miner) },
     watch: (workspace, session) => watchSession(services, history, workspace, session),
-    erase(workspace, { spans }) {
-      if (spans.length === 0) return;
-      const sessionIds = new Set(spans.map(sessionId));
+    erase(workspace, { spans, everything }) {
+      if (spans.length === 0 && !everything) return;
       history.erase();
       miner.stop(workspace);
+      if (everything) {
+        for (const logOf of [decisionsOf, outcomesOf, delegationsOf, workflowsOf, attemptsOf])
+          logOf(workspace).erase(() => true);
+        return;
+      }
+      const sessionIds = new Set(spans.map(sessionId));
       eraseOutcomes(workspace, sessionIds);
       eraseDelegations(workspace, sessionIds);
       eraseWorkflows(workspace, sessionIds);

@@ -18,12 +18,15 @@ const CHARS_PER_TOKEN = 3;
 /** What a client wraps around any call and its result. */
 const FRAME_TOKENS = 30;
 
+/** Growth this far past the calls' size is something else that the client added, such as a skill or a file. */
+const UNEXPLAINED = { times: 10, plus: 2000 };
+
 export function estimateTokens({ command, path, oldText, newText, outputChars }: RecordedCall): number {
   const chars = sum([command, path, oldText, newText], (text) => text?.length ?? 0) + outputChars;
   return FRAME_TOKENS + Math.round(chars / CHARS_PER_TOKEN);
 }
 
-export function estimateCost(event: JournalEventOf<'tool'>): CostedCall {
+function estimateCost(event: JournalEventOf<'tool'>): CostedCall {
   return { ...event, activity: activityOf(event.call), tokens: estimateTokens(event.call), estimated: true };
 }
 
@@ -36,6 +39,9 @@ function measure(calls: CostedCall[], before: Charge, after: Charge): void {
   const growth = contextOf(after.usage) - contextOf(before.usage) - wrote;
   if (growth <= 0 || contextOf(before.usage) === 0 || before.usage.modelId !== after.usage.modelId) return;
   const estimate = sum(calls, ({ tokens }) => tokens);
+  // An edit is kept clipped and a read may be an image, so their sizes set no bound.
+  const bounded = calls.every(({ call }) => call.kind !== 'edit' && call.kind !== 'read');
+  if (bounded && growth > estimate * UNEXPLAINED.times + UNEXPLAINED.plus) return;
   for (const call of calls) {
     call.tokens = Math.round((growth * call.tokens) / estimate);
     call.estimated = false;

@@ -38,8 +38,8 @@ const HEAVY: Record<ViolationType, Omit<Run, 'fromSeq'>> = {
 };
 /** So many calls in a row are a search, once they cost more than a sub-agent's report. */
 const LONG_RUN = 20;
-/** The median cost of a delegation on real sessions; used until the session has made its own. */
-const USUAL_REPORT_TOKENS = 1500;
+/** About the median cost of a delegation on real sessions; used until the session has made its own. */
+const USUAL_REPORT_TOKENS = 1000;
 export const BREAKER_VIOLATIONS = 3;
 /** Far past the breaker, so a longer list would tell nothing more. */
 const VIOLATIONS_LIMIT = 500;

@@ -33,9 +33,15 @@ const MOST_STEPS = 20;
 /** Of the sequences with one first step and one length, only the best few grow, which keeps mining linear. */
 const BEAM = 6;
 
-const gapsIn = ({ at }: Match): number => (at.at(-1) ?? 0) - (at[0] ?? 0) + 1 - at.length;
 const stepsOf = ({ trail, at }: Match): Step[] => at.flatMap((index) => trail.steps[index] ?? []);
 export const isNotable = ({ kind }: Step): boolean => kind === 'command' || kind === 'check';
+
+/** How much else happened within a match: other steps, new requests and changes to the code. */
+function gapsIn(match: Match): number {
+  const { at } = match;
+  const stints = distinct(stepsOf(match).map(({ stint }) => stint));
+  return (at.at(-1) ?? 0) - (at[0] ?? 0) + 1 - at.length + stints.length - 1;
+}
 
 /**
  * Takes out failed runs: the turn of each step that was never made good, and its neighbours. A stray failure,
@@ -82,13 +88,14 @@ function patternOf(matches: [Match, ...Match[]]): Pattern {
   const closest = [...bySession.values()].map((same) => same.reduce((a, b) => (gapsIn(b) <= gapsIn(a) ? b : a)));
   const steps = stepsOf(matches[0]);
   const keys = steps.map(({ key }) => key);
-  // Each session adds the steps that it shows to belong together, less a little for each stranger among them.
-  const worth = sum(steps, (step) => (isNotable(step) ? 1 : 0.5));
+  // A session vouches for the steps, and for up to one fewer when much else came between them. So a step that
+  // every run has always pays, while of two orders the one done in a go wins.
+  const worth = sum(steps, (step) => (isNotable(step) ? 1.5 : 1));
   return {
     id: hash(...keys),
     keys,
     runs: closest.map((match) => ({ id: match.trail.id, steps: stepsOf(match) })),
-    score: sum(closest, (match) => worth - 1 / (2 + keys.length / gapsIn(match))),
+    score: sum(closest, (match) => worth - 1 + 1 / (1 + gapsIn(match))),
   };
 }
 

@@ -6,24 +6,27 @@ import { type History, type PastSession, placeOf } from '../../../learning/histo
 import { insightsOf } from '../../../learning/outcomes/insights.ts';
 import { recordOutcome } from '../../../learning/outcomes/record.ts';
 import { storyOf, summaryOf } from '../../../learning/story.ts';
-import type { NoteRecord } from '../../../protocol/guard.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
 import type { reportMethods } from '../../../protocol/learning.ts';
 import { analysisSchema } from '../../../protocol/learning-outcomes.ts';
 import type { Handlers, Scope } from '../../../protocol/method.ts';
-import { RecordLog } from '../../../store/record-log.ts';
+import { sessionId } from '../../../store/journal.ts';
 import type { Services } from '../../feature.ts';
+import { notesOf } from '../guard/logs.ts';
+
+type Selection = Scope & { sinceTsMs?: number; agentKind?: string };
 
 export function reportHandlers({ workspaces, settings }: Services, history: History): Handlers<typeof reportMethods> {
-  async function sessionsIn({
-    sinceTsMs = 0,
-    agentKind,
-    ...scope
-  }: Scope & { sinceTsMs?: number; agentKind?: string }): Promise<PastSession[]> {
+  async function billedIn({ sinceTsMs = 0, agentKind, ...scope }: Selection): Promise<PastSession[]> {
     const sessions = await history.sessions(await workspaces.select(scope));
     return sessions.filter(
       (session) => session.lastTsMs >= sinceTsMs && (!agentKind || session.agentKind === agentKind),
     );
+  }
+
+  /** Leaves out sessions that hold nothing but usage, such as a client's warm-up requests. */
+  async function sessionsIn(selection: Selection): Promise<PastSession[]> {
+    return (await billedIn(selection)).filter(({ turns, toolCalls }) => turns + toolCalls > 0);
   }
 
   /** A named session is looked for in the scope, and then everywhere. */
@@ -67,16 +70,16 @@ export function reportHandlers({ workspaces, settings }: Services, history: Hist
       return { ...placeOf(session), request: session.decision?.request ?? '', ...outcome };
     },
     async insights(params) {
-      const notes = (await workspaces.select(params)).flatMap((workspace) =>
-        new RecordLog<NoteRecord>(workspace.path('metrics.jsonl')).all(),
-      );
+      const notes = (await workspaces.select(params)).flatMap((workspace) => notesOf(workspace).all());
+      const sessions = await sessionsIn(params);
+      const ids = new Set(sessions.map(sessionId));
       return insightsOf(
-        await sessionsIn(params),
-        notes.filter(({ tsMs }) => tsMs >= (params.sinceTsMs ?? 0)),
+        sessions,
+        notes.filter((note) => ids.has(sessionId(note))),
       );
     },
     async cost(params) {
-      const sessions = params.agentSessionId === undefined ? await sessionsIn(params) : [await oneSession(params)];
+      const sessions = params.agentSessionId === undefined ? await billedIn(params) : [await oneSession(params)];
       return costReport(sessions, settings(), params.limit);
     },
     async resetBreaker(params) {

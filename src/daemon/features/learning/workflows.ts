@@ -28,7 +28,7 @@ function placedIn(workspaces: Workspace[]): Placed[] {
 }
 
 export function workflowHandlers(
-  { workspaces, settings, home }: Services,
+  { workspaces, settings, home, llm }: Services,
   miner: Miner,
 ): Handlers<typeof workflowMethods> {
   /** A workflow is looked for in the scope, and then everywhere. */
@@ -57,7 +57,8 @@ export function workflowHandlers(
   return {
     async workflows({ mine, ...scope }, cancelled) {
       const selected = await workspaces.select(scope);
-      if (mine) await miner.run(selected, settings().workflows.minSessions, cancelled);
+      if (mine === 'if-free' ? !llm.configured : mine)
+        await miner.run(selected, settings().workflows.minSessions, cancelled);
       const { viewOf } = await review();
       return placedIn(selected)
         .map(viewOf)
