@@ -14,10 +14,11 @@ const TOKEN_SHAPES = [
   /SG\.[\w-]{16,64}\.[\w-]{16,}/,
   /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JWT
 ];
-const TOKEN = new RegExp(`(?<![\\w-])(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
+/** A token starts a word, or follows an escaped line break or a colour code. */
+const TOKEN_START = /(?:(?<![\w-])|(?<=\\[nrt]|\[[\d;]{0,12}m))/;
+const TOKEN = new RegExp(`${TOKEN_START.source}(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
 
 /** A block that is never closed hides everything after its start. */
-const PRIVATE_TAG = /<private>[\s\S]*?(?:<\/private>|$)/gi;
 const PRIVATE_KEY = /-----BEGIN [A-Z ]{0,32}PRIVATE KEY[A-Z ]{0,8}-----[\s\S]*?(?:-----END [A-Z ]{0,64}-----|$)/g;
 
 /** In each of these the first group stays and the rest of the match is the secret. */
@@ -40,23 +41,36 @@ const ASSIGNMENT = new RegExp(
 );
 /** What code and error messages put after such a name: a type, a variable, a call or a placeholder. */
 const NOT_A_VALUE =
-  /^(?:[$<{[(*]|(?:string|str|number|int|bool(?:ean)?|true|false|null|nil|none|undefined|await|new|required)\b|(?:process|os|env|self|this|req|config)\.|[\w.:]{1,80}[([<])/i;
+  /^(?:[<{[(*]|\$(?:[{(]|\w+\W?$)|(?:string|str|number|int|bool(?:ean)?|true|false|null|nil|none|undefined|await|new|required)\b|(?:process|os|env|self|this|req|config)\.|[\w.:]{1,80}[([<])/i;
 
-function isSecret(lead: string, value: string): boolean {
+function isSecret(lead: string, value: string, isProse: boolean): boolean {
   const bare = value.replace(/^\\?["']/, '');
   if (bare !== value) return !/^(?:\$[{(A-Z]|[<{*]|\[redacted)/.test(bare) && (bare.length > 8 || !/token/i.test(lead));
   if (NOT_A_VALUE.test(value)) return false;
+  // After a colon, a plain word with more words behind it is a sentence ("Invalid password: try again").
+  if (isProse && /: +$/.test(lead) && /^[a-z]+$/i.test(value)) return false;
   // Parsers speak of tokens too ("Unexpected token: else"), so a token must also look like one.
   return !/token/i.test(lead) || value.length >= 16 || (value.length >= 6 && /\d|^TOKEN=/.test(lead + value));
 }
 
+function withoutPrivateTags(text: string): string {
+  let depth = 0;
+  const pieces = text.split(/(<\/?private>)/i).map((piece, at) => {
+    if (at % 2 === 0) return depth > 0 ? '' : piece;
+    depth = Math.max(0, depth + (piece[1] === '/' ? -1 : 1));
+    return depth === 1 && piece[1] !== '/' ? MASK : '';
+  });
+  return pieces.join('');
+}
+
 /** Replaces keys, tokens, passwords and anything inside `<private>` tags with a mask. */
 export function redact(text: string): string {
-  let clean = text.replace(PRIVATE_TAG, MASK).replace(PRIVATE_KEY, MASK).replace(TOKEN, MASK);
+  let clean = withoutPrivateTags(text).replace(PRIVATE_KEY, MASK).replace(TOKEN, MASK);
   for (const pattern of AFTER_A_LEAD) clean = clean.replace(pattern, `$1${MASK}`);
-  return clean.replace(ASSIGNMENT, (whole, lead: string, value: string) =>
-    isSecret(lead, value) ? lead + MASK : whole,
-  );
+  return clean.replace(ASSIGNMENT, (whole, lead: string, value: string, at: number) => {
+    const isProse = /^ \w/.test(clean.slice(at + whole.length, at + whole.length + 2));
+    return isSecret(lead, value, isProse) ? lead + MASK : whole;
+  });
 }
 
 const SECRET_FIELD = new RegExp(`(?:${SECRET_NAME.source}|authorization)$`, 'i');

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { constants, gunzipSync, gzipSync } from 'node:zlib';
+import { messageOf } from '../base/errors.ts';
 import { replaceFile } from '../base/files.ts';
 import { hash } from '../base/hash.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../protocol/journal.ts';
@@ -41,6 +42,7 @@ export function latestTurns(events: Iterable<JournalEvent>): JournalEventOf<'tur
 /** A workspace's events: for each session a log that grows, and an archive into which that is compressed. */
 export class Journal {
   private readonly headers = new Map<string, SessionRef>();
+  private readonly damage: string[] = [];
 
   constructor(private readonly folder: string) {}
 
@@ -80,7 +82,8 @@ export class Journal {
   /** Durable on return. */
   append(session: SessionRef, events: JournalEvent[]): void {
     const { log } = this.files(sessionId(session));
-    if (events.length > 0) log.append(log.size > 0 ? events : [headerOf(session), ...events]);
+    const isHeaded = log.size > 0 && this.header(sessionId(session)) !== undefined;
+    if (events.length > 0) log.append(isHeaded ? events : [headerOf(session), ...events]);
   }
 
   /** Moves the session's log into its archive. */
@@ -97,9 +100,13 @@ export class Journal {
     const { log, archive } = this.files(sessionId(session));
     // Sealing first leaves one file to replace, so no crash can mix the old events with the new.
     this.seal(session);
-    rmSync(log.path, { force: true });
+    for (const path of [log.path, `${archive.path}.damaged`]) rmSync(path, { force: true });
     if (events.length === 0) rmSync(archive.path, { force: true });
     else replaceFile(archive.path, gzipSync(Buffer.concat([headerOf(session), ...events].map(encodeLine))));
+  }
+
+  problems(): string[] {
+    return this.damage;
   }
 
   private files(id: string): Record<'log' | 'archive', LogFile<JournalEvent | Header>> {
@@ -108,24 +115,35 @@ export class Journal {
   }
 
   private header(id: string): SessionRef | undefined {
-    if (!this.headers.has(id)) {
-      const [first] = this.records(id, HEADER_BYTES);
-      if (first?.type === 'session')
-        this.headers.set(id, { agentKind: first.agentKind, agentSessionId: first.agentSessionId });
+    if (this.headers.has(id)) return this.headers.get(id);
+    for (const record of this.records(id, HEADER_BYTES)) {
+      if (record.type !== 'session') continue;
+      this.headers.set(id, { agentKind: record.agentKind, agentSessionId: record.agentSessionId });
+      break;
     }
     return this.headers.get(id);
   }
 
   private *records(id: string, archiveBytes?: number): Generator<JournalEvent | Header> {
     const { log, archive } = this.files(id);
-    if (archive.size > 0) {
-      const packed = archive.bytesAt(0, archiveBytes ?? archive.size);
-      for (const { bytes } of splitLines([gunzipSync(packed, { finishFlush: constants.Z_SYNC_FLUSH })])) {
-        const record = decodeLine<JournalEvent | Header>(bytes);
-        if (typeof record !== 'string') yield record;
-      }
+    for (const { bytes } of splitLines(archive.size > 0 ? this.unpack(archive, archiveBytes) : [])) {
+      const record = decodeLine<JournalEvent | Header>(bytes);
+      if (typeof record !== 'string') yield record;
     }
     for (const { record } of log.scan()) yield record;
+  }
+
+  private unpack(archive: LogFile<object>, bytes = archive.size): Buffer[] {
+    try {
+      return [gunzipSync(archive.bytesAt(0, bytes), { finishFlush: constants.Z_SYNC_FLUSH })];
+    } catch (error) {
+      // Set aside, so that later events are not sealed behind the damage.
+      renameSync(archive.path, `${archive.path}.damaged`);
+      this.damage.push(
+        `${archive.path} is damaged (${messageOf(error)}) and was set aside. Its capsules are unharmed.`,
+      );
+      return [];
+    }
   }
 }
 

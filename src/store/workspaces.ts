@@ -102,7 +102,11 @@ export class Workspaces {
 
   problems(): string[] {
     const newer = [...this.known.values()].filter((workspace) => !isReadable(workspace)).map(tooNew);
-    return [...this.unreadable, ...newer, ...this.all().flatMap(({ capsules }) => capsules.problems())];
+    return [
+      ...this.unreadable,
+      ...newer,
+      ...this.all().flatMap(({ capsules, journal }) => [...capsules.problems(), ...journal.problems()]),
+    ];
   }
 
   private get manifests(): Manifest[] {

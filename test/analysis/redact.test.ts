@@ -1,0 +1,80 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { redact, redactDeep } from '../../src/analysis/redact.ts';
+import { SECRETS } from '../support/secrets.ts';
+
+describe('redact', () => {
+  it.each(Object.entries(SECRETS))('masks a bare %s credential', (_, secret) => {
+    expect(redact(`use ${secret} for this`)).toBe('use [redacted] for this');
+  });
+
+  it.each([
+    ['postgres://app:s3cr@t!@db.internal:5432/shop', 'postgres://app:[redacted]@db.internal:5432/shop'],
+    ['redis://:hunter2@cache', 'redis://:[redacted]@cache'],
+    ['password=hunter2 next', 'password=[redacted] next'],
+    ['DB_PASSWORD: "correct horse"', 'DB_PASSWORD: [redacted]'],
+    ['export SMTP_PASS=letmein', 'export SMTP_PASS=[redacted]'],
+    ['{"client_secret": "abc"}', '{"client_secret": [redacted]}'],
+    ['{\\"password\\":\\"hunter2\\"}', '{\\"password\\":[redacted]}'],
+    ['aws_secret_access_key = wJalr/K7MDENG+bPxRfiCY', 'aws_secret_access_key = [redacted]'],
+    ['GET /hook?token=9f8e7d6c5b', 'GET /hook?token=[redacted]'],
+    ["const apiKey = 'a1b2c3';", 'const apiKey = [redacted];'],
+    ['password=$ecr3t-w0rd', 'password=[redacted]'],
+    ['Authorization: Bearer opaque.session.value', 'Authorization: Bearer [redacted]'],
+    ['Authorization: Basic dXNlcjpwYXNz', 'Authorization: Basic [redacted]'],
+    ['curl -s -u admin:hunter2 localhost', 'curl -s -u admin:[redacted] localhost'],
+    ['mysql -u root -phunter2 shop', 'mysql -u root -p[redacted] shop'],
+    ['login --password hunter2', 'login --password [redacted]'],
+    ['my password is Tr0ub4dor, ok', 'my password is [redacted] ok'],
+    ['a <private>one\ntwo</private> b <PRIVATE>never closed', 'a [redacted] b [redacted]'],
+    ['a <private>one <private>two</private> three</private> b', 'a [redacted] b'],
+    ['-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----\nok', '[redacted]\nok'],
+    ['-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXk', '[redacted]'],
+    [`"log line\\n${SECRETS.github}"`, '"log line\\n[redacted]"'],
+    [`\x1b[32m${SECRETS.aws}\x1b[0m`, '\x1b[32m[redacted]\x1b[0m'],
+  ])('masks the secret in %j', (text, expected) => {
+    expect(redact(text)).toBe(expected);
+  });
+
+  it.each([
+    'SyntaxError: Unexpected token: else',
+    "Unexpected token: '}'",
+    'function login(password: string, token: Token) {}',
+    'const token = await getToken(user);',
+    'password = os.environ["DB_PASSWORD"]',
+    'apiKey: process.env.API_KEY,',
+    'PASSWORD=$DB_PASSWORD',
+    'if (password === confirmation) return;',
+    'max_tokens: 4096',
+    'the password is required',
+    'open http://localhost:3000/users/@me',
+    'git checkout task-1234-add-the-new-checkout-page',
+    'commit 4f3c2b1a0d9e8f7a6b5c4d3e2f1a0b9c8d7e6f5a',
+    '--- PASS: TestLogin (0.01s)',
+    '--- FAIL: TestResetPassword: want 3, got 4',
+    'tests/test_auth.py::test_token: FAILED',
+  ])('leaves %j alone', (text) => {
+    expect(redact(text)).toBe(text);
+  });
+
+  it('masks a credential wherever it stands, and changes nothing the second time', () => {
+    const gap = fc.constantFrom(' ', '\n', '=', '"', '(', ': ', '/');
+    const secret = fc.constantFrom(...Object.values(SECRETS));
+    fc.assert(
+      fc.property(fc.string(), gap, secret, gap, fc.string(), (before, open, value, close, after) => {
+        const clean = redact(before + open + value + close + after);
+        expect(clean).not.toContain(value.slice(-12));
+        expect(redact(clean)).toBe(clean);
+      }),
+      { seed: 11, numRuns: 300 },
+    );
+  });
+});
+
+it('redactDeep reaches nested strings and masks fields named like secrets', () => {
+  const payload = { input: { args: [`echo ${SECRETS.npm}`], password: 'plain', count: 2 }, done: null };
+  expect(redactDeep(payload)).toEqual({
+    input: { args: ['echo [redacted]'], password: '[redacted]', count: 2 },
+    done: null,
+  });
+});
