@@ -24,6 +24,8 @@ function fields(capsule: CapsuleView): [string, string][] {
     ['Trouble', capsule.failureMode === 'none' ? '' : [capsule.failureMode, ...capsule.failureSignals].join('; ')],
     ['Mood', userEmotion?.label === 'neutral' ? '' : userEmotion?.label],
     ['Git', [capsule.branch, (capsule.commitSha ?? capsule.headSha)?.slice(0, 10)].filter(Boolean).join(' at ')],
+    ['Commits', capsule.commits?.map(({ sha, subject }) => `${sha.slice(0, 10)} ${subject}`).join('; ')],
+    ['Extraction', capsule.extractionError && `local only: ${capsule.extractionError}`],
     ['Model', usage?.modelId],
     ['Session', capsule.agentSessionId],
     ['Shared by', origin?.author],

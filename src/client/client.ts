@@ -42,8 +42,8 @@ export class Client {
         if (connection.isOpen) return await connection.request(method, params, cancelled);
       } catch (error) {
         if (codeOf(error) !== STOPPING) throw error;
-        await connection.untilClosed();
       }
+      await connection.untilClosed();
       forget();
     }
   }

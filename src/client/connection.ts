@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { CancellationTokenSource, ErrorCodes, ResponseError } from 'vscode-jsonrpc/node';
 import { UserError } from '../base/errors.ts';
 import type { Home } from '../base/home.ts';
-import { openChannel } from '../rpc/channel.ts';
+import { openChannel, STOPPING_NOTICE } from '../rpc/channel.ts';
 import { encodeFrame } from '../rpc/frames.ts';
 import { socketPath } from './address.ts';
 
@@ -17,6 +17,7 @@ export class Connection {
   readonly closed: Promise<void>;
   private readonly channel = openChannel((message) => this.socket.write(encodeFrame(message, 'lines')));
   private waiting = 0;
+  private isLeaving = false;
 
   /** Undefined when no daemon is listening. */
   static async open(home: Home): Promise<Connection | undefined> {
@@ -39,6 +40,9 @@ export class Connection {
       })
       .on('error', () => socket.destroy());
     this.closed = new Promise((resolve) => socket.on('close', () => resolve()));
+    connection.onNotification(STOPPING_NOTICE, () => {
+      this.isLeaving = true;
+    });
     connection.listen();
     // vscode-jsonrpc hands over one queued response per turn of the event loop; those received must get theirs first.
     void this.closed.then(async () => {
@@ -48,7 +52,7 @@ export class Connection {
   }
 
   get isOpen(): boolean {
-    return this.socket.writable;
+    return this.socket.writable && !this.isLeaving;
   }
 
   async request(method: string, params: unknown, cancelled?: AbortSignal): Promise<unknown> {

@@ -99,7 +99,7 @@ export class Intake {
   private async takeRun(run: Run, { workspace, root }: Place, ref: SessionRef, stored: Stored): Promise<true> {
     await this.sessions.use(workspace, ref, async (session) => {
       await this.recorder.room();
-      const before = { ...session.added, wasEmpty: session.isEmpty };
+      const before = { ...session.added };
       let sliceEnd = 0;
       for (const event of run) {
         if (performance.now() > sliceEnd) {
@@ -108,9 +108,8 @@ export class Intake {
         }
         await session.accept(prepare(event, root), { origin: 'history', directory: event.directory, root });
       }
-      if (before.wasEmpty && !session.isEmpty) stored.sessions++;
-      stored.turns += session.added.turns - before.turns;
-      stored.toolCalls += session.added.toolCalls - before.toolCalls;
+      for (const what of ['sessions', 'turns', 'toolCalls'] as const)
+        stored[what] += session.added[what] - before[what];
     });
     if (!stored.workspaceIds.includes(workspace.id)) stored.workspaceIds.push(workspace.id);
     return true;

@@ -2,6 +2,7 @@ import { hash } from '../base/hash.ts';
 import { oneLine } from '../base/text.ts';
 import type { Capsule } from '../protocol/capsule.ts';
 import type { JournalEventOf, SessionRef } from '../protocol/journal.ts';
+import { keptFromLlm } from './extract/llm-extract.ts';
 import { extractLocally } from './extract/local.ts';
 
 const PREVIOUS_DECISION_LIMIT = 200;
@@ -29,12 +30,14 @@ export function turnCapsule({ session, turn }: PendingTurn, neighbours: Neighbou
   return {
     id: turnCapsuleId(session, turn.turnKey),
     tsMs: turn.tsMs,
+    endTsMs: turn.endTsMs,
     source: 'turn',
     agentKind: session.agentKind,
     agentSessionId: session.agentSessionId,
     turnKey: turn.turnKey,
     journalSeq: turn.seq,
     ...extractLocally(turn, previousInSession?.assistantText),
+    ...keptFromLlm(turn, revised),
     userText: turn.userText,
     assistantText: turn.assistantText,
     touchedPaths: turn.touchedPaths,

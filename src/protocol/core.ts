@@ -24,6 +24,8 @@ export interface Status {
   modelsState: 'cold' | 'loading' | 'ready' | 'unavailable';
   download?: Download;
   pending: number;
+  /** Today's use of the LLM, when one is configured. */
+  llm?: { calls: number; tokens: number; dailyTokens: number };
   /** What is wrong, each with its remedy. */
   problems: string[];
 }

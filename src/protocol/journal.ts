@@ -32,6 +32,8 @@ export interface RecordedTurn extends TurnAssessment {
   touchedPaths: string[];
   toolOutcomes: ToolOutcome[];
   toolCallCount: number;
+  /** When its last call ended. The event's own time is that of its prompt. */
+  endTsMs?: number;
   usage?: Usage;
   groundingNote?: string;
   sourcePointer?: string;

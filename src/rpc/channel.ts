@@ -10,6 +10,8 @@ import {
 
 /** The daemon is shutting down and did nothing with the request, which is safe to send to its successor. */
 export const STOPPING = -32001;
+/** Sent to Waymark's own clients as shutdown begins, so that no request of theirs crosses with the exit. */
+export const STOPPING_NOTICE = 'stopping';
 /** The request was sound but could not be carried out; the message says why, for the user. */
 export const FAILED = -32000;
 

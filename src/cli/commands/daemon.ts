@@ -17,11 +17,19 @@ const MODELS: Record<Status['modelsState'], string> = {
   unavailable: 'unavailable; search is by keyword only',
 };
 
-export function renderStatus({ version, pid, modelsState, pending, problems }: Status): string {
+export function renderStatus({ version, pid, modelsState, pending, llm, problems }: Status): string {
   const rows = [
     ['daemon', `${version}, pid ${pid}`],
     ['models', MODELS[modelsState]],
     ['pending', pending === 0 ? 'nothing' : plural(pending, 'item')],
+    ...(llm
+      ? [
+          [
+            'LLM today',
+            `${plural(llm.calls, 'call')}, ${llm.tokens.toLocaleString('en-US')} of ${plural(llm.dailyTokens, 'token')}`,
+          ],
+        ]
+      : []),
   ];
   return [table(rows), ...problems.map((problem) => `${style.yellow('!')} ${oneLine(problem)}`)].join('\n');
 }

@@ -3,7 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ResponseError } from 'vscode-jsonrpc/node';
 import type { Home } from '../../base/home.ts';
 import { VERSION } from '../../base/version.ts';
-import { STOPPING } from '../../rpc/channel.ts';
+import { STOPPING, STOPPING_NOTICE } from '../../rpc/channel.ts';
+import { encodeFrame } from '../../rpc/frames.ts';
 import { type Handle, serve } from '../../rpc/serve.ts';
 import { openLog } from '../log.ts';
 import { wire } from '../wiring.ts';
@@ -13,6 +14,8 @@ import type { Claim } from './claim.ts';
 const WATCH_MS = 1000;
 /** What a shutdown's drain leaves is taken up at the next start, and a successor may be waiting. */
 const DRAIN_MS = 10_000;
+/** Requests already on their way are told to try again, rather than being cut off. */
+const LINGER_MS = 50;
 /** The daemon exits this long after it was told to, whatever is still running. */
 const EXIT_DEADLINE_MS = 20_000;
 
@@ -21,6 +24,8 @@ export function reside(home: Home, claim: Claim): (socket: Socket) => void {
   const log = openLog(home);
   const daemon = wire(home, log, () => void stop('asked to'));
   const requests = new Set<Promise<unknown>>();
+  /** The connections that asked about `stop`, as every client of ours does first. */
+  const ownClients = new Set<Socket>();
   let lastActive = performance.now();
   let isStopping = false;
 
@@ -33,6 +38,7 @@ export function reside(home: Home, claim: Claim): (socket: Socket) => void {
     if (isStopping) return;
     isStopping = true;
     log.info({ reason }, 'stopping');
+    for (const socket of ownClients) socket.write(encodeFrame({ jsonrpc: '2.0', method: STOPPING_NOTICE }, 'lines'));
     const orderly = async (): Promise<void> => {
       await Promise.race([Promise.allSettled(requests), sleep(DRAIN_MS / 2)]);
       await daemon.close(DRAIN_MS);
@@ -40,8 +46,7 @@ export function reside(home: Home, claim: Claim): (socket: Socket) => void {
     await Promise.race([orderly(), sleep(EXIT_DEADLINE_MS)]).catch((error) =>
       log.error({ err: error }, 'could not stop in order'),
     );
-    // The last replies are written a turn of the event loop after their handlers end.
-    setImmediate(exit, 0);
+    setTimeout(exit, LINGER_MS, 0);
   }
 
   const handle: Handle = async (method, params, cancelled) => {
@@ -71,7 +76,12 @@ export function reside(home: Home, claim: Claim): (socket: Socket) => void {
   log.info({ version: VERSION }, 'started');
 
   return (socket) => {
-    serve(socket, socket, 'lines', handle).then(
+    socket.on('close', () => ownClients.delete(socket));
+    const handleOwn: Handle = (method, ...rest) => {
+      if (method === 'stop' && socket.writable) ownClients.add(socket);
+      return handle(method, ...rest);
+    };
+    serve(socket, socket, 'lines', handleOwn).then(
       () => socket.end(),
       () => socket.destroy(),
     );

@@ -11,7 +11,10 @@ export interface Controls {
 }
 
 /** The methods about the daemon itself. */
-export function controlHandlers({ models, background }: Services, controls: Controls): Handlers<typeof controlMethods> {
+export function controlHandlers(
+  { models, llm, background }: Services,
+  controls: Controls,
+): Handlers<typeof controlMethods> {
   return {
     drain: async ({ until, timeoutMs }) => ({
       pending: await controls.drain(until === 'keywords' ? 'keywords' : 'enrich', timeoutMs),
@@ -25,6 +28,7 @@ export function controlHandlers({ models, background }: Services, controls: Cont
         modelsState: models.state,
         download: models.download,
         pending: background.pending(),
+        llm: llm.configured ? llm.spending() : undefined,
         problems: [...(models.problem ? [models.problem] : []), ...controls.problems()],
       };
     },

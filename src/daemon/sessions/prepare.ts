@@ -1,9 +1,7 @@
-import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { digestCall } from '../../analysis/digest-call.ts';
+import { digestCall, type Place, projectPath } from '../../analysis/digest-call.ts';
 import { redact, redactDeep } from '../../analysis/redact.ts';
 import { humanText } from '../../base/human-text.ts';
 import { NOTE_MARK } from '../../base/note-text.ts';
-import { isWithin } from '../../base/paths.ts';
 import { clip } from '../../base/text.ts';
 import type { AgentEvent, AgentEventOf } from '../../protocol/events.ts';
 import type { EventBody } from '../../protocol/journal.ts';
@@ -14,7 +12,6 @@ const USER_TEXT_LIMIT = 8000;
 const ASSISTANT_TEXT_LIMIT = 16_000;
 const GROUNDING_NOTE_LIMIT = 2000;
 export const MAX_TOUCHED_PATHS = 64;
-const PATH_LIMIT = 512;
 
 type Envelope = Pick<AgentEvent, 'tsMs' | 'agentId'>;
 
@@ -28,11 +25,6 @@ export type ReportedTurn = Envelope &
 export type PlainEvent = Envelope & Exclude<EventBody, { type: 'turn' | 'note' | 'identified' }>;
 export type PreparedEvent = PlainEvent | ReportedTurn;
 
-interface Folders {
-  directory: string;
-  root: string;
-}
-
 /** Redaction comes before clipping, which could cut a secret into pieces that no longer look like one. */
 function userWords(text: string): string {
   return clip(redact(humanText(text)), USER_TEXT_LIMIT);
@@ -43,17 +35,15 @@ function assistantWords(text: string): string {
   return clip(redact(lines.join('\n').trim()), ASSISTANT_TEXT_LIMIT);
 }
 
-function projectPath(path: string, { directory, root }: Folders): string {
-  const absolute = resolve(directory, path);
-  if (isWithin(absolute, root)) return relative(root, absolute).replaceAll(sep, '/');
-  return isAbsolute(path) && isWithin(path, directory) ? relative(directory, path).replaceAll(sep, '/') : path;
+function prepareCall(raw: ToolCall, place: Place): RecordedCall {
+  // What was read is most of a session's bytes. Only its length and a hash are kept, so it need not be scanned.
+  const isDropped = (raw.kind === 'read' || raw.kind === 'search') && !raw.isError && !raw.exitCode;
+  const clean = redactDeep(isDropped ? { ...raw, output: undefined } : raw);
+  if (!isDropped) return digestCall({ ...clean, id: raw.id }, place);
+  return { ...digestCall({ ...clean, id: raw.id, output: raw.output }, place), output: undefined, check: undefined };
 }
 
-function prepareTurn(
-  event: AgentEventOf<'turn'>,
-  folders: Folders,
-  call: (call: ToolCall) => RecordedCall,
-): ReportedTurn {
+function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
   const { directory: _, agentKind: __, agentSessionId: ___, ...turn } = event;
   const userText = userWords(turn.userText);
   const isMachineWritten = userText === '' && turn.userText.trim() !== '';
@@ -61,10 +51,8 @@ function prepareTurn(
     ...turn,
     userText,
     assistantText: isMachineWritten ? '' : assistantWords(turn.assistantText),
-    toolCalls: turn.toolCalls?.map(call),
-    touchedPaths: turn.touchedPaths
-      ?.slice(0, MAX_TOUCHED_PATHS)
-      .map((path) => clip(redact(projectPath(path, folders)), PATH_LIMIT)),
+    toolCalls: turn.toolCalls?.map((call) => prepareCall(call, place)),
+    touchedPaths: turn.touchedPaths?.slice(0, MAX_TOUCHED_PATHS).map((path) => projectPath(redact(path), place)),
     groundingNote: turn.groundingNote && clip(redact(turn.groundingNote), GROUNDING_NOTE_LIMIT),
     sourcePointer: turn.sourcePointer && redact(turn.sourcePointer),
   };
@@ -72,9 +60,8 @@ function prepareTurn(
 
 /** Makes an event fit to store: redacted, clipped, and rid of text that no person or agent wrote. */
 export function prepare(event: AgentEvent, root: string): PreparedEvent {
-  const folders = { directory: event.directory, root };
+  const place = { directory: event.directory, root };
   const envelope = { tsMs: event.tsMs, agentId: event.agentId };
-  const call = (raw: ToolCall): RecordedCall => digestCall({ ...redactDeep(raw), id: raw.id }, folders);
   switch (event.type) {
     case 'session-start':
       return { type: event.type, ...envelope, reason: event.reason };
@@ -82,13 +69,13 @@ export function prepare(event: AgentEvent, root: string): PreparedEvent {
       return { type: event.type, ...envelope, turnKey: event.turnKey, text: userWords(event.text) };
     case 'before-tool':
     case 'tool':
-      return { type: event.type, ...envelope, call: call(event.call) };
+      return { type: event.type, ...envelope, call: prepareCall(event.call, place) };
     case 'request':
       return { type: event.type, ...envelope, id: event.id, usage: event.usage };
     case 'stop':
       return { type: event.type, ...envelope, assistantText: assistantWords(event.assistantText) };
     case 'turn':
-      return prepareTurn(event, folders, call);
+      return prepareTurn(event, place);
     case 'session-end':
       return { type: event.type, ...envelope };
   }

@@ -25,7 +25,7 @@ const ANSWERED = new Set<JournalEvent['type']>(['session-start', 'prompt', 'befo
 /** One agent session in memory. It touches no file: its owner replays the journal into it and writes what is new. */
 export class Session {
   /** What this object has accepted as new, as opposed to replayed or revised. */
-  readonly added = { turns: 0, toolCalls: 0 };
+  readonly added = { sessions: 0, turns: 0, toolCalls: 0 };
   private readonly ledger: Ledger;
   private readonly turns = new Turns();
   private readonly watchers: Watcher[];
@@ -36,10 +36,6 @@ export class Session {
   constructor(private readonly parts: SessionParts) {
     this.ledger = new Ledger(parts.forgotten?.flatMap(({ eventIds }) => eventIds));
     this.watchers = [parts.judge, ...parts.watchers];
-  }
-
-  get isEmpty(): boolean {
-    return this.seq === 0;
   }
 
   /** Brings the state up to date with an event of the journal. */
@@ -92,6 +88,7 @@ export class Session {
     const assembled = this.turns.assemble(turn, at.origin, at.origin === 'live' ? readHead(at.root) : {});
     if (!assembled) return null;
     const { record, tsMs } = assembled;
+    if (this.added.turns === 0 && this.turns.isEmpty) this.added.sessions++;
     if (!this.turns.has(record.turnKey) && !this.turns.has(record.replacesKey ?? '')) this.added.turns++;
     const assessment = this.safely(() => this.parts.judge.assess(record, tsMs)) ?? {
       failureMode: 'none',

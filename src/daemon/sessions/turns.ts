@@ -38,6 +38,10 @@ export class Turns {
   /** Calls since the last prompt or turn, which the next reported turn takes. */
   private loose = NO_WORK;
 
+  get isEmpty(): boolean {
+    return ![...this.drafts.values()].some(({ stored }) => stored);
+  }
+
   has(key: string): boolean {
     return this.drafts.get(key)?.stored !== undefined;
   }
@@ -97,6 +101,7 @@ export class Turns {
       touchedPaths: joinPaths(stored?.touchedPaths ?? [], work.touchedPaths, turn.touchedPaths ?? []),
       toolOutcomes: work.outcomes,
       toolCallCount: work.callCount,
+      endTsMs: work.endTsMs,
       usage: turn.usage ?? stored?.usage,
       groundingNote: turn.groundingNote ?? stored?.groundingNote,
       sourcePointer: turn.sourcePointer ?? stored?.sourcePointer,
@@ -135,10 +140,10 @@ export class Turns {
     if (agentId !== undefined && !live) return;
     if (late) {
       const draft = [...this.drafts.values()].findLast((earlier) => earlier.tsMs <= tsMs);
-      if (draft) draft.work = joinWork(draft.work, workOf(call));
+      if (draft) draft.work = joinWork(draft.work, workOf(call, tsMs));
       return;
     }
-    this.loose = joinWork(this.loose, workOf(call));
+    this.loose = joinWork(this.loose, workOf(call, tsMs));
     if (this.current) this.current.changed = true;
   }
 

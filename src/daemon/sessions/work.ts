@@ -17,6 +17,7 @@ export interface Work {
   outcomes: ToolOutcome[];
   /** The abbreviated sha of its last commit; empty when git printed none. */
   commit?: string;
+  endTsMs?: number;
 }
 
 export const NO_WORK: Work = { callCount: 0, prints: [], touchedPaths: [], outcomes: [] };
@@ -37,7 +38,7 @@ function commitOf({ command = '', output = '', failed }: RecordedCall): string |
   return /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\]/m.exec(output)?.[1] ?? '';
 }
 
-export function workOf(call: RecordedCall): Work {
+export function workOf(call: RecordedCall, endTsMs: number): Work {
   const ranSomething = call.kind === 'shell' || call.check !== undefined;
   const tells = ranSomething || (call.kind === 'edit' && call.failed);
   return {
@@ -46,6 +47,7 @@ export function workOf(call: RecordedCall): Work {
     touchedPaths: call.editedPaths,
     outcomes: tells ? [outcomeOf(call, ranSomething)] : [],
     commit: commitOf(call),
+    endTsMs,
   };
 }
 
@@ -63,5 +65,6 @@ export function joinWork(earlier: Work, later: Work): Work {
     touchedPaths: joinPaths(earlier.touchedPaths, later.touchedPaths),
     outcomes: [...earlier.outcomes, ...later.outcomes].slice(-MAX_OUTCOMES),
     commit: later.commit ?? earlier.commit,
+    endTsMs: later.endTsMs ?? earlier.endTsMs,
   };
 }
