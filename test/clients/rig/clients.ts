@@ -19,6 +19,7 @@ export interface Client {
   /** Replaces one whole line. */
   edit(path: string, from: string, to: string): Call;
   read(path: string): Call;
+  mcp(tool: string, input: object): Call;
   delegate?(prompt: string): Call;
 }
 
@@ -41,6 +42,7 @@ const claude: Client = {
   shell: (command) => ({ name: 'Bash', input: { command, description: 'Run a command' } }),
   edit: (file_path, old_string, new_string) => ({ name: 'Edit', input: { file_path, old_string, new_string } }),
   read: (file_path) => ({ name: 'Read', input: { file_path } }),
+  mcp: (tool, input) => ({ name: `mcp__waymark__${tool}`, input }),
   delegate: (prompt) => ({
     name: 'Agent',
     input: { description: 'Side job', prompt, subagent_type: 'general-purpose', run_in_background: false },
@@ -63,6 +65,7 @@ const copilot: Client = {
   shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
   edit: (path, old_str, new_str) => ({ name: 'edit', input: { path, old_str, new_str } }),
   read: (path) => ({ name: 'view', input: { path } }),
+  mcp: (tool, input) => ({ name: `waymark-${tool}`, input }),
   delegate: (prompt) => ({
     name: 'task',
     input: { name: 'side', description: 'Side job', prompt, agent_type: 'task', mode: 'sync' },
@@ -96,6 +99,7 @@ const opencode: Client = {
   shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
   edit: (filePath, oldString, newString) => ({ name: 'edit', input: { filePath, oldString, newString } }),
   read: (filePath) => ({ name: 'read', input: { filePath } }),
+  mcp: (tool, input) => ({ name: `waymark_${tool}`, input }),
   delegate: (prompt) => ({ name: 'task', input: { description: 'Side job', prompt, subagent_type: 'general' } }),
 };
 
@@ -128,6 +132,7 @@ wire_api = "responses"
     input: `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`,
   }),
   read: (path) => codex.shell(`cat "${path}"`),
+  mcp: (name, input) => ({ name, namespace: 'mcp__waymark', input }),
 };
 
 const gemini: Client = {
@@ -155,6 +160,7 @@ const gemini: Client = {
     input: { file_path, instruction: 'Change the line', old_string, new_string },
   }),
   read: (file_path) => ({ name: 'read_file', input: { file_path } }),
+  mcp: (tool, input) => ({ name: `mcp_waymark_${tool}`, input }),
 };
 
 export const CLIENTS: Record<AgentName, Client> = { claude, copilot, opencode, codex, gemini };

@@ -1,5 +1,7 @@
 export interface Call {
   name: string;
+  /** Codex groups an MCP server's tools under one. */
+  namespace?: string;
   input: unknown;
 }
 
@@ -84,10 +86,11 @@ function responses({ n, model, text, calls }: Reply): Encoded {
   const content = [{ type: 'output_text', text, annotations: [] }];
   const output = [
     ...(text ? [{ type: 'message', id: `msg_${n}`, role: 'assistant', status: 'completed', content }] : []),
-    ...calls.map(({ name, input }, index) => ({
+    ...calls.map(({ name, namespace, input }, index) => ({
       id: `fc_${n}_${index}`,
       call_id: `call_${n}_${index}`,
       name,
+      namespace,
       status: 'completed',
       ...(typeof input === 'string'
         ? { type: 'custom_tool_call', input }

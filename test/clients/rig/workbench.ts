@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { AgentName } from '../../../src/protocol/hooks.ts';
-import { Workspaces } from '../../../src/store/workspaces.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
 import { CLIENTS } from './clients.ts';
 import { type Run, runClient, type Script } from './run-client.ts';
@@ -37,11 +36,4 @@ export function newNotes({ requests }: Run, index: number): string[] {
   return notesIn(index)
     .slice(notesIn(index - 1).length)
     .map((rest) => rest.slice(0, 1500));
-}
-
-/** Every event in the sandbox's journals. */
-export function journal(box: Sandbox) {
-  return new Workspaces(box.home.workspaces)
-    .all()
-    .flatMap(({ journal }) => journal.sessions().flatMap((session) => [...journal.read(session)]));
 }

@@ -1,0 +1,179 @@
+import { once } from 'node:events';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { posixHook } from '../../src/agents/setup/commands.ts';
+import type { Runtime } from '../../src/agents/setup/installer.ts';
+import { packagePath } from '../../src/base/package-path.ts';
+import { shimLog, spooledFiles } from '../../src/base/spool.ts';
+import { VERSION } from '../../src/base/version.ts';
+import { addressLink } from '../../src/client/address.ts';
+import { journal, PATIENT, runHook } from '../support/hooks.ts';
+import { EVENTUALLY, type Sandbox, sandbox } from '../support/sandbox.ts';
+
+const SILENT_SUCCESS = { stdout: '', stderr: '', code: 0 };
+const SECRET = `ghp_${'a1B2'.repeat(9)}`;
+
+function setUp(settings = {}) {
+  const box = sandbox({ models: false, settings });
+  const runtime: Runtime = {
+    node: process.execPath,
+    dist: packagePath('dist'),
+    home: box.home.root,
+    models: box.home.models,
+    platform: 'linux',
+  };
+  const command = (event: string, changes: Partial<Runtime> = {}) => posixHook({ ...runtime, ...changes }, 'claude', event);
+  const base = { session_id: 's', cwd: box.project };
+  const prompt = (text: string) => ({ ...base, prompt: text, prompt_id: text.slice(0, 20) });
+  const tool = (id: string, output = 'hi') => ({
+    ...base,
+    tool_calls: [{ tool_name: 'Bash', tool_use_id: id, tool_input: { command: `echo ${id}` }, tool_response: output }],
+  });
+  return { box, command, prompt, tool };
+}
+
+/** Stands where the daemon would, and does with each request as it is told. */
+async function impostor(box: Sandbox, respond: (socket: Socket) => unknown) {
+  const requests: { method: string; params: object }[] = [];
+  const server = createServer((socket) => {
+    createInterface({ input: socket })
+      .on('error', () => {})
+      .on('line', (line) => requests.push(JSON.parse(line)) && respond(socket));
+  });
+  await once(server.listen(addressLink(box.home)), 'listening');
+  const close = () => new Promise((closed) => server.close(closed));
+  onTestFinished(async () => void (await close()));
+  return { requests, close };
+}
+
+const answering = (result: object) => (socket: Socket) => socket.write(`${JSON.stringify({ id: 1, result })}\n`);
+const prompts = (box: Sandbox) => journal(box).flatMap((event) => (event.type === 'prompt' ? event.text : []));
+
+test('a prompt starts the daemon of the home that the hook was installed for, and is taken live', async () => {
+  const { box, command, prompt } = setUp();
+  const env = { ...PATIENT, WAYMARK_HOME: join(box.root, 'other') };
+  expect(await runHook(command('UserPromptSubmit'), prompt('Add a cart'), { env })).toEqual(SILENT_SUCCESS);
+  expect(journal(box)).toMatchObject([{ type: 'prompt', text: 'Add a cart', live: true }]);
+  expect(existsSync(env.WAYMARK_HOME)).toBe(false);
+});
+
+test('a tool call with no daemon is spooled, and stored by the daemon that it starts', async () => {
+  const { box, command, tool } = setUp();
+  expect(await runHook(command('PostToolBatch'), tool('a'))).toEqual(SILENT_SUCCESS);
+  await expect.poll(() => spooledFiles(box.home), EVENTUALLY).toEqual([]);
+  expect(journal(box)).toMatchObject([{ type: 'tool', call: { command: 'echo a' } }]);
+  expect(existsSync(shimLog(box.home))).toBe(false);
+});
+
+describe('with a daemon that', () => {
+  test.each<[string, (socket: Socket) => unknown, string]>([
+    ['hangs', () => {}, 'did not answer in time'],
+    ['hangs up', (socket) => socket.destroy(), 'closed the connection'],
+    ['babbles', (socket) => socket.write('\0<html>\n'), 'made no sense'],
+    ['never ends its line', (socket) => socket.write('x'.repeat(1e6)), 'made no sense'],
+    ['answers with text for a reply', answering({ version: VERSION, replies: ['approve'] }), 'made no sense'],
+    ['fails', (socket) => socket.write('{"error":{"code":-32603,"message":"disk full"}}\n'), 'disk full'],
+  ])('%s, the hook says nothing, logs why and spools the event redacted', async (how, respond, reason) => {
+    const { box, command, prompt } = setUp();
+    const { close } = await impostor(box, respond);
+    const env = how === 'hangs' ? {} : PATIENT;
+    expect(await runHook(command('UserPromptSubmit'), prompt(`Deploy the cart with ${SECRET}`), { env })).toEqual(SILENT_SUCCESS);
+    expect(readFileSync(shimLog(box.home), 'utf8')).toContain(reason);
+    expect(spooledFiles(box.home).map((file) => statSync(file).mode & 0o777)).toEqual([0o600]);
+    expect(box.filesHolding(SECRET)).toEqual([]);
+    await close();
+    await box.drain();
+    expect(prompts(box)).toEqual([expect.stringMatching(/^Deploy the cart with /)]);
+  });
+
+  test('stays silent, tool hooks stop waiting for it, and their events keep their order', async () => {
+    const { box, command, tool } = setUp();
+    const { close } = await impostor(box, () => {});
+    for (const id of ['a', 'b', 'c']) await runHook(command('PostToolBatch'), tool(id));
+    // Without backing off, this would wait for a day.
+    await runHook(command('PostToolBatch'), tool('d'), { env: { WAYMARK_HOOK_WAIT_MS: '86400000' } });
+    await close();
+    await box.drain();
+    expect(journal(box).map((event) => event.type === 'tool' && event.call.id)).toEqual(['a', 'b', 'c', 'd']);
+  });
+
+  test('hangs, nothing from an excluded folder is spooled', async () => {
+    const { box, command, tool } = setUp();
+    box.configure({ exclude: [box.project] });
+    await impostor(box, () => {});
+    await runHook(command('PostToolBatch'), tool('a'));
+    expect(spooledFiles(box.home)).toEqual([]);
+  });
+
+  test.each([
+    ['0.0.1', ['hook', 'stop']],
+    ['99.0.0', ['hook']],
+  ])('is version %s, its reply is printed and it is sent %j', async (version, methods) => {
+    const { box, command, tool } = setUp();
+    const { requests, close } = await impostor(box, answering({ version, replies: [{ a: 1 }, { b: 2 }] }));
+    const { stdout } = await runHook(command('PostToolBatch'), tool('a'), { env: PATIENT });
+    await close();
+    expect(stdout).toBe('{"a":1}\n{"b":2}\n');
+    expect(requests.map(({ method }) => method)).toEqual(methods);
+  });
+});
+
+test('empty, cut-off and unusable input is logged without its text, and whole input needs no end', async () => {
+  const { box, command, prompt } = setUp();
+  const hook = command('UserPromptSubmit');
+  for (const input of ['', '{"prompt":"private wor', 'null', '{"prompt":"private words"}']) {
+    expect(await runHook(hook, input, { env: PATIENT })).toEqual(SILENT_SUCCESS);
+  }
+  expect(await runHook(hook, '{"prompt":"private wor', { close: false })).toEqual(SILENT_SUCCESS);
+  expect(await runHook(hook, `\uFEFF${JSON.stringify(prompt('Go on'))}\r\n`, { env: PATIENT, close: false })).toEqual(SILENT_SUCCESS);
+  expect(readFileSync(shimLog(box.home), 'utf8').trim().split('\n')).toHaveLength(5);
+  expect(box.filesHolding('private wor')).toEqual([]);
+  expect(spooledFiles(box.home)).toEqual([]);
+  expect(prompts(box)).toEqual(['Go on']);
+});
+
+test('a result larger than a message may be is stored by its two ends', async () => {
+  const { box, command, tool } = setUp();
+  await runHook(command('PostToolBatch'), tool('a', `first\n${'line\n'.repeat(4e6)}last`), { env: PATIENT });
+  await box.drain();
+  expect(journal(box)).toMatchObject([{ call: { output: expect.stringMatching(/^first\n[\s\S]*last$/) } }]);
+});
+
+test('the log of errors stays small', async () => {
+  const { box, command } = setUp();
+  box.write(shimLog(box.home), 'old\n'.repeat(20_000));
+  await runHook(command('Stop'), '');
+  expect(readFileSync(shimLog(box.home), 'utf8')).toMatch(/^\S+ claude Stop: the input \(0 bytes\)[^\n]*\n$/);
+});
+
+test('WAYMARK_DISABLE=1 makes the hook do nothing', async () => {
+  const { box, command, prompt } = setUp();
+  const env = { ...PATIENT, WAYMARK_DISABLE: '1' };
+  expect(await runHook(command('UserPromptSubmit'), prompt('Add a cart'), { env })).toEqual(SILENT_SUCCESS);
+  expect([box.home.spool, box.home.workspaces, box.home.logs].filter(existsSync)).toEqual([]);
+});
+
+test('the command succeeds with no package or no Node, and works with another Node', async () => {
+  const { box, command, prompt } = setUp();
+  const gone = join(box.root, 'gone');
+  const withoutNode = command('UserPromptSubmit', { node: join(gone, 'node') });
+  expect(await runHook(command('UserPromptSubmit', { dist: gone }), prompt('a'))).toEqual(SILENT_SUCCESS);
+  expect(await runHook(withoutNode, prompt('b'), { env: { PATH: gone } })).toEqual(SILENT_SUCCESS);
+  await runHook(withoutNode, prompt('c'), { env: { ...PATIENT, PATH: `${dirname(process.execPath)}:/usr/bin:/bin` } });
+  expect(prompts(box)).toEqual(['c']);
+});
+
+test('the bundle is small and needs only Node, and an answered hook loads nothing heavy', async () => {
+  const { box, command, tool } = setUp();
+  const bundle = readFileSync(packagePath('dist', 'hook.cjs'), 'utf8');
+  expect(bundle.length).toBeLessThan(32_000);
+  expect(bundle.match(/require\("(?!node:)/g)).toBeNull();
+  await impostor(box, answering({ version: VERSION, replies: [] }));
+  const spy = box.write('spy.cjs', "process.on('exit', () => require('fs').writeSync(1, process.moduleLoadList.join()));");
+  const { stdout } = await runHook(command('PostToolBatch'), tool('a'), { env: { ...PATIENT, NODE_OPTIONS: `-r ${spy}` } });
+  expect(stdout).toContain('NativeModule net');
+  expect(stdout).not.toMatch(/NativeModule (?:child_process|crypto|readline)\b/);
+});
