@@ -15,7 +15,8 @@ const REFUSAL = new RegExp(
     '\\[waymark\\]',
     'PreToolUse:',
     'Command timed out',
-    '.{0,200}(?:requires? approval|was blocked\\. For security)',
+    'This (?:Bash )?command (?:requires approval|contains multiple operations)',
+    '\\S+ in .{1,300} was blocked\\. For security',
   ].join('|')})`,
 );
 const FAILED_READ =

@@ -86,8 +86,9 @@ export function install(home: Home, agent: AgentName, place: Place, policies: Po
 /** Works without a receipt too, as after the data home was deleted; only emptied files and folders then stay. */
 export function uninstall(home: Home, agent: AgentName, place: Place): Change[] {
   const receipt = receiptFor(home, agent, place);
+  // A file that never names Waymark is not even parsed, so a broken one of another agent's is no obstacle.
   const edits = plan(patchesOf(receipt, false), (patch, text) =>
-    text === null ? null : patch.remove(text, receipt.undo[patch.path] ?? {}),
+    text?.includes('waymark') ? patch.remove(text, receipt.undo[patch.path] ?? {}) : text,
   );
   write(edits);
   removeEmptyFolders(receipt.createdFolders);
