@@ -1,0 +1,137 @@
+import type { Logger } from 'pino';
+import type { Models } from '../../inference/types.ts';
+import type { CapsuleEntry } from '../../store/capsule-log.ts';
+import { KeywordIndex, keywordsOf } from '../../store/index/keyword-index.ts';
+import type { Scored } from '../../store/index/stamp.ts';
+import { type PassageHit, VectorIndex } from '../../store/index/vector-index.ts';
+import type { Workspace } from '../../store/workspace.ts';
+import { embedCapsules, lacksEmotion } from './embed-capsules.ts';
+import { Follower } from './follower.ts';
+import { inSlices } from './slices.ts';
+
+export interface IndexerServices {
+  models: Models;
+  log: Logger;
+  background: { run(stage: 'keywords' | 'enrich', name: string, work: () => unknown): void };
+}
+
+/** A write to LanceDB costs about as much as reading 50 capsules, and this many are a few megabytes. */
+const KEYWORD_BATCH = 500;
+/** A second or two of the encoder's time: little to lose in a crash, and much beside one write. */
+const VECTOR_BATCH = 12;
+/** Enough to rebuild the keywords of some 10,000 capsules. After it, a search makes do with those indexed so far. */
+const CATCH_UP_MS = 15_000;
+
+/** Keeps a workspace's `lancedb` folder level with its capsules, in the background: keywords first, then vectors. */
+export class Indexer {
+  readonly keywordIndex: KeywordIndex;
+  readonly vectorIndex: VectorIndex;
+  readonly keywords: Follower;
+  readonly vectors: Follower;
+
+  constructor(
+    readonly workspace: Workspace,
+    private readonly services: IndexerServices,
+  ) {
+    const { capsules } = workspace;
+    const { models, log } = services;
+    this.keywordIndex = new KeywordIndex(workspace.path('lancedb'));
+    this.vectorIndex = new VectorIndex(workspace.path('lancedb'), () => models.encoderId);
+    this.keywords = new Follower({
+      capsules,
+      log,
+      index: this.keywordIndex,
+      batchSize: KEYWORD_BATCH,
+      add: (entries) => this.addKeywords(entries),
+    });
+    this.vectors = new Follower({
+      capsules,
+      log,
+      index: this.vectorIndex,
+      batchSize: VECTOR_BATCH,
+      add: (entries, fresh) => embedCapsules({ models, capsules, index: this.vectorIndex }, entries, fresh),
+      incomplete: lacksEmotion,
+    });
+    capsules.onChange(() => {
+      this.runKeywords();
+      this.runVectors();
+    });
+  }
+
+  /** Starts on whatever is unfinished. With nothing to do, it loads neither the log nor LanceDB nor a model. */
+  wake(): void {
+    if (!this.keywords.isLevel) this.runKeywords();
+    if (!this.vectors.isLevel) this.runVectors();
+  }
+
+  /** Searches the keywords, having indexed what is missing, even if that is everything. Rows may be stale. */
+  async findKeywords(terms: string[], limit: number, need?: 'any' | 'all'): Promise<Scored[]> {
+    const search = (): Promise<Scored[]> => this.keywords.read(() => this.keywordIndex.search(terms, limit, need));
+    const wasWhole = await this.catchUp();
+    const rows = await search();
+    if (!wasWhole || this.keywords.isReady) return rows;
+    // The search itself found the index unreadable.
+    await this.catchUp();
+    return search();
+  }
+
+  /** Searches the passages embedded so far. Rows may be stale. */
+  findPassages(query: Float32Array, limit: number, among?: string[]): Promise<PassageHit[]> {
+    return this.vectors.read(() => this.vectorIndex.search(query, limit, among));
+  }
+
+  async reindex(): Promise<void> {
+    await Promise.all([this.keywords.reset(), this.vectors.reset()]);
+    this.runKeywords();
+    this.runVectors();
+    while (!this.keywords.isReady) await this.keywords.step();
+  }
+
+  /** Removes every trace of the capsules that have left the log. */
+  async erase(): Promise<void> {
+    await Promise.all([this.keywords.purge(), this.vectors.purge()]);
+    this.wake();
+  }
+
+  /** Whether every capsule is now found by keyword. On a full disk, the part that is indexed still serves. */
+  private async catchUp(): Promise<boolean> {
+    const deadline = performance.now() + CATCH_UP_MS;
+    try {
+      while (!this.keywords.isReady && performance.now() < deadline) await this.keywords.step();
+    } catch (error) {
+      this.services.log.warn({ err: error }, 'searching an index that is behind');
+    }
+    return this.keywords.isReady;
+  }
+
+  private async addKeywords(entries: CapsuleEntry[]): Promise<boolean> {
+    const rows = await inSlices(entries, ({ id, textHash }) => {
+      // One revised since the batch was chosen is left to the next batch, or its new text would get the old stamp.
+      const capsule = this.keywords.isCurrent({ id, textHash }) ? this.workspace.capsules.get(id) : undefined;
+      return capsule ? [{ id, textHash, terms: keywordsOf(capsule) }] : [];
+    });
+    if (rows.length > 0) await this.keywordIndex.add(rows);
+    return true;
+  }
+
+  private runKeywords(): void {
+    this.run('keywords', 'index the keywords', async () => {
+      if ((await this.keywords.step()) === 'behind') this.runKeywords();
+      else this.run('enrich', 'compact the keywords', () => this.keywords.tidy());
+    });
+  }
+
+  private runVectors(): void {
+    this.run('enrich', 'index the vectors', async () => {
+      const needsEncoder = !this.vectors.isReady;
+      const state = needsEncoder && !(await this.services.models.load()) ? 'blocked' : await this.vectors.step();
+      if (state === 'behind') this.runVectors();
+      else if (state === 'level') await this.vectors.tidy();
+      else if (this.services.models.state === 'ready') throw new Error('The encoder gave no answer.');
+    });
+  }
+
+  private run(stage: 'keywords' | 'enrich', job: string, work: () => Promise<void>): void {
+    this.services.background.run(stage, `${job} of ${this.workspace.name} (${this.workspace.id})`, work);
+  }
+}

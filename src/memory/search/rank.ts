@@ -1,0 +1,37 @@
+import type { Candidate } from './candidates.ts';
+
+export interface Ranked extends Candidate {
+  score: number;
+  /** The cosine of its closest passage. */
+  similarity?: number;
+}
+
+/** The best keyword match scores 1. Cosines of one query's results span about half that. */
+const MEANING_WEIGHT = 2;
+/** Unrelated texts stay under this cosine, so with no word in common either, a capsule is not a result. */
+const LEAST_SIMILARITY = 0.3;
+/** A checkpoint repeats its session's turns, which are the better answer. */
+const CHECKPOINT_PENALTY = 0.5;
+
+/** Puts keyword and vector results on one scale, best first. */
+export function fuse(candidates: Candidate[]): Ranked[] {
+  const measured = candidates.map((candidate) => ({
+    ...candidate,
+    similarity: candidate.cosines.size > 0 ? Math.max(...candidate.cosines.values()) : undefined,
+  }));
+  const bestBm25 = measured.reduce((best, { bm25 }) => Math.max(best, bm25), Number.MIN_VALUE);
+  // One that the vector search did not return is no closer than the farthest that it did.
+  const farthest = measured.reduce((least, { similarity = 1 }) => Math.min(least, similarity), LEAST_SIMILARITY);
+  return measured
+    .filter(({ bm25, similarity = 0 }) => bm25 > 0 || similarity >= LEAST_SIMILARITY)
+    .map((candidate) => {
+      const { bm25, similarity = farthest, entry } = candidate;
+      const penalty = entry.source === 'checkpoint' ? CHECKPOINT_PENALTY : 0;
+      return { ...candidate, score: bm25 / bestBm25 + MEANING_WEIGHT * similarity - penalty };
+    })
+    .sort(bestFirst);
+}
+
+export function bestFirst(a: Ranked, b: Ranked): number {
+  return b.score - a.score || b.entry.tsMs - a.entry.tsMs;
+}

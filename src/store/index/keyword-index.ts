@@ -1,0 +1,58 @@
+import type { Table } from '@lancedb/lancedb';
+import { day } from '../../base/text.ts';
+import type { Capsule } from '../../protocol/capsule.ts';
+import { IndexTable, stampsIn } from './index-table.ts';
+import type { Scored, Stamp } from './stamp.ts';
+import { searchableText } from './passages.ts';
+import { termsOf } from './terms.ts';
+
+export interface KeywordRow extends Stamp {
+  terms: string[];
+}
+
+const MONTH = new Intl.DateTimeFormat('en-US', { month: 'long', year: 'numeric' });
+
+/** A capsule is found by its text and by its date, as in "the outage in March" or 2026-03-09. */
+export function keywordsOf(capsule: Capsule): string[] {
+  return termsOf(`${searchableText(capsule)}\n${MONTH.format(capsule.tsMs)} ${day(capsule.tsMs).replaceAll('-', '')}`);
+}
+
+/** The terms are ready as they are, so LanceDB only splits them at spaces. */
+async function indexTerms(table: Table): Promise<void> {
+  const { Index } = await import('./lance.ts');
+  const asTheyAre = { lowercase: false, stem: false, removeStopWords: false, asciiFolding: false, maxTokenLength: 256 };
+  await table.createIndex('terms', { config: Index.fts({ baseTokenizer: 'whitespace', ...asTheyAre }) });
+}
+
+/** A row of terms for each capsule, under LanceDB's full-text index. */
+export class KeywordIndex {
+  readonly table: IndexTable;
+  /** Raise the number when the terms of a text change. */
+  readonly recipe = 'terms 1';
+
+  constructor(folder: string) {
+    this.table = new IndexTable(folder, 'keywords', indexTerms);
+  }
+
+  async *stamps(): AsyncGenerator<Stamp[]> {
+    for await (const page of this.table.pages(['id', 'textHash'])) yield stampsIn(page);
+  }
+
+  add(rows: KeywordRow[]): Promise<void> {
+    return this.table.append(this.recipe, {
+      id: rows.map(({ id }) => id),
+      textHash: rows.map(({ textHash }) => textHash),
+      terms: rows.map(({ terms }) => terms.join(' ')),
+    });
+  }
+
+  /** The rows with any or all of the terms, by BM25, best first. */
+  async search(terms: string[], limit: number, need: 'any' | 'all' = 'any'): Promise<Scored[]> {
+    const table = await this.table.open();
+    if (!table || terms.length === 0) return [];
+    const { MatchQuery, Operator } = await import('./lance.ts');
+    const match = new MatchQuery(terms.join(' '), 'terms', { operator: need === 'all' ? Operator.And : Operator.Or });
+    const rows = await table.query().fullTextSearch(match).select(['id', 'textHash', '_score']).limit(limit).toArray();
+    return rows.map(({ id, textHash, _score }) => ({ id, textHash, score: _score }));
+  }
+}
