@@ -23,7 +23,8 @@ function excerpt({ match }: Hit): string {
 function hitRows(hit: Hit): Row[] {
   const { match, changedPaths, replacedBy, sourcePointer } = hit;
   const meaning = match.similarity === undefined ? '' : `meaning ${match.similarity.toFixed(2)}`;
-  const more = changedPaths.length > PATHS_SHOWN ? ` and ${plural(changedPaths.length - PATHS_SHOWN, 'more', 'more')}` : '';
+  const more =
+    changedPaths.length > PATHS_SHOWN ? ` and ${plural(changedPaths.length - PATHS_SHOWN, 'more', 'more')}` : '';
   const passage = excerpt(hit);
   return [
     ['Replaced', replacedBy && `on ${day(replacedBy.tsMs)} by ${replacedBy.id.slice(0, 8)}: ${replacedBy.decision}`],
@@ -41,10 +42,13 @@ function renderOne(capsule: CapsuleView | Hit, named: boolean): string {
     ['Intent', intent],
     [capsule.decidedBy ? 'Decision' : 'Outcome', decision === intent ? '' : decision],
     ['Reason', rationale],
-    ...('match' in capsule ? hitRows(capsule) : [['Replaced', capsule.supersededBy && `by ${capsule.supersededBy}`] as Row]),
+    ...('match' in capsule
+      ? hitRows(capsule)
+      : [['Replaced', capsule.supersededBy && `by ${capsule.supersededBy}`] as Row]),
   ];
   // A source is left whole, so that it can be opened.
-  const fit = (label: string, text: string): string => oneLine(text, label === 'Source' ? undefined : columns() - MARGIN);
+  const fit = (label: string, text: string): string =>
+    oneLine(text, label === 'Source' ? undefined : columns() - MARGIN);
   const body = table(rows.flatMap(([label, text]) => (text ? [[style.dim(label), fit(label, text)]] : [])));
   const head = `${style.yellow(oneLine(id.slice(0, 8)))}  ${style.dim(oneLine(byline.filter(Boolean).join(' · ')))}`;
   return [head, indent(body)].filter(Boolean).join('\n');

@@ -8,7 +8,7 @@ import { method, scopeSchema } from './method.ts';
 const MOST_RESULTS = 500;
 
 const name = z.string().min(1).max(4096);
-const limit = z.number().int().min(1).max(MOST_RESULTS);
+const count = z.number().int().min(1);
 
 /** A capsule must pass every filter that is given. */
 export const filtersSchema = z.object({
@@ -27,7 +27,8 @@ export type Filters = z.infer<typeof filtersSchema>;
 
 const querySchema = scopeSchema.extend(filtersSchema.shape).extend({
   text: z.string(),
-  limit: limit.default(10),
+  /** A larger one gives the best 500. */
+  limit: count.default(10).overwrite((limit) => Math.min(limit, MOST_RESULTS)),
   mode: z.enum(['hybrid', 'keyword', 'vector']).default('hybrid'),
   /** False skips the cross-encoder and any wait for a model, as search while typing needs. Default: `search.rerank`. */
   rerank: z.boolean().optional(),
@@ -35,7 +36,7 @@ const querySchema = scopeSchema.extend(filtersSchema.shape).extend({
 export type Query = z.output<typeof querySchema>;
 
 const listSchema = scopeSchema.extend(filtersSchema.shape).extend({
-  limit: limit.default(20),
+  limit: count.max(MOST_RESULTS).default(20),
   offset: z.number().int().min(0).default(0),
 });
 export type Listing = z.output<typeof listSchema>;

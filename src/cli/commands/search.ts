@@ -1,6 +1,7 @@
 import { isAbsolute, relative } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { plural, printable } from '../../base/text.ts';
+import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Answer, Filters } from '../../protocol/search.ts';
 import { command, daemon, type ScopeOptions, scopeOf, wholeNumber, withScope } from '../action.ts';
@@ -18,6 +19,8 @@ interface FilterOptions extends ScopeOptions, Pick<Filters, 'symbol' | 'emotion'
 
 type QueryOptions = FilterOptions & Pick<Params<'query'>, 'mode' | 'rerank'> & { answer?: boolean };
 
+/** Capsules asked of the daemon at a time. */
+const PAGE = 200;
 const HOUR_MS = 3_600_000;
 const UNIT_MS: Record<string, number> = { m: HOUR_MS / 60, h: HOUR_MS, d: 24 * HOUR_MS, w: 7 * 24 * HOUR_MS };
 
@@ -64,6 +67,15 @@ function paramsOf(options: FilterOptions): Params<'list'> {
   };
 }
 
+async function listPages(params: Params<'list'>, offset: number, limit: number): Promise<CapsuleView[]> {
+  const capsules: CapsuleView[] = [];
+  for (;;) {
+    const size = Math.min(PAGE, limit - capsules.length);
+    const page = await daemon.request('list', { ...params, offset: offset + capsules.length, limit: size });
+    if (capsules.push(...page) === limit || page.length < size) return capsules;
+  }
+}
+
 function renderAnswer({ answer, citations }: Answer, named?: boolean): string {
   const sources = citations.map((hit, index) => `[${index + 1}] ${renderCapsules([hit], { named })}`);
   return [printable(answer), ...sources].join('\n\n');
@@ -92,16 +104,21 @@ export function addSearchCommands(program: Command): void {
   withFilters(command(program, 'list', 'show the latest capsules', 'list --emotion frustration --since 7d'), 20)
     .option('--offset <count>', 'skip this many', wholeNumber)
     .action(async (options: FilterOptions & { offset?: number }) => {
-      const { limit = 20, offset = 0 } = options;
-      const capsules = await daemon.request('list', { ...paramsOf(options), limit, offset });
-      print(options, capsules, () => renderCapsules(capsules, { named: options.all }) || nothing('No capsules', options));
+      const capsules = await listPages(paramsOf(options), options.offset ?? 0, options.limit ?? 20);
+      print(
+        options,
+        capsules,
+        () => renderCapsules(capsules, { named: options.all }) || nothing('No capsules', options),
+      );
     });
 
   withScope(command(program, 'reindex', 'build the search index again from the logs', 'reindex --all')).action(
     async (options: ScopeOptions) => {
       print(options, await daemon.request('reindex', scopeOf(options)), ({ capsules, workspaces }) => {
         const done = `Indexed ${plural(capsules, 'capsule')} of ${plural(workspaces, 'workspace')} by keyword.`;
-        return capsules > 0 ? `${done} Vectors follow in the background; \`waymark daemon drain\` waits for them.` : done;
+        return capsules > 0
+          ? `${done} Vectors follow in the background; \`waymark daemon drain\` waits for them.`
+          : done;
       });
     },
   );

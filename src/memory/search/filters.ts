@@ -8,7 +8,15 @@ export type Accepts = (entry: CapsuleEntry) => boolean;
 
 /** Every filter that an entry can answer, without its capsule being read. */
 export function passes(entry: CapsuleEntry, filters: Filters): boolean {
-  const { sinceMs = 0, untilMs = Number.POSITIVE_INFINITY, agentKind, agentSessionId, emotion, failureMode, source } = filters;
+  const {
+    sinceMs = 0,
+    untilMs = Number.POSITIVE_INFINITY,
+    agentKind,
+    agentSessionId,
+    emotion,
+    failureMode,
+    source,
+  } = filters;
   return (
     entry.tsMs >= sinceMs &&
     entry.tsMs <= untilMs &&
@@ -20,7 +28,11 @@ export function passes(entry: CapsuleEntry, filters: Filters): boolean {
   );
 }
 
-const segments = (name: string): string => `/${name.toLowerCase().replace(/^\.[\\/]|[\\/]$|\(\)$/g, '').replaceAll('\\', '/')}/`;
+const segments = (name: string): string =>
+  `/${name
+    .toLowerCase()
+    .replace(/^\.[\\/]|[\\/]$|\(\)$/g, '')
+    .replaceAll('\\', '/')}/`;
 
 /** Whole steps of a path or of a dotted name: `cart.ts`, `src` and `total` are in `src/cart.ts` and `cart.total`. */
 export function namesSymbol({ symbols, touchedPaths }: Capsule, symbol: string): boolean {

@@ -42,7 +42,8 @@ export class Follower {
     });
   }
 
-  readonly isCurrent = ({ id, textHash }: Stamp): boolean => this.options.capsules.entries.get(id)?.textHash === textHash;
+  readonly isCurrent = ({ id, textHash }: Stamp): boolean =>
+    this.options.capsules.entries.get(id)?.textHash === textHash;
 
   /** How many capsules are known to be missing from the index. */
   get owed(): number {

@@ -106,7 +106,8 @@ export async function runQuery({ models, indexers, patient, checkout }: QueryCon
   const vector = byMeaning ? (await models.embed([text], 'interactive'))?.[0] : undefined;
   const probe = { terms: query.mode === 'vector' ? [] : terms, vector, depth: Math.max(LEAST_DEPTH, 2 * query.limit) };
   const candidates = [];
-  for (const indexer of stocked) candidates.push(...(await findCandidates(indexer, probe, await acceptor(indexer, query))));
+  for (const indexer of stocked)
+    candidates.push(...(await findCandidates(indexer, probe, await acceptor(indexer, query))));
 
   const reranks = query.rerank === true && vector !== undefined;
   const results = await inSlices(fuse(candidates).slice(0, Math.max(query.limit, reranks ? RERANKED : 0)), (ranked) => {

@@ -2,8 +2,8 @@ import type { Table } from '@lancedb/lancedb';
 import { day } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import { IndexTable, stampsIn } from './index-table.ts';
-import type { Scored, Stamp } from './stamp.ts';
 import { searchableText } from './passages.ts';
+import type { Scored, Stamp } from './stamp.ts';
 import { termsOf } from './terms.ts';
 
 export interface KeywordRow extends Stamp {

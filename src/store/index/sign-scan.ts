@@ -17,7 +17,8 @@ function byteScores(query: Float32Array): Int16Array {
     const component = Math.round((query[dimension] as number) * PRECISION);
     const start = (dimension >> 3) << 8;
     const bit = 1 << (dimension & 7);
-    for (let lower = 0; lower < bit; lower++) scores[start + bit + lower] = (scores[start + lower] as number) + component;
+    for (let lower = 0; lower < bit; lower++)
+      scores[start + bit + lower] = (scores[start + lower] as number) + component;
   }
   return scores;
 }
@@ -26,7 +27,13 @@ function byteScores(query: Float32Array): Int16Array {
  * The rows whose signs agree best with the query, of `rows` that lie `stride` words apart and end with their signs.
  * The query keeps its precision, which ranks far better than a Hamming distance and costs no more.
  */
-export function scanSigns(query: Float32Array, words: Int32Array, stride: number, rows: number, limit: number): number[] {
+export function scanSigns(
+  query: Float32Array,
+  words: Int32Array,
+  stride: number,
+  rows: number,
+  limit: number,
+): number[] {
   const scores = byteScores(query);
   const width = signWords(query.length);
   let best: { row: number; score: number }[] = [];

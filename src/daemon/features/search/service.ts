@@ -23,7 +23,10 @@ export async function search(services: Services, params: Params<'query'>): Promi
   const checkout = here && (await workspaces.open(here)).root;
   const context = { models, indexers: selected, patient: query.rerank !== false, checkout };
   try {
-    return await runQuery(context, { ...query, rerank: query.rerank ?? (query.mode === 'hybrid' && settings().search.rerank) });
+    return await runQuery(context, {
+      ...query,
+      rerank: query.rerank ?? (query.mode === 'hybrid' && settings().search.rerank),
+    });
   } finally {
     // A search may have found an index unreadable, or had the encoder loaded.
     for (const indexer of selected) indexer.wake();
