@@ -32,11 +32,20 @@ export class Upkeep {
   ) {}
 
   start(workspace: Workspace): void {
-    this.background.run('keywords', `recover the turns of ${workspace.id}`, async () => {
-      await this.recover(workspace);
-      this.recovered.add(workspace);
-      this.sealLater(workspace);
+    let isTrusted = true;
+    const recover = (): void =>
+      this.background.run('keywords', `recover the turns of ${workspace.id}`, async () => {
+        this.recovered.delete(workspace);
+        await this.recover(workspace, isTrusted);
+        if (this.background.stopping.aborted) return;
+        this.recovered.add(workspace);
+        this.sealLater(workspace);
+      });
+    workspace.capsules.onDamage(() => {
+      isTrusted = false;
+      recover();
     });
+    recover();
   }
 
   /** Saves what spares the next start its work. */
@@ -51,12 +60,12 @@ export class Upkeep {
     }
   }
 
-  private async recover(workspace: Workspace): Promise<void> {
+  private async recover(workspace: Workspace, isTrusted: boolean): Promise<void> {
     const settled = readCache<Settled>(settledPath(workspace));
-    const trusted = settled && workspace.capsules.bytes >= settled.capsuleBytes ? settled.sessions : {};
+    const trusted = isTrusted && settled && workspace.capsules.bytes >= settled.capsuleBytes ? settled.sessions : {};
     for (const { id, bytes, agentKind, agentSessionId } of workspace.journal.sessions()) {
+      if (this.background.stopping.aborted) return;
       if (trusted[id] === bytes) continue;
-      if (this.background.stopping.aborted) throw new Error('The daemon stopped first.');
       const session = { agentKind, agentSessionId };
       this.recorder.take(workspace, session, unwrittenTurns(workspace, session));
       await nextTick();

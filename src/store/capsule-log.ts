@@ -27,6 +27,7 @@ export class CapsuleLog {
   private readonly file: LogFile<CapsuleRecord>;
   private readonly catalogPath: string;
   private readonly listeners: ((change: CapsuleChange) => void)[] = [];
+  private readonly damageListeners: (() => void)[] = [];
   private loaded: Contents | undefined;
   private savedBytes = 0;
 
@@ -103,6 +104,11 @@ export class CapsuleLog {
     this.listeners.push(listener);
   }
 
+  /** Told when reading the file meets lines that are damaged. */
+  onDamage(listener: () => void): void {
+    this.damageListeners.push(listener);
+  }
+
   /** Saves the catalog if that would shorten the next start. */
   saveCatalog(): void {
     const logBytes = this.file.size;
@@ -112,14 +118,14 @@ export class CapsuleLog {
     this.savedBytes = logBytes;
   }
 
-  /** Drops what is remembered of the file, and reads it again when next needed. */
-  reload(): void {
-    rmSync(this.catalogPath, { force: true });
-    this.loaded = undefined;
-  }
-
   problems(): string[] {
     return this.file.problems();
+  }
+
+  /** Drops what is remembered of the file, and reads it again when next needed. */
+  private reload(): void {
+    rmSync(this.catalogPath, { force: true });
+    this.loaded = undefined;
   }
 
   private read(id: string): Capsule | undefined {
@@ -149,6 +155,7 @@ export class CapsuleLog {
         if (record.forgotten) forgotten.add(record.id);
       } else if (!forgotten.has(record.id)) entries.set(record.id, entryOf(record, span));
     }
+    if (this.file.isDamaged) for (const listener of this.damageListeners) listener();
     return { entries, forgotten };
   }
 }

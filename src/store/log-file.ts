@@ -28,6 +28,10 @@ export class LogFile<T extends object> {
     return statSync(this.path, { throwIfNoEntry: false })?.size ?? 0;
   }
 
+  get isDamaged(): boolean {
+    return this.damaged > 0;
+  }
+
   /** Returns once the records are on disk, or throws having added none of them. */
   append(records: T[]): Span[] {
     if (records.length === 0) return [];
@@ -40,6 +44,8 @@ export class LogFile<T extends object> {
   }
 
   *scan(fromByte = 0): Generator<{ record: T } & Span> {
+    this.damaged = 0;
+    this.newer = 0;
     for (const { bytes, offset } of this.lines(fromByte)) {
       const record = decodeLine<T>(bytes);
       if (record === 'damaged' || record === 'newer') this[record]++;
