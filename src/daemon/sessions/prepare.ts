@@ -11,6 +11,9 @@ import type { RecordedCall, ToolCall } from '../../protocol/tool-call.ts';
 const USER_TEXT_LIMIT = 8000;
 const ASSISTANT_TEXT_LIMIT = 16_000;
 const GROUNDING_NOTE_LIMIT = 2000;
+/** How much of a call is read for checks and edits. Clients cut their own far shorter; this bounds the time taken. */
+const READ_COMMAND_LIMIT = 32_000;
+const READ_OUTPUT_LIMIT = 256_000;
 export const MAX_TOUCHED_PATHS = 64;
 
 type Envelope = Pick<AgentEvent, 'tsMs' | 'agentId'>;
@@ -38,9 +41,18 @@ function assistantWords(text: string): string {
 function prepareCall(raw: ToolCall, place: Place): RecordedCall {
   // What was read is most of a session's bytes. Only its length and a hash are kept, so it need not be scanned.
   const isDropped = (raw.kind === 'read' || raw.kind === 'search') && !raw.isError && !raw.exitCode;
-  const clean = redactDeep(isDropped ? { ...raw, output: undefined } : raw);
-  if (!isDropped) return digestCall({ ...clean, id: raw.id }, place);
-  return { ...digestCall({ ...clean, id: raw.id, output: raw.output }, place), output: undefined, check: undefined };
+  const call = redactDeep(isDropped ? { ...raw, output: undefined } : raw);
+  const output = isDropped ? raw.output : call.output;
+  const command = call.command && clip(call.command, READ_COMMAND_LIMIT);
+  const recorded = digestCall(
+    { ...call, id: raw.id, command, output: output && clip(output, READ_OUTPUT_LIMIT) },
+    place,
+  );
+  return {
+    ...recorded,
+    outputChars: raw.output?.length ?? 0,
+    ...(isDropped && { output: undefined, check: undefined }),
+  };
 }
 
 function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
