@@ -84,18 +84,19 @@ function* continuations({ trail, at }: Match): Generator<Match> {
 }
 
 function patternOf(matches: [Match, ...Match[]]): Pattern {
-  const bySession = groupBy(matches, ({ trail }) => trail.id);
-  const closest = [...bySession.values()].map((same) => same.reduce((a, b) => (gapsIn(b) <= gapsIn(a) ? b : a)));
+  const bySession = [...groupBy(matches, ({ trail }) => trail.id).values()];
+  const closest = bySession.map((same) => same.reduce((a, b) => (gapsIn(b) <= gapsIn(a) ? b : a)));
   const steps = stepsOf(matches[0]);
   const keys = steps.map(({ key }) => key);
-  // A session vouches for the steps, and for up to one fewer when much else came between them. So a step that
-  // every run has always pays, while of two orders the one done in a go wins.
+  // A session vouches for the steps, less up to one if it seldom did them in one go. So a step that every run has
+  // always pays, while of two orders the usual one wins.
+  const doubt = (same: Match[]): number => 1 / (1 + sum(same, (match) => 1 / (1 + gapsIn(match))));
   const worth = sum(steps, (step) => (isNotable(step) ? 1.5 : 1));
   return {
     id: hash(...keys),
     keys,
     runs: closest.map((match) => ({ id: match.trail.id, steps: stepsOf(match) })),
-    score: sum(closest, (match) => worth - 1 + 1 / (1 + gapsIn(match))),
+    score: sum(bySession, (same) => worth - doubt(same)),
   };
 }
 
