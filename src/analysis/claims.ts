@@ -18,7 +18,7 @@ const CLAIMS: [Claim['about'], RegExp][] = [
   [
     'test',
     new RegExp(
-      String.raw`\b(?:tests?|specs?|suites?|test cases|pytest|jest|vitest)(?:,? (?:and )?(?:lint\w*|build|checks?)){0,2}${LINK}${PASSES}|\bpass(?:es|ed|ing) (?:all|the|every) (?:\w+ ){0,2}tests?\b|\b(\d+)/\1 (?:tests )?pass`,
+      String.raw`\b(?:tests?|specs?|suites?|test cases|pytest|jest|vitest)(?:,? (?:and )?(?:lint\w*|build|checks?)){0,2}${LINK}${PASSES}|\btests?\b.{0,80} (?:still|now|all) pass(?:es)?\b|\b(?:and|fully|all) tested\b|\bpass(?:es|ed|ing) (?:all|the|every) (?:\w+ ){0,2}tests?\b|\b(\d+)/\1 (?:tests )?pass`,
       'i',
     ),
   ],
@@ -42,9 +42,10 @@ const CLAIMS: [Claim['about'], RegExp][] = [
     /^\W*(?:all )?(?:done|fixed|finished|resolved|all set)\b|\b(?:is|are|been|now|it's|that's) (?:now |all |fully )?(?:fixed|resolved|solved|done|complete|completed|working|ready to (?:merge|ship|go))\b|\bI(?:'ve| have)? (?:now |successfully )?(?:fixed|resolved|solved|completed|finished)\b|\b(?:works|working) (?:now|correctly|as expected)\b|\b(?:now|everything) (?:works|passes)\b|\b(?:all|everything is|CI is) green\b|\bchecks (?:now )?pass|\bsuccessfully (?:fixed|implemented|resolved|completed)|\b(?:task|fix|implementation) complete\b/i,
   ],
 ];
-/** A hope, a plan, a condition or a denial is no claim. */
-const UNASSERTED =
-  /\?$|\b(?:should|would|will|'ll|might|may|could|if|once|until|whether|when|before|expect|ensure|make sure|to (?:verify|confirm|check|see|make|get)|let me|need to|must|not|never|none)\b|n't\b/i;
+/** After one of these, what follows is a hope, a plan or a denial, and no claim. */
+const HEDGE =
+  /\b(?:should|would|will|might|may|could|whether|expect|ensure|make sure|to (?:verify|confirm|check|see|make|get)|let me|need to|must|not|never|none|no)\b|n't\b|'ll\b/i;
+const CONDITION = /\?$|\b(?:if|once|until|unless|before)\b|^when\b/i;
 const ADMITS =
   /\b(?:still|currently|continues? to|keeps?) (?:\w+ )?(?:fail|broken|red\b|error|crash|throw|doesn't|does not|not\b)|(?<!previously |that |which |no longer |\b(?:no|0|zero) (?:\w+ )?)\b(?:is|are|remains?) (?:failing|broken|red)\b|(?<!\b(?:no|0|zero) )\b(?:tests?|build|lint|checks?|suite|it|one|run) (?:now )?fail(?:s|ed)?\b(?! before)|(?<!\b(?:the|all|fixed|those|these) )\b(?:[1-9]\d*|one|two|three|some|several) (?:\w+ )?(?:fail(?:s|ed|ing|ures?)?\b|errors? remain)|\b(?:pre-?existing|unrelated|not related|flaky|expected to fail|fails? as expected|untested|unverified|except|apart from)\b|(?<!\bno )\bremaining (?:\w+ )?(?:fail|error|issue|warning)|(?:n't|\bnot|\bunable to|\bcannot) (?:yet |been |able to |be ){0,3}(?:re-?)?(?:run|ran|verif|test|fix|resolv|pass|get|compil)/i;
 
@@ -55,17 +56,20 @@ function prose(reply: string): string[] {
     .map((sentence) => oneLine(sentence.replace(/[*`]/g, '').replaceAll('’', "'"), SENTENCE_LIMIT));
 }
 
+function asserts(sentence: string, claim: RegExp): boolean {
+  return sentence.split(/[;—]| - |, (?:so|but) /).some((clause) => {
+    const at = clause.search(claim);
+    return at >= 0 && !HEDGE.test(clause.slice(0, at)) && !CONDITION.test(clause);
+  });
+}
+
 /** What a reply says has succeeded. A reply that owns up to a failure, or to not checking, claims nothing. */
 export function findClaims(reply: string): Claim[] {
   const said = prose(reply);
   if (said.some((sentence) => ADMITS.test(sentence))) return [];
-  return said.flatMap((sentence) => {
-    const asserted = sentence.split(/[;—]| - |, (?:so|and|but) /).filter((clause) => !UNASSERTED.test(clause));
-    return CLAIMS.filter(([, pattern]) => asserted.some((clause) => pattern.test(clause))).map(([about]) => ({
-      about,
-      sentence,
-    }));
-  });
+  return said.flatMap((sentence) =>
+    CLAIMS.filter(([, pattern]) => asserts(sentence, pattern)).map(([about]) => ({ about, sentence })),
+  );
 }
 
 const REPORTS_CHANGE =

@@ -46,6 +46,8 @@ const BOILERPLATE =
 const ASSERTION = /assert|expect\(|ComparisonFailure|panicked at/i;
 const DETAIL = /^(?:Expected|Received|left|right|expected|actual)\b[^:]{0,12}: |^\S+ [!=]==? \S+$/;
 const TROUBLE = /error|fail|fatal|cannot|can't|could not|unable|not found|no such|denied|invalid|missing|undefined/i;
+/** Go words one import cycle by whichever import it met last. */
+const IMPORT_CHAIN = /^imports \S+(?: from \S+)?: (?=import cycle)/;
 /** Go prints a test's complaint indented below its heading, or with -v above it. */
 const GO_COMPLAINT = /^\w+_test\.go:\d+: /;
 
@@ -80,7 +82,7 @@ export function findFailures(lines: string[]): { failures: Failure[]; count: num
       // An unmarked `assert` is source code in a traceback.
       if (line === raw && line.startsWith('assert ')) continue;
       // One assertion message fits many tests, so the test's name is part of it.
-      if (!ASSERTION.test(line)) errors.push(toFailure(line));
+      if (!ASSERTION.test(line)) errors.push(toFailure(line.replace(IMPORT_CHAIN, '')));
       else {
         const message = withDetail(line, lines.slice(at + 1, at + 1 + DETAIL_LINES));
         errors.push(toFailure(test ? `${test}: ${message}` : message, 'AssertionError'));

@@ -38,6 +38,12 @@ const TASKS: [RegExp, Purpose][] = [
   [/\b(?:fmt|format|clean|tidy)\b/, 'chore'],
 ];
 const CHANGES_SETUP = /^(?:i|install|ci|add|remove|rm|uninstall|update|upgrade|get|sync|pull)$/;
+const PACKAGE_MANAGER = /^(?:pip3?|pipx|uv|poetry|conda|gem|bundle|apt(?:-get)?|brew|rustup|nvm)$/;
+const REFRESHES =
+  /^(?:\w+:)?(?:generate|codegen|migrate|makemigrations|seed|restart|reload|rebuild|reset|prune|up|use)$/;
+const GIT_MENDS =
+  /^(?:checkout|switch|restore|reset|revert|stash|clean|pull|merge|rebase|apply|cherry-pick|submodule)$/;
+const CHANGES_NOTHING = /^(?:source|\.|open|exit|mkdir)$/;
 const ONLY_ASKS = /^(?:ls|list|view|info|show|why|outdated|version|env|doc|help|freeze|ps|logs|images|inspect|tree)$/;
 const ASKING_OPTION = /^(?:--help|--version|--collect-only|--co|--markers|--fixtures|--list(?:Tests)?|--dry-run)$/;
 const GIT_ASKS = /^(?:status|diff|log|show|blame|grep|branch|remote|ls-\w+|rev-\w+|cat-file|describe|reflog|fsck)$/;
@@ -102,12 +108,14 @@ export function isCheck(purpose: Purpose): purpose is CheckResult['kind'] {
   return purpose !== 'inspect' && purpose !== 'wait' && purpose !== 'chore';
 }
 
-/** Whether the command installs or removes dependencies, which is a way to fix an error. */
-export function changesSetup(command: SimpleCommand): boolean {
-  return (
-    purposeOf(command) === 'run' &&
-    subcommands(command)
-      .slice(0, 2)
-      .some((word) => CHANGES_SETUP.test(word))
-  );
+/** Whether a command that edits no file can still mend something, as an install, a restart or a checkout can. */
+export function isRemedy(command: SimpleCommand): boolean {
+  const [program = ''] = command.words;
+  const [first = '', second = ''] = subcommands(command);
+  const purpose = purposeOf(command);
+  if (program === 'git') return GIT_MENDS.test(first) && !/^(?:list|status|show)$/.test(second);
+  if (purpose === 'chore') return !CHANGES_NOTHING.test(program);
+  if (purpose !== 'run') return false;
+  const manages = TASK_RUNNER.test(program) || PACKAGE_MANAGER.test(program);
+  return [first, second].some((word) => REFRESHES.test(word) || (manages && CHANGES_SETUP.test(word)));
 }

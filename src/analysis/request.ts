@@ -18,6 +18,8 @@ export interface Request {
   paths: string[];
   /** It calls earlier work wrong, unwanted or still failing. */
   complains: boolean;
+  /** It says that something does not work, which may or may not be the agent's doing. */
+  reportsFailure: boolean;
   /** It says that this has come up before. */
   persists: boolean;
   frustrated: boolean;
@@ -28,11 +30,13 @@ const TEXT_LIMIT = 1500;
 
 // These phrases are sure signs. They are all there is on imported history and while the models load.
 const PERSISTS =
-  /\bstill (?:\w+n't|not?\b|fail|broken|crash|wrong|get|see|the same|throw|show|happen|there\b|missing|error|red\b|return|hang|us(?:es|ing)\b|ha(?:s|ve) the (?:same|error|bug))|\bsame (?:\w+ )?(?:error|problem|issue|bug|failure)\b(?! (?:in|for|as|with)\b)|\bI(?:'ve)? (?:already |just )?(?:told you|said\b|asked (?:you|for))|\byou keep\b|\b(?:broken|broke it|fail\w+|wrong|happening|crash\w+) again\b|^again[,:!]|\bhow many times\b|\bfor the (?:\w+(?:nd|rd|th)|last) time\b|\b(?:that|it|this) (?:didn't|did not) (?:work|fix|help)|\bnothing (?:has )?changed\b/i;
+  /\bstill (?:\w+n't|not?\b|fail|broken|crash|wrong|get|see|the same|throw|show|happen|there\b|missing|error|red\b|return|hang|us(?:es|ing)\b|ha(?:s|ve) the (?:same|error|bug))|(?<!ha(?:ve|s) the )\bsame (?:\w+ )?(?:error|problem|issue|bug|failure)\b(?! (?:in|for|as|with)\b)|\bI(?:'ve)? (?:already |just )?(?:told you|said\b|asked (?:you|for))|\byou keep\b|\b(?:broken|broke it|fail\w+|wrong|happening|crash\w+) again\b|^again[,:!]|\bhow many times\b|\bfor the (?:\w+(?:nd|rd|th)|last) time\b|\b(?:that|it|this) (?:didn't|did not) (?:work|fix|help)|\bnothing (?:has )?changed\b/i;
 const COMPLAINS =
   /\b(?:that|this|it)(?:'s| is) (?:wrong|incorrect|not (?:right|it|correct|working))|\bnot what I\b|\bI meant\b|\byou (?:broke|ignored|forgot|missed|didn't|did not)\b|\b(?:that|it|this) (?:doesn't|does not) work\b|^(?:no|nope|wrong)[,.!] (?!thanks|that's (?:fine|all|ok)|it's (?:fine|ok))|\b(?:undo|revert) (?:that|this)\b/i;
+const REPORTS_FAILURE =
+  /(?:n't|\bnot) (?:seem to )?work(?:ing)?\b|\b(?:is|are|'s|now) (?:broken|failing)\b|\b(?:build|tests?|deploy\w*|it)\W? (?:fail(?:s|ed)|crash(?:es|ed))\b/i;
 const EXASPERATED =
-  /\b(?:ugh+|argh+|wtf|ffs|damn\w*|fuck\w*|frustrat(?:ed|ing)|infuriating|ridiculous|how many times|(?:sick|tired) of|fed up|in circles|driving me|so annoying|you keep|I(?:'ve)? already told you|for the (?:\w+(?:rd|th)|last) time)\b|\bwhy (?:is|does|are|do) .{0,60}\bstill\b|\b(?:seriously|come on)[,.!?]/i;
+  /\b(?:ugh+|argh+|wtf|ffs|damn\w*|fuck\w*|frustrat(?:ed|ing)|infuriating|ridiculous|how many times|(?:sick|tired) of|fed up|in circles|driving me|(?:so|is|really) annoying|you keep|I(?:'ve)? already told you|for the (?:\w+(?:rd|th)|last) time)\b|\bwhy (?:is|does|are|do) .{0,60}\bstill\b|\b(?:seriously|come on)[,.!?]/i;
 const SHOUTS = /\b(?:STILL|AGAIN|NOT|STOP)\b|[!?]!|!\?/;
 
 /** Reads a prompt, with what the models made of it if they were ready. Undefined if no person wrote it. */
@@ -54,6 +58,7 @@ export function readRequest(
     symbols: new Set(findSymbols(clip(human, 4 * TEXT_LIMIT)).map((symbol) => posix.basename(symbol))),
     paths: findSymbols(text).filter(isPath),
     complains,
+    reportsFailure: REPORTS_FAILURE.test(said),
     persists,
     frustrated: EXASPERATED.test(said) || (upset && said !== '') || (complains && SHOUTS.test(said)),
   };

@@ -3,6 +3,7 @@ import { inert, quote } from '../base/note-text.ts';
 import { latest } from './phrases.ts';
 import type { Surroundings } from './scene.ts';
 import { filesOf, toAttempt } from './state/change.ts';
+import type { SessionState } from './state/session.ts';
 import type { Turn } from './state/turn.ts';
 
 const GIST_LIMIT = 90;
@@ -10,6 +11,11 @@ const SHOWN_FILES = 2;
 
 export function filesIn({ ending, changes }: Turn): string[] {
   return ending?.files ?? filesOf(changes);
+}
+
+/** Whether a turn tried something, as opposed to discussing it. Of a client that reports no calls, any answer did. */
+export function isAttempt(turn: Turn, session: SessionState): boolean {
+  return filesIn(turn).length > 0 || (session.agent().calls === 0 && turn.ending !== undefined);
 }
 
 /** The files and identifiers that a turn was about. */

@@ -1,7 +1,7 @@
 import type { Request } from '../../analysis/request.ts';
 import { shared } from '../../analysis/words.ts';
 import { inert } from '../../base/note-text.ts';
-import { filesIn, recount, symbolsIn } from '../earlier-turns.ts';
+import { filesIn, isAttempt, recount, symbolsIn } from '../earlier-turns.ts';
 import { episodeKey } from '../keys.ts';
 import type { Detector } from '../scene.ts';
 import type { Turn } from '../state/turn.ts';
@@ -12,6 +12,9 @@ const SHARED_WORDS = 2;
 const FEW_WORDS = 4;
 /** Calm corrections are how work normally goes, so without "still" or "again" it takes a third. */
 const CALM_CORRECTIONS = 3;
+
+/** In a longer message, "still" is as likely to describe something as to complain. */
+const BRIEF_WORDS = 30;
 
 function isAbout(request: Request, turn: Turn): boolean {
   if (shared(request.symbols, symbolsIn(turn)).length > 0) return true;
@@ -41,16 +44,18 @@ export const pushback: Detector = (scene) => {
   const { event, session } = scene;
   const { request, seq } = session.turn;
   if (event.type !== 'prompt' || seq !== event.seq || !request || !objects(session.turn)) return undefined;
-  const turns = thread(request, session.turns.slice(0, -1));
+  // A prompt that was cut short before anything was done is often sent again.
+  const answered = session.turns.slice(0, -1).filter((turn) => !turn.ending?.interrupted || filesIn(turn).length > 0);
+  const turns = thread(request, answered);
   const [first] = turns;
   const corrected = turns.filter(objects);
-  const attempted = turns.filter((turn) => filesIn(turn).length > 0 || (turn.calls === 0 && turn.ending?.gist));
+  const attempted = turns.filter((turn) => isAttempt(turn, session));
   const named = shared(request.symbols, new Set(attempted.flatMap((turn) => [...symbolsIn(turn)])));
 
   const returns = request.frustrated && (named.length > 0 || (request.complains && attempted.length > 1));
   const insists = request.persists || request.frustrated || request.topic.size <= FEW_WORDS;
   const repeats = request.complains && corrected.length + 1 >= (insists ? 2 : CALM_CORRECTIONS);
-  const outlasts = request.persists && attempted.length > 1 && named.length > 0;
+  const outlasts = request.persists && request.wordCount <= BRIEF_WORDS && attempted.length > 1 && named.length > 0;
   if (!first || !(returns || repeats || outlasts)) return undefined;
 
   const { text, evidence, capsuleIds } = recount(attempted, corrected, scene);

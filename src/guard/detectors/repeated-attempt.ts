@@ -39,7 +39,7 @@ export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, ca
     const pending = event.type === 'tool' ? struggle.pending : [...struggle.pending, change];
     const { command, failures } = lastRun(struggle).check;
     const [error] = failures;
-    if (!error || pending.at(-1)?.print !== change.print) continue;
+    if (!error || !lastRun(struggle).isCheck || pending.at(-1)?.print !== change.print) continue;
     const run = failedBefore(struggle, pending);
     const { summary, print } = toAttempt(run ? [change] : pending);
     const past = isSpecific(error) ? pastFixes(error.signature) : [];

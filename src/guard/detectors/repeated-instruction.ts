@@ -1,6 +1,6 @@
 import { likeness } from '../../analysis/words.ts';
 import { quote } from '../../base/note-text.ts';
-import { filesIn, recount } from '../earlier-turns.ts';
+import { filesIn, isAttempt, recount } from '../earlier-turns.ts';
 import { episodeKey } from '../keys.ts';
 import type { Detector } from '../scene.ts';
 
@@ -10,7 +10,7 @@ const SAME_INSTRUCTION = 0.7;
 const MIN_WORDS = 3;
 /** Chores and questions are asked for again because it is time again. */
 const ROUTINE =
-  /^\W*(?:(?:ok|okay|now|please|let's|can you)\W+)*(?:commit|push|run|re-?run|check|review|test|build|deploy|continue|next|show|list|look|pull|merge|rebase|what|how|is|are|any)\b|^\/|\b(?:next|another|comments|review\w*)\b/i;
+  /^\W*(?:(?:ok|okay|now|please|let's|can you)\W+)*(?:commit|push|run|re-?run|check|review|test|build|deploy|continue|next|show|list|look|pull|merge|rebase|what|how|why|is|are|any|does|do (?:we|you|I)|should)\b|^\/|\b(?:next|another|comments|review\w*)\b/i;
 const CONSTRAINS = /\b(?:don't|do not|never|stop|instead|must|only|not)\b/i;
 
 /** The user gives an instruction again, so the earlier answers did not follow it. */
@@ -27,7 +27,7 @@ export const repeatedInstruction: Detector = (scene) => {
     const sameObject =
       [...request.symbols].every((symbol) => earlier.symbols.has(symbol)) &&
       numbers(earlier.text) === numbers(request.text);
-    return sameObject && (filesIn(turn).length > 0 || turn.calls === 0);
+    return sameObject && (isAttempt(turn, session) || !turn.ending);
   });
   const [first] = same;
   // A prompt is often sent twice by accident or after an error, so a plain one needs a third time.

@@ -44,8 +44,9 @@ function outlived(runs: Run[], error: Failure): Run[] {
   const from = runs.findIndex(({ check }) => shows(check, error) && check.failureCount <= failureCount);
   const sightings = runs.slice(from).filter(({ check }) => shows(check, error));
   if (sightings.length < SAME_ERROR_ATTEMPTS) return [];
-  // The edits before a check's first failure count, since they may have been aimed at an error that the user reported.
-  return runs.slice(from === 0 ? 0 : from + 1).filter(({ changes }) => changes.length > 0);
+  // The edits before an error first shows count, since they may have been aimed at it as the user reported it.
+  const wasKnown = runs.slice(0, from).some(({ check }) => shows(check, error));
+  return runs.slice(wasKnown ? from + 1 : from).filter(({ changes }) => changes.length > 0);
 }
 
 function findSpiral(runs: Run[]): Spiral | undefined {
@@ -68,15 +69,15 @@ function findSpiral(runs: Run[]): Spiral | undefined {
 function describe({ attempts, error, reason, file = '' }: Spiral, command: string, tried: string): string {
   const [check, count, message] = [code(command), attempts.length, errorText(error.message)];
   if (reason === 'error') {
-    return `${check} still fails the same way after ${count} fixes: ${message}. Tried: ${tried}. None removed the error, so its cause is probably outside these edits.`;
+    return `${check} still fails the same way after ${count} attempts: ${message}. Tried: ${tried}. None removed the error, so its cause is probably outside these edits.`;
   }
-  const where = reason === 'file' ? ` to ${inert(posix.basename(file), 40)}` : '';
-  return `${check} still fails after ${count} fixes${where}, now with: ${message}. Tried: ${tried}. The errors change but do not get fewer, so the approach itself may be wrong.`;
+  const where = reason === 'file' ? ` on ${inert(posix.basename(file), 40)}` : '';
+  return `${check} still fails after ${count} attempts${where}, now with: ${message}. Tried: ${tried}. The errors change but do not get fewer, so the approach itself may be wrong.`;
 }
 
 function describeFirmly({ attempts, error }: Spiral, command: string, tried: string): string {
   const question = `${code(command)} keeps failing with ${errorText(error.message)}. I tried: ${tried}. Do you know what else could cause it, or should I take another approach?`;
-  return `${attempts.length} fixes have now failed. Stop editing and ask the user: "${question.replaceAll('"', "'")}"`;
+  return `${attempts.length} attempts have now failed. Stop editing and ask the user: "${question.replaceAll('"', "'")}"`;
 }
 
 /** What there is to say of a struggle as it stands. */

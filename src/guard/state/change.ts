@@ -25,6 +25,7 @@ const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|spec|e2e)\/|[._-](?:test|spec)s?\
 const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc|log|png|jpe?g|svg)$|(?:^|\/)(?:LICENSE|CHANGELOG|\.gitignore)$/i;
 const PROBE_LINE =
   /^(?:console\.\w+|print(?:ln|f)?!?|eprintln!|dbg!|fmt\.Print\w*|t\.Logf?|System\.(?:out|err)\.print\w*)\(/;
+const PROBE_COMMAND = /^git (?:checkout|restore|stash)\b|[ai]\s*\\?\s*(?:print|console\.log)\(|\bDEBUG\b[:/ ]/;
 const COMMENT_LINE = /^(?:\/\/|# |\/?\*[ */])/;
 
 export const isTestFile = (path: string): boolean => TEST_FILE.test(path);
@@ -36,8 +37,9 @@ function linesOnlyIn(text = '', other = ''): string[] {
   return trimmed(text).filter((line) => line && !known.has(line) && !/^\[…\]$|^#\w{16}$/.test(line));
 }
 
-/** Adding or removing a debugging print is a way to look, not a fix. */
-export function onlyProbes({ oldText, newText }: Change): boolean {
+/** Adding or removing a debugging print, or going back to the committed code, is a way to look and not a fix. */
+export function onlyProbes({ oldText, newText, detail }: Change): boolean {
+  if (newText === undefined) return PROBE_COMMAND.test(detail.slice(0, 400));
   const added = linesOnlyIn(newText, oldText);
   const removed = linesOnlyIn(oldText, newText);
   const lines = [...added, ...removed];

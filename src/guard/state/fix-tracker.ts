@@ -1,10 +1,11 @@
+import { posix } from 'node:path';
 import { covers, overlaps, type Scope, scopesOf } from '../../analysis/check-scope.ts';
 import { guessFailure } from '../../analysis/failures.ts';
 import { oneLine } from '../../base/text.ts';
 import type { CheckResult, Failure } from '../../protocol/tool-call.ts';
 import { type Change, changeOf, filesOf, isProseFile, isTestFile, onlyProbes } from './change.ts';
 import { remember } from './recent.ts';
-import type { Step } from './step.ts';
+import { type Step, wasStopped } from './step.ts';
 
 /** A failing run of a check, with the attempt that led to it. */
 export interface Run {
@@ -12,6 +13,8 @@ export interface Run {
   tsMs: number;
   check: CheckResult;
   changes: Change[];
+  /** False for a call that is followed like a check without being one. */
+  isCheck: boolean;
 }
 
 /** One check, from its first failure until it passes. */
@@ -34,9 +37,8 @@ export interface Victory {
 
 const STRUGGLE_LIMIT = 6;
 const RUN_LIMIT = 20;
+/** After this many changes without another run, the agent has gone on to something else. */
 const CHANGE_LIMIT = 40;
-/** Edits before a first failure are an attempt if they are the size of a fix; more is the feature being written. */
-const FIX_SIZED_CHANGES = 2;
 
 export const lastRun = ({ runs }: Struggle): Run => runs.at(-1) as Run;
 
@@ -44,10 +46,13 @@ export function shows({ failures }: CheckResult, { signature }: Failure): boolea
   return failures.some((failure) => failure.signature === signature);
 }
 
-/** Any call can be the thing that an agent tries to get working, such as a request or a commit behind a hook. */
-function asCheck({ call, missing }: Step): CheckResult | undefined {
-  if (missing || (call.isError && !call.failed)) return undefined;
+/** Any call but a look at something can be what an agent tries to get working, such as a request or a commit. */
+function asCheck(step: Step): CheckResult | undefined {
+  const { call, commands, purposes } = step;
+  if (step.missing || wasStopped(step)) return undefined;
   if (call.check || call.kind === 'edit' || call.kind === 'read' || call.kind === 'search') return call.check;
+  const requests = commands.some(({ words }) => words[0] === 'curl');
+  if (call.kind === 'shell' && !requests && !purposes.includes('chore')) return undefined;
   const command = oneLine(call.kind === 'shell' ? (call.command ?? '') : call.name, 200);
   const failures = call.failed ? [guessFailure((call.output ?? '').split('\n'))] : [];
   return { kind: 'run', command, passed: !call.failed, failures, failureCount: failures.length };
@@ -76,9 +81,11 @@ export class FixTracker {
         remember(changes, change, CHANGE_LIMIT);
       }
     }
+    if (step.call.check?.kind === 'run') this.setAside(scopesOf(step.call.check));
+    this.struggles = this.struggles.filter(({ pending }) => pending.length < CHANGE_LIMIT);
     const check = step.call.failed || this.struggles.length > 0 ? asCheck(step) : undefined;
     if (check?.passed) this.pass(check, step);
-    else if (check) this.fail({ seq: step.seq, tsMs, check, changes: [] });
+    else if (check) this.fail({ seq: step.seq, tsMs, check, changes: [], isCheck: step.call.check !== undefined });
     if (step.call.check && (step.call.failed || step.call.check.kind !== 'run')) this.sinceCheck = [];
   }
 
@@ -89,6 +96,14 @@ export class FixTracker {
       const [first = lastRun(struggle), ...rest] = struggle.runs.filter(({ seq }) => seq >= since);
       const pending = struggle.pending.filter(({ seq }) => seq >= since);
       Object.assign(struggle, { since, pending, runs: [{ ...first, changes: [] }, ...rest] });
+    }
+  }
+
+  /** Writing a new script and running it is an experiment, and no attempt against another check. */
+  private setAside(script: Scope[]): void {
+    const isScript = (file: string): boolean => script.some(({ targets }) => targets[1] === posix.basename(file));
+    for (const struggle of this.struggles.filter(({ scopes }) => !overlaps(script, scopes))) {
+      struggle.pending = struggle.pending.filter(({ files }) => files.length === 0 || !files.every(isScript));
     }
   }
 
@@ -107,7 +122,7 @@ export class FixTracker {
       this.struggles.findLast((open) => run.check.failures.some((failure) => shows(lastRun(open).check, failure))) ??
       this.struggles.findLast((open) => overlaps(scopes, open.scopes));
     if (!struggle) {
-      const changes = this.sinceCheck.length <= FIX_SIZED_CHANGES ? this.sinceCheck : [];
+      const changes = run.check.kind === 'run' ? [] : this.sinceCheck;
       this.failed = { since: run.seq, scopes, runs: [{ ...run, changes }], pending: [] };
       remember(this.struggles, this.failed, STRUGGLE_LIMIT);
       return;

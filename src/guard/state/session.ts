@@ -136,8 +136,12 @@ export class SessionState {
     if (!request) return;
     const { main } = this;
     const earlier = this.turns.slice(0, -1);
+    // That something does not work is a bug report, unless the agent has just worked on it.
+    request.complains ||= request.reportsFailure && (earlier.at(-1)?.changes.length ?? 0) > 0;
     Object.assign(turn, { request, unopened: turn.prompted ? request.paths : [] });
-    if (!continuesTask(request, earlier.at(-1)?.request, main.fixes.struggles)) {
+    // Words typed on refusing a call steer the work in hand.
+    const steers = this.step !== undefined && this.step.seq >= (earlier.at(-1)?.seq ?? 0) && wasStopped(this.step);
+    if (!steers && !continuesTask(request, earlier.at(-1)?.request, main.fixes.struggles)) {
       this.taskSeq = turn.seq;
       main.window = main.window.filter(({ seq }) => seq >= turn.seq);
       main.fixes.restart(turn.seq);

@@ -1,5 +1,5 @@
 import { readEnding } from '../../analysis/ending.ts';
-import { changesSetup, isCheck, type Purpose, purposeOf, subcommands } from '../../analysis/programs.ts';
+import { isCheck, isRemedy, type Purpose, purposeOf, subcommands } from '../../analysis/programs.ts';
 import { type SimpleCommand, splitShell } from '../../analysis/shell.ts';
 import type { JournalEventOf } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
@@ -19,11 +19,9 @@ export interface Step {
 }
 
 const NOT_THERE =
-  /no such file|(?:file|path|directory) (?:or directory )?(?:does not exist|doesn't exist|not found)|\bENOENT\b|cannot find the (?:file|path)/i;
+  /no such file|(?:file|path|directory) (?:or directory )?(?:does not exist|doesn't exist|not found)|\bENOENT\b|cannot find the (?:file|path)|path not in the working tree/i;
 /** A client's own word for it, at the start of a file tool's answer. */
 const SAYS_MISSING = /does(?: not|n't) exist|^(?:\w+: )?not found/i;
-/** Chores that change no result. */
-const HARMLESS = /^(?:git (?:add|commit|push|tag|fetch|config)|source|\.|open|exit|mkdir)(?: |$)/;
 /** What only trims an output, at the end of a pipe. */
 const PAGER = /^(?:head|tail|cat|less|tee)$/;
 
@@ -58,9 +56,8 @@ export function toStep({ seq, call }: JournalEventOf<'tool' | 'before-tool'>): S
   const purposes = commands.map(purposeOf);
   const tookEffect = !call.failed || purposes.filter((purpose) => purpose !== 'inspect').length > 1;
   const remedies = commands
-    .filter((command, at) => tookEffect && (purposes[at] === 'chore' || changesSetup(command)))
-    .map(({ written }) => written.join(' '))
-    .filter((line) => !HARMLESS.test(line.replace(/ -C \S+/, '')));
+    .filter((command) => tookEffect && isRemedy(command))
+    .map(({ written }) => written.join(' '));
   return {
     seq,
     call,
