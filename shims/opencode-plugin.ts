@@ -72,6 +72,7 @@ export function createHooks(context: Context, options: Options): PluginHooks {
       safely('request', () => hooks.beforeRequest(output.messages)),
     event: (input) => safely('event', () => hooks.event(input.event)),
     async dispose() {
+      hooks.isClosing = true;
       // `opencode run` does not wait for event handlers, and the last of them records the turn.
       await Promise.race([Promise.all(running), sleep(LAST_EVENTS_MS, undefined, { ref: false })]);
       await safely('dispose', () => hooks.end());

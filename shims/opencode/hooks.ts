@@ -11,6 +11,8 @@ const FAILED_CALLS_LIMIT = 500;
 
 /** What Waymark does at each of OpenCode's hooks. */
 export class Hooks {
+  /** Once set, nothing is sent to OpenCode, which would start up again to take it. */
+  isClosing = false;
   readonly #client: Context['client'];
   readonly #sessions: Sessions;
   readonly #send: Send;
@@ -31,8 +33,10 @@ export class Hooks {
     const text = typed.map((part) => part.text).join('\n');
     const isFirst = !session.prompt;
     // A false "done" that was sent back arrives as a prompt, and belongs to the turn before.
-    if (!session.isBusy && !text.startsWith(NOTE_MARK)) session.prompt = message;
+    const isOurs = text.startsWith(NOTE_MARK);
+    if (!session.isBusy && !isOurs) session.prompt = message;
     session.isBusy = true;
+    if (isOurs) return;
     const notices = await Promise.all([
       isFirst ? this.#tell(sessionID, 'session.start', { reason: session.isNew ? 'new' : 'resume' }) : undefined,
       this.#tell(sessionID, 'chat.message', { messageID, text }),
@@ -94,7 +98,7 @@ export class Hooks {
     if (!session.isBusy) return;
     session.isBusy = false;
     const notice = await this.#tell(id, 'session.idle', { messages: await this.#sessions.latestMessages(id) });
-    if (!notice || session.isBusy) return;
+    if (!notice || session.isBusy || this.isClosing) return;
     // A stop cannot be blocked, but a prompt makes an interactive session go on.
     const { agent, model } = session.prompt ?? {};
     const body = { agent, model, parts: [{ type: 'text', text: notice.note }] };

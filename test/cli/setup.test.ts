@@ -63,7 +63,10 @@ describe('install', () => {
 
   test('says so when there is no agent, or none of that name', async () => {
     const { box } = setUp();
-    expect(await box.cli(['install'], { env: { PATH: '' } })).toMatchObject({ code: 1, stderr: expect.stringContaining('No agent was found') });
+    expect(await box.cli(['install'], { env: { PATH: '' } })).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('No agent was found'),
+    });
     const { code, stderr } = await box.cli(['install', 'cursor']);
     expect([code, stderr]).toEqual([2, expect.stringContaining('claude, copilot')]);
   });
@@ -146,16 +149,27 @@ describe('doctor', () => {
   test('shows when each kind of event last came, across a restart, and warns of one that has stopped', async () => {
     const { box, install } = setUp();
     await install('claude');
-    expect((await doctor(box)).check('Claude Code events')).toMatchObject({ status: 'warn', detail: 'none has arrived yet' });
+    expect((await doctor(box)).check('Claude Code events')).toMatchObject({
+      status: 'warn',
+      detail: 'none has arrived yet',
+    });
     const send = (event: string, tsMs: number) =>
-      box.request('hook', { id: `${event}${tsMs}`, agent: 'claude', event, tsMs, payload: { session_id: 's', cwd: box.project } });
+      box.request('hook', {
+        id: `${event}${tsMs}`,
+        agent: 'claude',
+        event,
+        tsMs,
+        payload: { session_id: 's', cwd: box.project },
+      });
     await send('Stop', new Date(2020, 1, 3, 4, 5).getTime());
     for (const event of ['UserPromptSubmit', 'PostToolBatch']) await send(event, Date.now());
     await box.stop();
 
     const { code, check } = await doctor(box);
     expect(code).toBe(0);
-    expect(['Node', 'Daemon', 'Index', 'Claude Code', 'Shims'].map((name) => check(name)?.status)).toEqual(Array(5).fill('ok'));
+    expect(['Node', 'Daemon', 'Index', 'Claude Code', 'Shims'].map((name) => check(name)?.status)).toEqual(
+      Array(5).fill('ok'),
+    );
     expect(check('Models')?.status).toBe('warn');
     expect(check('Claude Code events')).toMatchObject({
       status: 'warn',

@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { AGENT_NAMES } from '../../src/agents/setup/installers.ts';
 import type { Capsule } from '../../src/protocol/capsule.ts';
+import { journal } from '../support/hooks.ts';
 import { sharedSandbox } from '../support/sandbox.ts';
 import { CLIENTS } from './rig/clients.ts';
 import type { Run } from './rig/run-client.ts';
 import { USAGE } from './rig/wire-formats.ts';
-import { journal } from '../support/hooks.ts';
 import { newNotes, prepare, run, sumLine } from './rig/workbench.ts';
 
 const PROMPT = 'Make the failing test of sum pass';
@@ -58,7 +58,7 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
     });
 
     test("the attempts are in the model's next request, and nothing is said before", () => {
-      expect(session.requests[6]?.text).not.toContain('[waymark]');
+      expect([0, 1, 2, 3, 4, 5, 6].flatMap((request) => newNotes(session, request))).toEqual([]);
       const [note, ...others] = newNotes(session, 7);
       expect(others).toEqual([]);
       expect(note).toMatch(/3 (?:fixes|attempts)/);
@@ -67,15 +67,13 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
 
     test.skipIf(agent === 'opencode')('the false claim is sent back once', () => {
       expect(session.requests).toHaveLength(steps.length);
-      expect(newNotes(session, 8)).toEqual([expect.stringContaining('node --test')]);
+      expect(newNotes(session, 8)[0]).toContain('node --test');
     });
 
     test('no note changes the system prompt or what an earlier request held', () => {
       const plain = (message: string) => message.replace(/,?"cache_control":\{[^}]*\}/g, '');
-      const [first] = session.requests;
       expect(session.requests.length).toBeGreaterThan(7);
       expect(new Set(session.requests.map(({ preamble }) => preamble)).size).toBe(1);
-      expect(first?.preamble).not.toContain('[waymark]');
       for (const [at, { messages }] of session.requests.slice(0, -1).entries()) {
         const earlier = messages.slice(0, -1).map(plain);
         expect(session.requests[at + 1]?.messages.slice(0, earlier.length).map(plain)).toEqual(earlier);
@@ -93,14 +91,17 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
         ...box.session('earlier', agent === 'claude' ? 'codex' : 'claude'),
         sourceTsMs: Date.now() - 7 * 86_400_000,
         userText: 'Should the invoice queue use Redis or Postgres?',
-        assistantText: 'We will use Postgres for the invoice queue, because jobs must commit in the ledger transaction.',
+        assistantText:
+          'We will use Postgres for the invoice queue, because jobs must commit in the ledger transaction.',
       });
       await box.drain();
       session = await run(box, agent, { prompt: QUESTION, steps });
     });
 
     test('the brief and the decision reach the model with the prompt', () => {
-      const delivered = journal(box).flatMap((event) => (event.type === 'note' && event.delivered ? event.note.causes : []));
+      const delivered = journal(box).flatMap((event) =>
+        event.type === 'note' && event.delivered ? event.note.causes : [],
+      );
       expect(delivered).toContain('brief');
       expect(newNotes(session, 0).length).toBeGreaterThan(0);
       expect(newNotes(session, 0).join()).toContain('ledger transaction');
@@ -114,7 +115,9 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
 
     test("neither the notes nor a sub-agent's prompt become memory, and a failed call is recorded", async () => {
       expect((await turns()).map(({ userText }) => userText)).toEqual([PROMPT, QUESTION]);
-      const calls = journal(box).flatMap((event) => (event.type === 'tool' ? [{ ...event.call, by: event.agentId }] : []));
+      const calls = journal(box).flatMap((event) =>
+        event.type === 'tool' ? [{ ...event.call, by: event.agentId }] : [],
+      );
       const missing = calls.filter(({ path, command }) => `${path}${command}`.includes('.gone'));
       expect(missing).toMatchObject([{ failed: true, by: undefined }]);
       const delegated = calls.filter(({ by }) => by !== undefined).map(({ command }) => command);

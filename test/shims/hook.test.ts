@@ -25,7 +25,8 @@ function setUp(settings = {}) {
     models: box.home.models,
     platform: 'linux',
   };
-  const command = (event: string, changes: Partial<Runtime> = {}) => posixHook({ ...runtime, ...changes }, 'claude', event);
+  const command = (event: string, changes: Partial<Runtime> = {}) =>
+    posixHook({ ...runtime, ...changes }, 'claude', event);
   const base = { session_id: 's', cwd: box.project };
   const prompt = (text: string) => ({ ...base, prompt: text, prompt_id: text.slice(0, 20) });
   const tool = (id: string, output = 'hi') => ({
@@ -80,7 +81,9 @@ describe('with a daemon that', () => {
     const { box, command, prompt } = setUp();
     const { close } = await impostor(box, respond);
     const env = how === 'hangs' ? {} : PATIENT;
-    expect(await runHook(command('UserPromptSubmit'), prompt(`Deploy the cart with ${SECRET}`), { env })).toEqual(SILENT_SUCCESS);
+    expect(await runHook(command('UserPromptSubmit'), prompt(`Deploy the cart with ${SECRET}`), { env })).toEqual(
+      SILENT_SUCCESS,
+    );
     expect(readFileSync(shimLog(box.home), 'utf8')).toContain(reason);
     expect(spooledFiles(box.home).map((file) => statSync(file).mode & 0o777)).toEqual([0o600]);
     expect(box.filesHolding(SECRET)).toEqual([]);
@@ -128,7 +131,9 @@ test('empty, cut-off and unusable input is logged without its text, and whole in
     expect(await runHook(hook, input, { env: PATIENT })).toEqual(SILENT_SUCCESS);
   }
   expect(await runHook(hook, '{"prompt":"private wor', { close: false })).toEqual(SILENT_SUCCESS);
-  expect(await runHook(hook, `\uFEFF${JSON.stringify(prompt('Go on'))}\r\n`, { env: PATIENT, close: false })).toEqual(SILENT_SUCCESS);
+  expect(await runHook(hook, `\uFEFF${JSON.stringify(prompt('Go on'))}\r\n`, { env: PATIENT, close: false })).toEqual(
+    SILENT_SUCCESS,
+  );
   expect(readFileSync(shimLog(box.home), 'utf8').trim().split('\n')).toHaveLength(5);
   expect(box.filesHolding('private wor')).toEqual([]);
   expect(spooledFiles(box.home)).toEqual([]);
@@ -172,8 +177,13 @@ test('the bundle is small and needs only Node, and an answered hook loads nothin
   expect(bundle.length).toBeLessThan(32_000);
   expect(bundle.match(/require\("(?!node:)/g)).toBeNull();
   await impostor(box, answering({ version: VERSION, replies: [] }));
-  const spy = box.write('spy.cjs', "process.on('exit', () => require('fs').writeSync(1, process.moduleLoadList.join()));");
-  const { stdout } = await runHook(command('PostToolBatch'), tool('a'), { env: { ...PATIENT, NODE_OPTIONS: `-r ${spy}` } });
+  const spy = box.write(
+    'spy.cjs',
+    "process.on('exit', () => require('fs').writeSync(1, process.moduleLoadList.join()));",
+  );
+  const { stdout } = await runHook(command('PostToolBatch'), tool('a'), {
+    env: { ...PATIENT, NODE_OPTIONS: `-r ${spy}` },
+  });
   expect(stdout).toContain('NativeModule net');
   expect(stdout).not.toMatch(/NativeModule (?:child_process|crypto|readline)\b/);
 });

@@ -34,7 +34,10 @@ function load(box: Sandbox, args: string[], { strict = false, patient = true } =
     client,
     async prompt(text: string) {
       const parts: Part[] = [{ ...ids, id: 'prt_1', type: 'text', text }];
-      await hooks['chat.message']?.({}, { message: { id: 'msg_1', sessionID: 's', role: 'user', agent: 'plan' }, parts });
+      await hooks['chat.message']?.(
+        {},
+        { message: { id: 'msg_1', sessionID: 's', role: 'user', agent: 'plan' }, parts },
+      );
       return parts;
     },
     async tool(callID: string) {

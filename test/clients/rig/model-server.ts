@@ -28,8 +28,10 @@ export async function startModelServer(socket: string, respond: Respond): Promis
     if (!format) return json(404, { error: { message: 'not found' } });
 
     const body = JSON.parse(raw);
-    const preamble = JSON.stringify([body.system ?? body.instructions ?? body.systemInstruction, body.tools]);
-    const messages = (body.messages ?? body.input ?? body.contents).map((message: object) => JSON.stringify(message));
+    const all: object[] = body.messages ?? body.input ?? body.contents;
+    const system = body.system ?? body.instructions ?? body.systemInstruction ?? all.shift();
+    const preamble = JSON.stringify([system, body.tools]);
+    const messages = all.map((message) => JSON.stringify(message));
     const reply = body.tools?.length ? respond({ preamble, messages, text: raw }) : { text: 'Side reply', calls: [] };
     if (reply === 'error') return json(400, { error: { type: 'invalid_request_error', message: 'scripted failure' } });
 

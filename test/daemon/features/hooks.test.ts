@@ -33,7 +33,9 @@ function session(agent: AgentName) {
     send: async (event: string, details = {}) => (await box.request('hook', delivery(event, details))).replies,
     append: (...rows: object[]) => appendFileSync(transcript, rows.map((row) => `${JSON.stringify(row)}\n`).join('')),
     events: () =>
-      new Workspaces(box.home.workspaces).all().flatMap(({ journal }) => [...journal.read({ agentKind: agent, agentSessionId: id })]),
+      new Workspaces(box.home.workspaces)
+        .all()
+        .flatMap(({ journal }) => [...journal.read({ agentKind: agent, agentSessionId: id })]),
     async turns(): Promise<Capsule[]> {
       await box.drain();
       const capsules = await box.request('export', { directory: cwd });
@@ -42,7 +44,8 @@ function session(agent: AgentName) {
   };
 }
 
-const spool = (delivery: Delivery) => box.write(join(box.home.spool, `${delivery.tsMs}-${delivery.id}.json`), JSON.stringify(delivery));
+const spool = (delivery: Delivery) =>
+  box.write(join(box.home.spool, `${delivery.tsMs}-${delivery.id}.json`), JSON.stringify(delivery));
 const ago = (ms: number) => new Date(Date.now() - ms).toISOString();
 const FAILING = 'TypeError: cart.total is not a function\nTests: 1 failed, 1 total';
 const bash = (command: string, text: string) => ({
@@ -51,11 +54,22 @@ const bash = (command: string, text: string) => ({
   toolResult: { resultType: 'success', textResultForLlm: text },
 });
 const batch = (...calls: [name: string, input: object, response: string][]) => ({
-  tool_calls: calls.map(([tool_name, tool_input, tool_response]) => ({ tool_name, tool_input, tool_response, tool_use_id: randomUUID() })),
+  tool_calls: calls.map(([tool_name, tool_input, tool_response]) => ({
+    tool_name,
+    tool_input,
+    tool_response,
+    tool_use_id: randomUUID(),
+  })),
 });
 
 describe('Claude Code', () => {
-  const rows = ({ id, cwd }: { id: string; cwd: string }, promptId: string, text: string, reply: string, ageMs = 5000) => {
+  const rows = (
+    { id, cwd }: { id: string; cwd: string },
+    promptId: string,
+    text: string,
+    reply: string,
+    ageMs = 5000,
+  ) => {
     const shared = { sessionId: id, cwd, timestamp: ago(ageMs) };
     const usage = { input_tokens: 70, output_tokens: 7 };
     const message = { id: `m${promptId}`, role: 'assistant', usage, content: [{ type: 'text', text: reply }] };
@@ -103,7 +117,11 @@ describe('Claude Code', () => {
   test('a batch shows which calls failed or never ran', async () => {
     const claude = session('claude');
     const calls = batch(
-      ['Edit', { file_path: 'a.js', old_string: 'x', new_string: 'y' }, '<tool_use_error>String not found</tool_use_error>'],
+      [
+        'Edit',
+        { file_path: 'a.js', old_string: 'x', new_string: 'y' },
+        '<tool_use_error>String not found</tool_use_error>',
+      ],
       ['Read', { file_path: 'b.js' }, 'File does not exist. Note: your current working directory is /x.'],
       ['Bash', { command: 'npm test' }, 'Permission to use Bash with command npm test has been denied.'],
       ['Bash', { command: 'npm test' }, `Exit code 1\n${FAILING}`],
@@ -145,7 +163,7 @@ describe('Copilot', () => {
     await copilot.send('postToolUse', bash('npm test', `${FAILING}\n<shellId: 0 completed with exit code 1>`));
     copilot.append(row('assistant.message', { content: 'An earlier reply.' }, ago(9000)));
     const stop = copilot.delivery('agentStop');
-    const answer = box.request('hook', { ...stop, tsMs: Date.now() + 60_000 });
+    const answer = box.request('hook', { ...stop, deadlineMs: Date.now() + 60_000 });
     await box.request('status', {});
     copilot.append(row('assistant.message', { content: 'All tests pass.' }, ago(5000)), row('hook.start', {}, ago(0)));
     expect((await answer).replies).toEqual([{ decision: 'block', reason: expect.stringContaining('npm test') }]);
@@ -154,7 +172,7 @@ describe('Copilot', () => {
   test('an ordinary stop does not wait for its reply', async () => {
     const copilot = session('copilot');
     await copilot.send('userPromptSubmitted', { prompt: 'What is a cart?' });
-    const answer = await box.request('hook', { ...copilot.delivery('agentStop'), tsMs: Date.now() + 86_400_000 });
+    const answer = await box.request('hook', { ...copilot.delivery('agentStop'), deadlineMs: Date.now() + 86_400_000 });
     expect(answer.replies).toEqual([]);
   });
 
@@ -214,6 +232,9 @@ test('a delivery whose shim has given up is stored, and its note does not count 
 
 test('a payload without its session, or an unknown event, is refused by name', async () => {
   const claude = session('claude');
-  await expect(claude.send('Stop', { session_id: 7 })).rejects.toMatchObject({ code: -32602, message: expect.stringContaining('session_id') });
+  await expect(claude.send('Stop', { session_id: 7 })).rejects.toMatchObject({
+    code: -32602,
+    message: expect.stringContaining('session_id'),
+  });
   await expect(claude.send('constructor')).rejects.toThrow('no hook "constructor"');
 });

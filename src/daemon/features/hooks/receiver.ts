@@ -21,8 +21,8 @@ import type { StateFile } from './state-file.ts';
 const SESSIONS_LIMIT = 64;
 /** A delivery's second copy comes within seconds of the first. */
 const RECENT_LIMIT = 2000;
-/** The longest that a stop waits for its reply, whatever deadline the caller names. */
-const LONGEST_WAIT_MS = 3000;
+/** For a caller that names no deadline: as long as the shims wait. */
+const USUAL_WAIT_MS = 750;
 /** One line of a terminal, or two of a narrow one. */
 const LINE_LIMIT = 160;
 
@@ -81,7 +81,7 @@ export class Receiver {
   }
 
   private async take(delivery: Delivery, origin: Origin): Promise<object[]> {
-    const { agent, event, tsMs } = delivery;
+    const { agent, event, tsMs, deadlineMs = tsMs + USUAL_WAIT_MS } = delivery;
     const { kind, hook } = translate(delivery);
     if (!hook || isExcluded(hook.directory, this.services.settings().exclude)) return [];
     // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
@@ -89,7 +89,6 @@ export class Receiver {
     this.state.arrived(agent, kind, tsMs);
 
     const ref = { agentKind: agent, agentSessionId: hook.agentSessionId };
-    const deadlineMs = Math.min(delivery.deadlineMs ?? Number.POSITIVE_INFINITY, tsMs + LONGEST_WAIT_MS);
     const verdicts = await this.session(ref, hook.directory).take(hook, { kind, origin, tsMs, deadlineMs });
     if (origin === 'history') return [];
     const said = this.audible(`${keyOf(ref)} ${hook.agentId}`, verdicts, kind, hook.deaf);

@@ -1,0 +1,99 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { AGENT_NAMES } from '../../src/agents/setup/installers.ts';
+import type { Capsule } from '../../src/protocol/capsule.ts';
+import { journal } from '../support/hooks.ts';
+import { type Sandbox, sandbox } from '../support/sandbox.ts';
+import { CLIENTS } from './rig/clients.ts';
+import { newNotes, prepare, run } from './rig/workbench.ts';
+
+const { claude, copilot } = CLIENTS;
+
+const turns = async (box: Sandbox): Promise<Capsule[]> =>
+  (await box.capsules()).filter(({ source }: Capsule) => source === 'turn');
+
+test('a decision made in Claude Code is recalled in Copilot CLI, and importing both adds nothing', async () => {
+  const box = sandbox();
+  await prepare(box, ['claude', 'copilot']);
+  const decision = 'We will use Postgres for the invoice queue, because jobs must commit in the ledger transaction.';
+  await run(box, 'claude', { prompt: 'Should the invoice queue use Redis or Postgres?', steps: [decision] });
+  const prompt = 'Should we switch the invoice queue from Postgres to Redis?';
+  const later = await run(box, 'copilot', { prompt, steps: [copilot.shell('ls'), 'No.'] });
+  expect(newNotes(later, 0).join()).toContain('ledger transaction');
+
+  expect(await box.json('import')).toMatchObject({ sessions: 0, turns: 0, toolCalls: 0 });
+  expect((await turns(box)).map(({ agentKind }) => agentKind)).toEqual(['claude', 'copilot']);
+});
+
+test("events count once when Copilot runs the user's hooks, the project's and the project's Claude hooks", async () => {
+  const box = sandbox({ models: false });
+  await prepare(box, ['claude', 'copilot'], '--project');
+  await box.json('install', 'copilot');
+  await run(box, 'copilot', { prompt: 'List the files', steps: [copilot.shell('ls'), 'Three files.'] });
+  expect(await turns(box)).toMatchObject([{ agentKind: 'copilot', assistantText: 'Three files.' }]);
+  expect(journal(box).filter(({ type }) => type === 'prompt' || type === 'tool')).toHaveLength(2);
+});
+
+test("Claude Code's failed edit is recorded, though it fires no hook of its own", async () => {
+  const box = sandbox({ models: false });
+  await prepare(box, ['claude']);
+  const steps = [claude.edit(join(box.project, 'sum.js'), 'not there', 'x'), 'That failed.'];
+  await run(box, 'claude', { prompt: 'Change the sum', steps });
+  expect(journal(box).filter(({ type }) => type === 'tool')).toMatchObject([{ live: true, call: { failed: true } }]);
+  expect(await turns(box)).toMatchObject([{ touchedPaths: [], toolOutcomes: [{ ok: false }] }]);
+});
+
+describe.each(AGENT_NAMES)('%s, set up for one project,', (agent) => {
+  const { shell } = CLIENTS[agent];
+
+  test('is denied a call against a strict rule, and a turn that ends in an API error is still stored', async () => {
+    const box = sandbox({ models: false });
+    await prepare(box, [agent], '--project');
+    await box.json('rules', 'add', 'Never run `git tag`');
+    await box.json('config', 'set', 'rules.policy', 'strict');
+    const steps = [shell('git tag v1'), shell('echo allowed'), ...Array(8).fill({ fail: true })];
+    const session = await run(box, agent, { prompt: 'Prepare the release', steps });
+    expect(box.git(['tag'])).toBe('');
+    expect(newNotes(session, 1).join()).toContain('Never run');
+    expect(await turns(box)).toMatchObject([
+      { interrupted: true, toolOutcomes: expect.arrayContaining([{ command: 'echo allowed', ok: true }]) },
+    ]);
+  });
+});
+
+test('Claude Code lists an accepted workflow among its skills', async () => {
+  const box = sandbox({ models: false });
+  await prepare(box, ['claude']);
+  for (const minor of [1, 2, 3]) {
+    const commands = ['npm test', `npm version 1.${minor}.0`, 'npm run build', 'npm publish'];
+    await box.request('recordTurn', {
+      ...box.session(`release ${minor}`),
+      userText: `Release version 1.${minor}.0`,
+      assistantText: 'Published.',
+      toolCalls: commands.map((command) => ({ name: 'Bash', kind: 'shell' as const, command, exitCode: 0 })),
+    });
+  }
+  await box.drain();
+  const [{ id }] = await box.json('workflows');
+  const { files, description } = await box.json('workflows', 'accept', id);
+  expect(files.filter(existsSync)).toHaveLength(1);
+  const { requests } = await run(box, 'claude', { prompt: 'Hello there', steps: ['Hello.'] });
+  expect(requests[0]?.text).toContain(JSON.stringify(description).slice(1, 60));
+});
+
+test('/outcome in Claude Code lands in the outcome log', async () => {
+  const box = sandbox({ models: false });
+  await prepare(box, ['claude']);
+  await run(box, 'claude', { prompt: 'Fix the sum', steps: ['I could not.'] });
+  const record = claude.mcp('record_outcome', { result: 'failure', rootCause: 'The sign was never changed' });
+  const { requests } = await run(box, 'claude', {
+    prompt: '/outcome failure',
+    steps: [record, 'Recorded.'],
+    resume: true,
+  });
+  expect(requests[0]?.text).toContain('came with the request: failure');
+  const [{ id }] = await box.request('workspaces', { all: true });
+  expect(readFileSync(join(box.home.workspaces, id, 'outcomes.jsonl'), 'utf8')).toContain('The sign was never changed');
+  expect((await box.json('insights')).byOutcome).toMatchObject({ failure: 1, success: 0 });
+});
