@@ -3,7 +3,7 @@ import type { Decision } from '../protocol/learning-outcomes.ts';
 import type { Cause } from '../protocol/verdict.ts';
 import { readCosts, type SessionCosts } from './cost/session-costs.ts';
 import { type CoachTotals, coachTotals } from './outcomes/coach.ts';
-import { readRequest } from './outcomes/decision.ts';
+import { readDecision } from './outcomes/decision.ts';
 import { type Ending, readEnding } from './outcomes/ending.ts';
 import { readTrouble, type Trouble } from './outcomes/trouble.ts';
 import { commonest, groupBy } from './tally.ts';
@@ -52,7 +52,7 @@ export function digestSession({ agentKind, agentSessionId }: SessionRef, journal
     lastSeq: journal.at(-1)?.seq ?? 0,
     turns: turns.filter(({ request, record }) => request || record).length,
     toolCalls: calls.length,
-    decision: first ? { ...readRequest(first.request, first.tsMs), tools } : null,
+    decision: first ? { ...readDecision(first.request, first.tsMs), tools } : null,
     tools,
     ending: readEnding(turns),
     trouble: readTrouble(calls),

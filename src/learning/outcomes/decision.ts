@@ -74,7 +74,7 @@ function unsaidIn(request: string, changes: boolean): string[] {
 }
 
 /** Reads a session's first request. Risk rises by one level for each reason. */
-export function readRequest(text: string, tsMs: number): Decision {
+export function readDecision(text: string, tsMs: number): Decision {
   const request = clip(text, READ_LIMIT);
   const said = ownWords(request) || request;
   const intent = intentOf(said);

@@ -1,3 +1,4 @@
+import { readRequest } from '../../analysis/request.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Level, Phase } from '../../protocol/learning-outcomes.ts';
 import type { CheckResult, RecordedCall } from '../../protocol/tool-call.ts';
@@ -81,7 +82,7 @@ function closingOf(turns: Turn[]): Ending['closing'] {
   return {
     text: oneLine(turn.request, REQUEST_LIMIT),
     turnKey: turn.record?.turnKey,
-    pushback: turn.prompt?.pushback,
+    pushback: readRequest(turn.request)?.complains || turn.prompt?.pushback,
     edited: turns.slice(last).some((later) => editedIn(later).length > 0),
   };
 }

@@ -43,6 +43,11 @@ const PLAIN_WORD = /^[a-z][a-z:_-]{0,40}(?:2e|18n|3|8s)?$/i;
 /** An edit to program code is the task itself; one to a changelog, manifest or schema can be a step around it. */
 const PROGRAM_CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|swift|[ch](?:pp)?|cc|vue|svelte|s?css|html|sh)$/;
 
+/** Whether a step says something of the project, as edits and everyday git do not. */
+export function isNotable({ kind }: Pick<Action, 'kind'>): boolean {
+  return kind === 'command' || kind === 'check';
+}
+
 export function isProgramCode(path: string): boolean {
   return PROGRAM_CODE.test(path) && !/version/i.test(posix.basename(path));
 }

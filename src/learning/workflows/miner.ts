@@ -4,7 +4,8 @@ import type { Llm } from '../../inference/types.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { History, PastSession } from '../history.ts';
-import { minePatterns, type Trail } from './mine.ts';
+import type { Trail } from './failed-runs.ts';
+import { minePatterns } from './mine.ts';
 
 /** A project's habits change; its latest sessions say what they are now. */
 const SESSIONS_MINED = 500;

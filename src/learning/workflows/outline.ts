@@ -1,5 +1,6 @@
 import { hash } from '../../base/hash.ts';
 import { distinct } from '../tally.ts';
+import { isNotable } from './actions.ts';
 import type { Step } from './steps.ts';
 
 /** A sequence's steps without their text: enough to recognise its relatives after its sessions are forgotten. */
@@ -21,7 +22,7 @@ export function contains(whole: Outline, part: Outline): boolean {
  */
 export function isVariant(candidate: Outline, known: Outline): boolean {
   const prints = (steps: Outline): number => distinct(steps.map(({ print }) => print)).length;
-  const notable = candidate.filter(({ kind }) => kind === 'command' || kind === 'check');
+  const notable = candidate.filter(isNotable);
   const own = notable.filter(({ print }) => !known.some((step) => step.print === print));
   const shared = prints(notable) - prints(own);
   if (shared === 0) return false;

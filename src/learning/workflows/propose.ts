@@ -3,12 +3,13 @@ import { hash } from '../../base/hash.ts';
 import type { Llm } from '../../inference/types.ts';
 import type { MiningAttempt } from '../../protocol/learning-workflows.ts';
 import type { Workspace } from '../../store/workspace.ts';
+import { llmWording } from './llm-wording.ts';
 import { attemptsOf, type Draft, type WorkflowRecord, workflowsOf } from './logs.ts';
 import type { Pattern } from './mine.ts';
 import { contains, isVariant, type Outline, outlineOf } from './outline.ts';
 import { assembleSkill, faultIn } from './skill.ts';
 import { templateOf } from './template.ts';
-import { llmWording, localWording } from './wording.ts';
+import { localWording } from './wording.ts';
 
 interface Run {
   llm: Llm;

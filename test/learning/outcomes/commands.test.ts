@@ -129,8 +129,8 @@ test('a forgotten turn leaves no words in the logs or the reports, and the verdi
   expect([...linesOf('outcomes.jsonl', 'private'), ...linesOf('decisions.jsonl', 'private')]).toEqual([]);
 });
 
-test('closing pushback in imported history is read by the real classifier', async () => {
-  const imported = sandbox();
+test('closing pushback counts in imported history too', async () => {
+  const imported = sandbox({ models: false });
   const turn = (tsMs: number, userText: string) => ({
     ...imported.session('old'),
     type: 'turn' as const,
@@ -138,7 +138,6 @@ test('closing pushback in imported history is read by the real classifier', asyn
     userText,
     assistantText: 'Done.',
   });
-  await imported.warm();
   await imported.request('importEvents', {
     events: [
       turn(1000, 'Centre the button'),

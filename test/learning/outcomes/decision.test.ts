@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readRequest } from '../../../src/learning/outcomes/decision.ts';
+import { readDecision } from '../../../src/learning/outcomes/decision.ts';
 
 test.each([
   ['Add a retry to the uploader', 'implement'],
@@ -9,23 +9,23 @@ test.each([
   ['How do I add a route?', 'question'],
   ['Explain the cache\n```\ndelete everything\n```', 'question'],
 ])('%j is a request to %s', (text, intent) => {
-  expect(readRequest(text, 0).intent).toBe(intent);
+  expect(readDecision(text, 0).intent).toBe(intent);
 });
 
 test('risk rises with each reason, and a question carries none', () => {
-  expect(readRequest('Rename `total` in src/cart.ts', 0)).toMatchObject({ risk: 'low', riskReasons: [] });
-  expect(readRequest('Drop the `users` table in the production database', 0)).toMatchObject({
+  expect(readDecision('Rename `total` in src/cart.ts', 0)).toMatchObject({ risk: 'low', riskReasons: [] });
+  expect(readDecision('Drop the `users` table in the production database', 0)).toMatchObject({
     risk: 'high',
     riskReasons: ['deletes or overwrites', 'reaches production', 'changes stored data'],
   });
-  expect(readRequest('How does the production database get deleted?', 0).risk).toBe('low');
+  expect(readDecision('How does the production database get deleted?', 0).risk).toBe('low');
 });
 
 test('a terse request is told from one that names its place and its result', () => {
-  expect(readRequest('fix the bug', 0).unsaid).toEqual([
+  expect(readDecision('fix the bug', 0).unsaid).toEqual([
     'where in the code',
     'how to tell that it is done',
     'the error, or how to reproduce it',
   ]);
-  expect(readRequest('Change src/cart.ts so that totals are rounded', 0).unsaid).toEqual([]);
+  expect(readDecision('Change src/cart.ts so that totals are rounded', 0).unsaid).toEqual([]);
 });

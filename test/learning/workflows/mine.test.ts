@@ -88,6 +88,17 @@ test.each<[string, Move[][]]>([
   expect(await mine(sessions)).toEqual([]);
 });
 
+test('a rare procedure is found whole among many sessions that start as it does', async () => {
+  const tasks = ['lint', 'format', 'typecheck', 'docs', 'e2e', 'audit', 'size', 'build'];
+  const everyday = Array.from({ length: 80 }, (_, at) => [
+    green(),
+    ...[0, 3, 5].map((by) => run(`npm run ${tasks[(at + by) % 8]}`)),
+  ]);
+  const patterns = await mine([...everyday, ...VERSIONS.map((version) => release(version))]);
+  const published = patterns.find(({ runs }) => runs[0].steps.some(({ key }) => key === 'npm publish'));
+  expect(templateOf(published?.runs.map(({ steps }) => steps) ?? []).steps).toEqual(RELEASE_STEPS);
+});
+
 test('a failure that was made good does not spoil the run', async () => {
   const { steps } = await best(VERSIONS.map((version) => [red(), edit('src/cart.ts'), ...release(version)]));
   expect(steps).toEqual(RELEASE_STEPS);

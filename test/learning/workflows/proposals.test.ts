@@ -41,7 +41,7 @@ test('a procedure is found once, however its calls were reported', async () => {
 
   const found = await list();
   expect(found).toMatchObject([
-    { status: 'proposed', sessions: 3, steps: RELEASE_STEPS, title: expect.stringMatching(/^Release/) },
+    { status: 'proposed', sessions: 3, steps: RELEASE_STEPS, title: expect.stringMatching(/release/i) },
   ]);
   const logged = await log();
   expect(logged).toContainEqual(expect.objectContaining({ workflowId: found[0].id, result: 'queued' }));

@@ -2,7 +2,7 @@ import { advise, violationAt } from '../../../learning/cost/advice.ts';
 import { DelegationTracker } from '../../../learning/cost/delegation.ts';
 import { logViolation, resetSeq } from '../../../learning/cost/logs.ts';
 import type { History } from '../../../learning/history.ts';
-import { readRequest } from '../../../learning/outcomes/decision.ts';
+import { readDecision } from '../../../learning/outcomes/decision.ts';
 import { decisionLine, decisionsOf } from '../../../learning/outcomes/logs.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
 import { sessionId } from '../../../store/journal.ts';
@@ -26,7 +26,7 @@ export function watchSession(
     react({ event, origin }) {
       const request = event.type === 'prompt' ? event.text : event.type === 'turn' && event.userText;
       if (request && origin === 'live' && !event.agentId && !decisionsOf(workspace).get(id)) {
-        decisionsOf(workspace).put(decisionLine(session, readRequest(request, event.tsMs)));
+        decisionsOf(workspace).put(decisionLine(session, readDecision(request, event.tsMs)));
       }
       if (event.type === 'session-end' && origin === 'live') {
         background.run('enrich', `learn from session ${id}`, () => history.session(workspace, session));
