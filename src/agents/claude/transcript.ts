@@ -15,6 +15,7 @@ import {
 } from '../transcripts/fields.ts';
 import { configHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
+import { entryKey } from '../transcripts/reading.ts';
 import { claudeToolCall } from './tools.ts';
 
 const CONVERSATION = new Set<unknown>(['user', 'assistant', 'system', 'attachment']);
@@ -65,9 +66,11 @@ function readUser(conversation: Conversation, entry: Fields, path: string): void
   const entryId = identifier(entry.uuid);
   // An unlost capsule of this turn carries the same ending in its pointer.
   const anchor = `#turn=${entryId ?? 'unknown'}`;
-  if (typed) conversation.reading.isNew(anchor);
+  if (typed) conversation.reading.meet(anchor, conversation.sessionId);
   const sourcePointer = `claude+jsonl://${path}${anchor}`;
-  conversation.prompt({ text: typed, turnId: identifier(entry.promptId), entryId, sourcePointer });
+  // A fork overwrites `promptId` in the entries that it copies, and leaves `turnPromptId` as it was.
+  const turnId = identifier(entry.turnPromptId ?? entry.promptId);
+  conversation.prompt({ text: typed, turnId, entryId, sourcePointer });
 }
 
 function readAssistant(conversation: Conversation, entry: Fields): void {
@@ -103,7 +106,7 @@ function readEntry(conversation: Conversation, entry: Fields, path: string): boo
   const uuid = identifier(entry.uuid);
   conversation.enter(identifier(fields(entry.forkedFrom).sessionId ?? entry.sessionId), entry.cwd);
   conversation.at(tsMs);
-  if (uuid && tsMs && !conversation.reading.isNew(`${uuid}@${tsMs}`)) return true;
+  if (uuid && tsMs && !conversation.isNew(entryKey(uuid, tsMs, fields(entry.message).content))) return true;
   conversation.agentId = entry.isSidechain ? (identifier(entry.agentId) ?? subagentOf(path)) : undefined;
   conversation.branch = entry.gitBranch === 'HEAD' ? undefined : identifier(entry.gitBranch);
   const attachment = fields(entry.attachment);

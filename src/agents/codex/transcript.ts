@@ -64,7 +64,7 @@ class Rollout {
     const item = fields(event.item);
     if (event.type === 'task_started') {
       this.turnId = identifier(event.turn_id);
-      this.isCopy = this.turnId !== undefined && !this.conversation.reading.isNew(`codex:${this.turnId}`);
+      this.isCopy = this.turnId !== undefined && !this.conversation.isNew(`codex:${this.turnId}`);
     }
     if (event.type === 'token_count') this.tokens(fields(event.info));
     if (this.isCopy) return;

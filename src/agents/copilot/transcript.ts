@@ -3,6 +3,7 @@ import type { Conversation } from '../transcripts/conversation.ts';
 import { type Fields, fields, identifier, isFields, objects, prose, text, time } from '../transcripts/fields.ts';
 import { children } from '../transcripts/folders.ts';
 import type { EntryReader, Format } from '../transcripts/format.ts';
+import { entryKey } from '../transcripts/reading.ts';
 import { copilotToolCall } from './tools.ts';
 import { CopilotUsage } from './transcript-usage.ts';
 
@@ -83,7 +84,8 @@ function reader(conversation: Conversation, path: string): EntryReader {
     const tsMs = time(entry.timestamp);
     conversation.at(tsMs);
     conversation.agentId = identifier(entry.agentId ?? data.parentToolCallId);
-    const isCopy = type !== 'session.start' && entryId && tsMs && !conversation.reading.isNew(`${entryId}@${tsMs}`);
+    const isCopy =
+      type !== 'session.start' && entryId && tsMs && !conversation.isNew(entryKey(entryId, tsMs, data.content));
     if (!isCopy) read(type, data, entryId);
     return KNOWN.test(type);
   };

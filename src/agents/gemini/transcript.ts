@@ -1,4 +1,5 @@
 import { basename, dirname, join } from 'node:path';
+import { hash } from '../../base/hash.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
 import { amount, type Fields, fields, identifier, isFields, objects, prose, time } from '../transcripts/fields.ts';
 import { children } from '../transcripts/folders.ts';
@@ -47,11 +48,11 @@ function readReply(conversation: Conversation, message: Fields, isNew: (piece: s
 function readMessage(conversation: Conversation, message: Fields, path: string): boolean {
   const entryId = identifier(message.id);
   const tsMs = time(message.timestamp);
-  const isNew = (piece: string): boolean => conversation.reading.isNew(`${entryId}@${tsMs} ${piece}`);
+  const isNew = (piece: string): boolean => conversation.isNew(`${entryId} ${tsMs} ${piece}`);
   conversation.at(tsMs);
   if (message.type === 'gemini') readReply(conversation, message, isNew);
   else if (message.type !== 'user') return NOTICES.has(message.type);
-  else if (!objects(message.content).some((part) => part.functionResponse) && isNew('text')) {
+  else if (!objects(message.content).some((part) => part.functionResponse) && isNew(hash(prose(message.content)))) {
     const sourcePointer = `gemini+chat://${path}#turn=${entryId ?? 'unknown'}`;
     conversation.prompt({ text: prose(message.displayContent ?? message.content), entryId, sourcePointer });
   }

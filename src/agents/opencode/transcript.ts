@@ -17,6 +17,8 @@ import type { Format } from '../transcripts/format.ts';
 import { Reading } from '../transcripts/reading.ts';
 import { opencodeToolCall } from './tools.ts';
 
+const KNOWN_PART =
+  /^(?:text|tool|patch|compaction|reasoning|step-start|step-finish|file|agent|subtask|snapshot|retry)$/;
 const RUNNING = new Set<unknown>(['pending', 'running']);
 
 const ofType = (parts: Fields[], type: string): Fields[] => parts.filter((part) => part.type === type);
@@ -74,11 +76,13 @@ function readMessage(conversation: Conversation, message: Fields, session: Field
   const info = fields(message.info);
   const { created, completed } = fields(info.time);
   // A fork gives the messages it copies new ids, but they keep their times, which are earlier than the fork's own.
-  const isNew = conversation.reading.isNew(`opencode ${prose(info.role)} ${time(created)} ${time(completed)}`);
+  const isNew = conversation.isNew(`opencode ${prose(info.role)} ${time(created)} ${time(completed)}`);
   if (!isNew && (time(created) ?? 0) < (time(fields(session.time).created) ?? 0)) return;
+  const parts = objects(message.parts);
+  conversation.reading.passedOver.unknownEntries += parts.filter(({ type }) => !KNOWN_PART.test(prose(type))).length;
   conversation.at(time(created));
-  if (info.role === 'user') readUser(conversation, info, objects(message.parts));
-  else if (info.role === 'assistant') readAssistant(conversation, info, objects(message.parts));
+  if (info.role === 'user') readUser(conversation, info, parts);
+  else if (info.role === 'assistant') readAssistant(conversation, info, parts);
   else conversation.reading.passedOver.unknownEntries++;
 }
 

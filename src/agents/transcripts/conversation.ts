@@ -69,6 +69,12 @@ export class Conversation {
     this.place = placeOf(recorded, this.reading.options.workspace);
   }
 
+  /** False for an entry that its session repeats, or that a fork copied. A fork's copies come before its own turns. */
+  isNew(entry: string): boolean {
+    const earlier = this.reading.meet(entry, this.sessionId);
+    return earlier === undefined || (earlier !== this.sessionId && this.turn !== undefined);
+  }
+
   /** An entry without a time has that of the one before it. */
   at(tsMs: number | undefined): void {
     this.tsMs = tsMs ?? this.tsMs;

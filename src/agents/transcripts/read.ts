@@ -15,7 +15,7 @@ import { NotATranscript, Reading } from './reading.ts';
 const DOCUMENT_LIMIT_MB = 128;
 /** A transcript shows its format in its first entries; past this many, a file is something else. */
 const OPENING_LINES = 200;
-const UNKNOWN = 'not a transcript of Claude Code, Copilot CLI, OpenCode, Codex or Gemini CLI, nor capsules of unlost';
+const UNKNOWN = 'not a transcript in a known format (Claude Code, Copilot CLI, OpenCode, Codex, Gemini CLI, unlost)';
 
 async function opening(path: string): Promise<string> {
   for await (const chunk of createReadStream(path, { end: 255, encoding: 'utf8' })) return chunk;

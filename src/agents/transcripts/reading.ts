@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { UserError } from '../../base/errors.ts';
+import { hash } from '../../base/hash.ts';
+import { prose } from './fields.ts';
 
 /** About 500 MB of transcripts. A fork lies in its original's folder, so the two are read close together. */
 const REMEMBERED_ENTRIES = 200_000;
@@ -29,6 +31,12 @@ export class NotATranscript extends UserError {
   }
 }
 
+/** Equal for the copies of an entry. Ids alone will not do: scrubbers and converters number them afresh in each file. */
+export function entryKey(id: string | undefined, tsMs: number | undefined, content: unknown): string {
+  const words = prose(content);
+  return `${id} ${tsMs} ${words && hash(words)}`;
+}
+
 /** What the files of one import share, so that history which a fork copied counts once. */
 export class Reading {
   readonly options: ReadingOptions;
@@ -36,7 +44,7 @@ export class Reading {
   /** The folder in which each session began. */
   readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
   bytesRead = 0;
-  private readonly seen = new LRUCache<string, true>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
+  private readonly seen = new LRUCache<string, string>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
 
   constructor(options: ReadingOptions = {}) {
     this.options = options;
@@ -52,10 +60,10 @@ export class Reading {
     return this.seen.has(entry);
   }
 
-  /** True only the first time it is asked about an entry. */
-  isNew(entry: string): boolean {
-    if (this.seen.get(entry)) return false;
-    this.seen.set(entry, true);
-    return true;
+  /** Notes that a session holds an entry, and gives the session in which it was last seen before. */
+  meet(entry: string, sessionId: string): string | undefined {
+    const earlier = this.seen.get(entry);
+    this.seen.set(entry, sessionId);
+    return earlier;
   }
 }

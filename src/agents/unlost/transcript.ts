@@ -80,9 +80,11 @@ export const unlostFormat: Format = {
   recognises: (entry) => isFields(entry.capsule) && 'ts_ms' in entry,
   reader(conversation, path) {
     const root = projectRoot(path);
-    const sessionless = `unlost-${basename(dirname(path))}`;
+    // Capsules of no session share one, named after the file's first so that a copy of the file gives the same.
+    let sessionless: string | undefined;
     return (entry) => {
       if (!isFields(entry.capsule)) return false;
+      sessionless ??= `unlost-${time(entry.ts_ms)}`;
       conversation.enter(identifier(entry.agent_session_id) ?? sessionless, root);
       conversation.at(time(entry.ts_ms));
       readCapsule(conversation, entry, path);

@@ -160,6 +160,23 @@ test('history that a fork copied counts once', async () => {
   expect(only('request', events)).toHaveLength(2);
 });
 
+test('a fork read alone keeps the keys that the hooks gave, though it overwrote its prompt ids', async () => {
+  const events = await read([
+    user('Choose a queue', { promptId: 'second', turnPromptId: 'first' }),
+    user('Go on', { promptId: 'second', turnPromptId: 'second' }),
+  ]);
+  expect(only('turn', events).map((turn) => turn.turnKey)).toEqual(['first', 'second']);
+});
+
+test('sessions that only share ids and times are not taken for forks', async () => {
+  const work = [runs('m1', 'a', 'make'), result('a', 'ok')];
+  const folder = folderOf({
+    'a.jsonl': session([user('Build the app'), ...work]),
+    'b.jsonl': session([user('Build the docs'), ...work], { sessionId: 'other' }),
+  });
+  expect(types(await eventsIn(folder))).toBe('prompt request tool turn prompt request tool turn');
+});
+
 test('a fork that names its original files the copied turns under it, even when read alone', async () => {
   const copied = user('Choose a queue', { forkedFrom: { sessionId: 'main' } });
   const events = await eventsIn(fileOf(session([copied, user('Go on')], { sessionId: 'fork' })));

@@ -3,10 +3,19 @@ import type { AgentEvent } from '../../../protocol/events.ts';
 
 /** Small enough that the daemon parses a batch in a few milliseconds, and a check behind it does not wait long. */
 const BATCH_CHARS = 256 * 1024;
-/** At three bytes a character this is within the daemon's 16 MiB for one message. */
-const EVENT_CHARS = 5_000_000;
+/** At the six bytes of an escaped character, this is still within the daemon's 16 MiB for one message. */
+const EVENT_CHARS = 2_500_000;
+/** What a number, or a field's name and punctuation, adds to JSON at most. */
+const FIELD_CHARS = 24;
 /** Keeps the daemon busy while the next file is read, and bounds what waits in memory. */
 const IN_FLIGHT = 3;
+
+/** About the length of a value's JSON, without the cost of writing it twice. */
+function charsIn(value: unknown): number {
+  if (typeof value === 'string') return FIELD_CHARS + value.length;
+  if (typeof value !== 'object' || value === null) return FIELD_CHARS;
+  return Object.values(value).reduce<number>((sum, inner) => sum + charsIn(inner), 0);
+}
 
 /** Sends events to the daemon in order, in batches, and adds up what it stored. */
 export class Uploader {
@@ -19,7 +28,7 @@ export class Uploader {
 
   async add(events: AgentEvent[]): Promise<void> {
     for (const event of events) {
-      const { length } = JSON.stringify(event);
+      const length = charsIn(event);
       if (length > EVENT_CHARS) {
         this.stored.skipped++;
         continue;
