@@ -48,7 +48,7 @@ function readReply(conversation: Conversation, message: Fields, isNew: (piece: s
 function readMessage(conversation: Conversation, message: Fields, path: string): boolean {
   const entryId = identifier(message.id);
   const tsMs = time(message.timestamp);
-  const isNew = (piece: string): boolean => conversation.isNew(`${entryId} ${tsMs} ${piece}`);
+  const isNew = (piece: string): boolean => !(entryId || tsMs) || conversation.isNew(`${entryId} ${tsMs} ${piece}`);
   conversation.at(tsMs);
   if (message.type === 'gemini') readReply(conversation, message, isNew);
   else if (message.type !== 'user') return NOTICES.has(message.type);
