@@ -6,6 +6,7 @@ import { listCapsules } from '../../memory/search/list.ts';
 import type { Scope } from '../../protocol/method.ts';
 import type { searchMethods } from '../../protocol/search.ts';
 import type { Feature, Services } from '../feature.ts';
+import { recallWatcher } from './search/recall-watcher.ts';
 import { indexerOf, search } from './search/service.ts';
 
 export function searchFeature(services: Services): Feature<typeof searchMethods> {
@@ -42,12 +43,14 @@ export function searchFeature(services: Services): Feature<typeof searchMethods>
       });
     },
 
+    watch: (workspace, session) => recallWatcher(services, workspace, session),
+
     flush() {
       for (const indexer of every()) indexer.wake();
     },
 
-    async erase(workspace, { capsules }) {
-      if (capsules.length > 0) await indexerOf(services, workspace).erase();
+    async erase(workspace, { capsules, spans, everything }) {
+      if (everything || capsules.length + spans.length > 0) await indexerOf(services, workspace).erase();
     },
   };
 }

@@ -7,7 +7,7 @@ const MOST_TERMS = 64;
 const isOneCharacter = (term: string): boolean => /^\P{ASCII}$/u.test(term);
 
 /** The terms of a token that say something. In Chinese or Japanese, single characters of a longer word do not. */
-function tellingTerms(token: string): string[] {
+export function tellingTerms(token: string): string[] {
   const terms = termsOf(token);
   return terms.filter((term) => !STOP_TERMS.has(term) && (terms.length === 1 || !isOneCharacter(term)));
 }

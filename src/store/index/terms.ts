@@ -15,6 +15,8 @@ const TOKEN = /[\p{L}\p{M}\p{N}]+(?:[-_.][\p{L}\p{M}\p{N}]+){0,8}(?:\+\+|#)?/gu;
 const CASE_CHANGE = /_|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
 const HASH = /^(?=[a-f]*\d)[\da-f]{8,}$/i;
 
+export const isUnspaced = (token: string): boolean => IS_UNSPACED.test(token);
+
 const remembered = new Map<string, string[]>();
 
 const normal = (word: string): string => stemmer(word.replace(/[-_.]/g, '').toLowerCase());
@@ -35,7 +37,7 @@ function tokenTerms(token: string): string[] {
 }
 
 function termsOfToken(token: string): string[] {
-  if (IS_UNSPACED.test(token)) return characterTerms(token);
+  if (isUnspaced(token)) return characterTerms(token);
   let terms = remembered.get(token);
   if (!terms) {
     terms = tokenTerms(token);

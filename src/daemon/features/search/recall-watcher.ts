@@ -1,0 +1,50 @@
+import { humanText } from '../../../base/human-text.ts';
+import { ownWords } from '../../../base/own-words.ts';
+import { isExcluded } from '../../../base/paths.ts';
+import { subjectOf } from '../../../memory/search/bearing.ts';
+import { RaritySample } from '../../../memory/search/rarity.ts';
+import { recall } from '../../../memory/search/recall.ts';
+import { rediscovery } from '../../../memory/search/rediscovery.ts';
+import type { SessionRef } from '../../../protocol/journal.ts';
+import type { CapsuleEntry } from '../../../store/capsule-log.ts';
+import { perWorkspace, type Workspace } from '../../../store/workspace.ts';
+import type { Services, Watcher } from '../../feature.ts';
+import { indexerOf } from './service.ts';
+
+const raritySample = perWorkspace(({ capsules }) => new RaritySample(capsules));
+
+/** Answers a live prompt with what was settled earlier, if the agent cannot know it. */
+export function recallWatcher(services: Services, workspace: Workspace, session: SessionRef): Watcher {
+  let startedMs: number | undefined;
+  let compactedMs = 0;
+
+  /** The session's own turns since its last compaction, and the commits made while it ran. */
+  const isInContext = ({ source, tsMs, agentKind, agentSessionId }: CapsuleEntry): boolean =>
+    tsMs >= compactedMs &&
+    (source === 'git'
+      ? tsMs > (startedMs ?? tsMs)
+      : agentKind === session.agentKind && agentSessionId === session.agentSessionId);
+
+  function sources(): Workspace[] {
+    const { search, exclude } = services.settings();
+    const isOpen = (other: Workspace): boolean => other === workspace || !isExcluded(other.root, exclude);
+    return search.allWorkspaces ? services.workspaces.all().filter(isOpen) : [workspace];
+  }
+
+  return {
+    observe(event) {
+      startedMs ??= event.tsMs;
+      if (event.type === 'session-start' && event.reason === 'compact' && !event.agentId) compactedMs = event.tsMs;
+    },
+
+    async react({ event, reading }) {
+      if (event.type !== 'prompt' || event.agentId !== undefined || !reading) return [];
+      const subject = subjectOf(ownWords(humanText(event.text)));
+      if (!subject) return [];
+      const cue = { subject, vector: reading.vector, rarity: await raritySample(workspace).get(), isInContext };
+      const indexers = sources().map((source) => indexerOf(services, source));
+      const recalled = recall(indexers, cue);
+      return recalled ? [rediscovery(recalled, cue, recalled.workspace !== workspace)] : [];
+    },
+  };
+}

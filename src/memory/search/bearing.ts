@@ -1,0 +1,71 @@
+import { LRUCache } from 'lru-cache';
+import type { Capsule } from '../../protocol/capsule.ts';
+import { searchableText } from '../../store/index/passages.ts';
+import { isUnspaced, termsOf, tokensOf } from '../../store/index/terms.ts';
+import { categoryOf } from '../extract/category.ts';
+import { termsOf as meaningOf } from '../terms.ts';
+import { tellingTerms } from './query-terms.ts';
+import type { Rarity } from './rarity.ts';
+
+/** What a prompt is about. */
+export interface Subject {
+  /** Each word as its terms, any of which stands for it. */
+  words: string[][];
+  /** Whether it asks for a reason or proposes another way. */
+  reopens: boolean;
+}
+
+/** A prompt says what it is about within this many words. */
+const MOST_WORDS = 64;
+/** Less than one rare word in common is chance, however alike two texts sound. */
+const LEAST_EVIDENCE = 0.8;
+/** Added to the prompt's weight, so that matching both words of a short prompt proves less than matching six of six. */
+const BREVITY = 2;
+/** Naming what was chosen or turned down is the surest sign of reopening a decision. */
+const OPTION_WEIGHT = 2;
+/** A user who asks why is asking for memory, and is not bothered by a weaker match. */
+const REOPENING_BONUS = 0.1;
+/** On real sessions about 1 prompt in 40 gets a note at this level, and half of the questions about them do. */
+export const LEAST_BEARING = 0.95;
+
+const REOPENS = /\b(?:why|should (?:we|i)|switch\w*|migrat\w+|instead|replace|decid\w+|cho[os]+e)\b/i;
+
+/** A session keeps meeting the same few capsules. The key is their text's hash. */
+const termSets = new LRUCache<string, { all: Set<string>; decided: Set<string> }>({ max: 128 });
+
+/** Undefined for a chore, such as a commit or a review, which resembles every earlier one and learns nothing from it. */
+export function subjectOf(ownWords: string): Subject | undefined {
+  const category = categoryOf(ownWords.slice(0, 200), [], false);
+  if (category === 'git' || category === 'review') return undefined;
+  const words = new Map<string, string[]>();
+  for (const token of tokensOf(ownWords)) {
+    const terms = meaningOf(token).size > 0 ? tellingTerms(token) : [];
+    for (const word of isUnspaced(token) ? terms.map((term) => [term]) : [terms]) if (word[0]) words.set(word[0], word);
+    if (words.size >= MOST_WORDS) break;
+  }
+  return words.size > 0 ? { words: [...words.values()], reopens: REOPENS.test(ownWords) } : undefined;
+}
+
+/** The weight of the subject's words that are among some terms: for each, the rarity of its rarest term there. */
+export function evidenceIn(terms: { has(term: string): boolean }, { words }: Subject, rarity: Rarity): number {
+  return words.reduce((sum, word) => sum + Math.max(0, ...word.filter((term) => terms.has(term)).map(rarity)), 0);
+}
+
+/** How strongly a capsule bears on a prompt: its cosine, plus the share of the prompt's rare words that it holds. */
+export function bearingOf(
+  { capsule, textHash, similarity }: { capsule: Capsule; textHash: string; similarity: number },
+  subject: Subject,
+  rarity: Rarity,
+): number {
+  const isChoice = capsule.decidedBy !== undefined || capsule.source === 'note';
+  const terms = termSets.get(textHash) ?? {
+    all: new Set(termsOf(searchableText(capsule))),
+    decided: new Set(termsOf([capsule.decision, ...capsule.rejected].join('\n'))),
+  };
+  termSets.set(textHash, terms);
+  const named = isChoice ? evidenceIn(terms.decided, subject, rarity) : 0;
+  const evidence = evidenceIn(terms.all, subject, rarity) + (OPTION_WEIGHT - 1) * named;
+  if (evidence < LEAST_EVIDENCE) return 0;
+  const weight = evidenceIn({ has: () => true }, subject, rarity);
+  return similarity + evidence / (weight + BREVITY) + (subject.reopens ? REOPENING_BONUS : 0);
+}
