@@ -96,7 +96,11 @@ async function fill(indexer: Indexer, numbers: number[], real: Original[]): Prom
       };
     });
     capsules.put(...batch.map(({ capsule }) => capsule));
-    const rows = batch.map(({ capsule: { id }, ...row }) => ({ ...row, id, textHash: capsules.entries.get(id)?.textHash ?? '' }));
+    const rows = batch.map(({ capsule: { id }, ...row }) => ({
+      ...row,
+      id,
+      textHash: capsules.entries.get(id)?.textHash ?? '',
+    }));
     await Promise.all([indexer.keywordIndex.add(rows), indexer.vectorIndex.add(rows)]);
   }
   for (const follower of [indexer.keywords, indexer.vectors]) {

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { findHome } from '../../src/base/home.ts';
 import { hash } from '../../src/base/hash.ts';
+import { findHome } from '../../src/base/home.ts';
 import { packagePath } from '../../src/base/package-path.ts';
 import { createModels } from '../../src/inference/models.ts';
 import type { Models } from '../../src/inference/types.ts';

@@ -18,7 +18,7 @@ export interface Subject {
 /** A prompt says what it is about within this many words. */
 const MOST_WORDS = 64;
 /** Less than one rare word in common is chance, however alike two texts sound. */
-const LEAST_EVIDENCE = 0.8;
+const LEAST_EVIDENCE = 0.7;
 /** Added to the prompt's weight, so that matching both words of a short prompt proves less than matching six of six. */
 const BREVITY = 2;
 /** Naming what was chosen or turned down is the surest sign of reopening a decision. */
@@ -39,8 +39,11 @@ export function subjectOf(ownWords: string): Subject | undefined {
   if (category === 'git' || category === 'review') return undefined;
   const words = new Map<string, string[]>();
   for (const token of tokensOf(ownWords)) {
-    const terms = meaningOf(token).size > 0 ? tellingTerms(token) : [];
-    for (const word of isUnspaced(token) ? terms.map((term) => [term]) : [terms]) if (word[0]) words.set(word[0], word);
+    const terms = tellingTerms(token);
+    // This knows "postgresql" as "postgres", and has nothing for verbs such as "use" and "switch".
+    const meaning = meaningOf(token);
+    if (isUnspaced(token)) for (const term of terms) words.set(term, [term]);
+    else if (terms[0] && meaning.size > 0) words.set(terms[0], meaning.size === 1 ? [...terms, ...meaning] : terms);
     if (words.size >= MOST_WORDS) break;
   }
   return words.size > 0 ? { words: [...words.values()], reopens: REOPENS.test(ownWords) } : undefined;
@@ -63,7 +66,7 @@ export function bearingOf(
     decided: new Set(termsOf([capsule.decision, ...capsule.rejected].join('\n'))),
   };
   termSets.set(textHash, terms);
-  const named = isChoice ? evidenceIn(terms.decided, subject, rarity) : 0;
+  const named = isChoice ? evidenceIn(subject.reopens ? terms.all : terms.decided, subject, rarity) : 0;
   const evidence = evidenceIn(terms.all, subject, rarity) + (OPTION_WEIGHT - 1) * named;
   if (evidence < LEAST_EVIDENCE) return 0;
   const weight = evidenceIn({ has: () => true }, subject, rarity);

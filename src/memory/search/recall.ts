@@ -53,5 +53,7 @@ export function recall(indexers: Indexer[], { subject, vector, rarity, isInConte
   const served = successor ? workspace.capsules.entries.get(successor.id) : best.entry;
   // When the best match is in the agent's context, the prompt is about the work in hand.
   if (!served || isInContext(served)) return undefined;
-  return successor ? { workspace, similarity, capsule: successor, replaces: capsule } : { workspace, similarity, capsule };
+  return successor
+    ? { workspace, similarity, capsule: successor, replaces: capsule }
+    : { workspace, similarity, capsule };
 }

@@ -3,7 +3,8 @@ import { day } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { Finding } from '../../protocol/verdict.ts';
 import { termsOf } from '../../store/index/terms.ts';
-import { completed, sentencesOf } from '../extract/sentences.ts';
+import { GUESS, NARRATION, OFFER, QUESTION, UNDECIDED_SECTION } from '../extract/cues.ts';
+import { completed, type Sentence, sentencesOf, wordCount } from '../extract/sentences.ts';
 import { evidenceIn } from './bearing.ts';
 import type { Cue, Recalled } from './recall.ts';
 
@@ -11,6 +12,7 @@ import type { Cue, Recalled } from './recall.ts';
 const LIMITS = { decision: 200, reason: 150, intent: 100, name: 40 };
 /** A shorter scrap of a sentence says nothing. */
 const LEAST_QUOTE = 60;
+const LEAST_WORDS = 7;
 const MAIN_BRANCHES = ['main', 'master', 'HEAD'];
 
 function whatHappened({ source, decidedBy, origin, commitSha }: Capsule): string {
@@ -22,19 +24,29 @@ function whatHappened({ source, decidedBy, origin, commitSha }: Capsule): string
   return `${author ? `a session of ${author}` : 'an earlier session'} ${decidedBy ? 'decided' : 'concluded'}`;
 }
 
-/** A sentence of the reply that has more of the prompt's words than `said` has, if there is one. */
+/** Guesses, offers and options that were only weighed must not come back as facts. */
+function isStatement({ text, under }: Sentence): boolean {
+  const isLoose = [QUESTION, NARRATION, GUESS, OFFER].some((cue) => cue.test(text)) || UNDECIDED_SECTION.test(under);
+  return !isLoose && wordCount(text) >= LEAST_WORDS;
+}
+
+/** A statement of the reply that has more of the prompt's words than `said` has, if there is one. */
 function closestSentence({ assistantText }: Capsule, said: string, { subject, rarity }: Cue): string | undefined {
   const weigh = (text: string): number => evidenceIn(new Set(termsOf(text)), subject, rarity);
   const sentences = sentencesOf(assistantText);
   const [best] = sentences
-    .filter(({ text }) => !text.endsWith('?'))
+    .filter(isStatement)
     .map((sentence) => ({ sentence, evidence: weigh(sentence.text) }))
     .sort((a, b) => b.evidence - a.evidence);
   return best && best.evidence > weigh(said) ? completed(sentences, best.sentence) : undefined;
 }
 
 /** States a recalled capsule's decision, reason and date. `elsewhere` says that it is another project's. */
-export function rediscovery({ workspace, capsule, similarity, replaces }: Recalled, cue: Cue, elsewhere: boolean): Finding {
+export function rediscovery(
+  { workspace, capsule, similarity, replaces }: Recalled,
+  cue: Cue,
+  elsewhere: boolean,
+): Finding {
   const { id, tsMs, decision, rationale, intent, branch, source, origin } = capsule;
   const where = [
     elsewhere && `in the project ${quote(workspace.name, LIMITS.name)}`,
@@ -44,7 +56,8 @@ export function rediscovery({ workspace, capsule, similarity, replaces }: Recall
   let text = `${[`On ${day(tsMs)}`, ...where].filter(Boolean).join(', ')}, ${whatHappened(capsule)}: ${quote(decision, LIMITS.decision)}`;
   const add = (label: string, words: string | undefined, limit: number): void => {
     const room = NOTE_LIMIT - `${NOTE_MARK} ${text} ${label}: ""`.length;
-    if (words && room >= Math.min(words.length, LEAST_QUOTE)) text += ` ${label}: ${quote(words, Math.min(limit, room))}`;
+    if (words && room >= Math.min(words.length, LEAST_QUOTE))
+      text += ` ${label}: ${quote(words, Math.min(limit, room))}`;
   };
 
   const reasonIsSaid = text.toLowerCase().includes(rationale.toLowerCase().replace(/\.$/, ''));
