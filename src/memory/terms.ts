@@ -40,3 +40,7 @@ export function sharedCount(some: ReadonlySet<string>, others: ReadonlySet<strin
 export function within(some: ReadonlySet<string>, all: ReadonlySet<string>): boolean {
   return some.size > 0 && sharedCount(some, all) === some.size;
 }
+
+export function same(some: ReadonlySet<string>, others: ReadonlySet<string>): boolean {
+  return some.size === others.size && within(some, others);
+}

@@ -30,6 +30,8 @@ export interface Extract {
 export interface Capsule extends Extract {
   id: string;
   tsMs: number;
+  /** For a turn, when its last call ended. */
+  endTsMs?: number;
   source: CapsuleSource;
   /** Redacted and clipped. Sources other than turns keep their text in `assistantText`. */
   userText: string;

@@ -18,6 +18,8 @@ export interface Rule {
   confirmed: boolean;
   agentKind?: string;
   agentSessionId?: string;
+  /** The turn in which it was said. */
+  capsuleId?: string;
   /** When it stopped applying: the user removed it, took it back or stated a rule against it. */
   retiredTsMs?: number;
   /** Set when it came from a shared store. Such a rule is advice, and never denies. */

@@ -1,0 +1,87 @@
+import { ownWords } from '../../base/own-words.ts';
+import { RULE_LIMIT } from '../../protocol/memory.ts';
+import { anyOf, GUESS, QUESTION, withoutOpener } from '../extract/cues.ts';
+import { sentencesOf, wordCount } from '../extract/sentences.ts';
+import { constraintsOf, toolChosenIn } from './constraints.ts';
+import { TOOL } from './tools.ts';
+
+/** A longer prompt is a specification or a pasted command, whose "always" and "never" are about that one task. */
+const LONGEST_PROMPT = 2000;
+const FEWEST_WORDS = 3;
+
+/** Verbs for how one works on a project. "Always show the footer" is about the product, and is no rule. */
+const WORKS =
+  '(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\\w+|co-author\\S*|emojis?|commits?)|log (?:secrets|passwords|tokens))\\b';
+const HERE = '(?:here|in (?:this|our) (?:repo|repository|project|codebase|code base|team))\\b';
+const HENCEFORTH = '(?:from now on|going forward|from here on|in (?:the )?future|henceforth)';
+
+const STANDING = anyOf(
+  new RegExp(`^(?:(?:you|we) (?:should |must )?)?(?:always|never(?: ever)?|(?:don't|do not) ever) ${WORKS}`),
+  new RegExp(`^(?:make sure|be sure|remember) (?:to|you|that you) (?:always|never) ${WORKS}`),
+  /^(?:from now on|going forward|from here on|henceforth),? (?!(?:the|it|this|there|I)\b)/,
+  new RegExp(`^${HENCEFORTH},? (?:please|always|never|don't|do not|make sure|${WORKS})`),
+  new RegExp(`^(?:just |don't |do not |let's |we(?:'ll| will)? )?${WORKS}.* ${HENCEFORTH}\\W*$`),
+  new RegExp(`^we (?:only |don't |do not |never )?use [^,;]{1,40} ${HERE}`),
+  new RegExp(
+    `^(?:in (?:this|our) (?:repo|repository|project|codebase)),? (?:we )?(?:only |don't |always |never )?${WORKS}`,
+  ),
+  new RegExp(
+    `^(?:don't|do not) ${WORKS}.* (?:ever(?: again)?|in (?:this|our) (?:repo|repository|project|codebase))\\W*$`,
+  ),
+  new RegExp(`^${WORKS}.* (?:before|after) (?:every|each) (?:commit|push|change|PR)\\b`),
+  /^we should (?:always )?(?:be using|use|prefer) .* (?:wherever|whenever|everywhere) (?:we can|possible)/,
+  /^(?:don't|do not) (?:commit|push) (?:directly|straight) (?:to|on)\b/,
+);
+/** A project names its tools without any "always". */
+const NAMES_TOOL = anyOf(
+  /^(?:we|this (?:repo|repository|project|codebase)) (?:only |now )?(?:uses?|(?:are|is) using|(?:have |has )?(?:switched|moved|migrated))\b/,
+  /^we(?:'re|'ve| are)? (?:using|switch|mov|migrat)\w+ |^(?:let's|we'll) (?:switch|move|migrate|go back)\b/,
+  new RegExp(
+    `^(?:let's )?use \`?${TOOL.source}\`?(?: here)?,? (?:and )?(?:not|never|instead of|rather than) \`?${TOOL.source}`,
+  ),
+);
+const LABEL =
+  /(?:^|: )(?:(?:new|project|house|team|standing|general|code|coding) )?(?:rule|standard|convention|policy): (?=\S+ \S+ \S)|^as a (?:general )?rule,? /i;
+const PREAMBLE =
+  /^(?:(?:remember|note|fyi|important|reminder|by the way|one more thing|for the record|I changed my mind|I told you)(?: that|[:,.]| -)? )+/i;
+const PASSING =
+  /\b(?:for now|this time|today|right now|for the moment|(?:in|for|on) this (?:task|PR|change|case|session|one|test|function|branch|file))\b/i;
+/** A rule is read far from its conversation, where these point at nothing. */
+const POINTS_BACK =
+  /^\S+(?: \S+){0,2} (?:it|that|this|them|these|those)(?: one)?(?:\W*$| (?:for|to|in|as|when|if|instead)\b)/i;
+const CLAUSE_BREAK =
+  /(?:[,;:]| [-—–])? (?:and |but |so )?(?:please )?(?=(?:always|never|from now on|don't ever|we (?:always|never|use))\b)(?<=[,;:—–-] |and |but |so |please )/i;
+
+function isRule(clause: string): boolean {
+  if (wordCount(clause) < FEWEST_WORDS || PASSING.test(clause) || POINTS_BACK.test(clause)) return false;
+  return STANDING.test(clause) || (NAMES_TOOL.test(clause) && toolChosenIn(clause) !== undefined);
+}
+
+function rulesInSentence(sentence: string): string[] {
+  const label = LABEL.exec(sentence);
+  if (label) return [sentence.slice(label.index + label[0].length)];
+  const whole = withoutOpener(withoutOpener(sentence).replace(PREAMBLE, ''));
+  const clauses = whole.split(CLAUSE_BREAK);
+  const [first = ''] = clauses;
+  // "From now on, always…" is one rule, and in "it should retry and never skip…" the subject is not the agent.
+  if (isRule(whole) && !clauses.every(isRule)) return [whole];
+  return clauses.filter((clause) => isRule(clause) && (isRule(first) || constraintsOf(clause).length > 0));
+}
+
+/** What the user said in a prompt, sentence by sentence. Empty for one too long to be conversation. */
+export function saidIn(prompt: string): string[] {
+  const own = ownWords(prompt);
+  return own.length > LONGEST_PROMPT ? [] : sentencesOf(own).map(({ text }) => text);
+}
+
+export function isFirm(sentence: string): boolean {
+  return !QUESTION.test(withoutOpener(sentence)) && !GUESS.test(sentence);
+}
+
+/** The standing rules among a prompt's sentences, in the user's words. It would rather miss one than invent one. */
+export function rulesIn(said: string[]): string[] {
+  return said
+    .filter((sentence) => isFirm(sentence) && !sentence.endsWith(':'))
+    .flatMap(rulesInSentence)
+    .filter((rule) => rule.length <= RULE_LIMIT);
+}
