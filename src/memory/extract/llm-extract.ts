@@ -65,11 +65,15 @@ export function sameExchange(one: Exchange, other: Exchange): boolean {
 }
 
 /** What an LLM made of an earlier version of a turn with the same text, so that no text is paid for twice. */
-export function keptFromLlm(turn: Exchange, revised: Capsule | undefined): Partial<Extract> {
+export function keptFromLlm(
+  turn: Exchange & Pick<Capsule, 'touchedPaths'>,
+  revised: Capsule | undefined,
+): Partial<Extract> {
   if (!revised || !sameExchange(turn, revised)) return {};
   if (revised.extractionMode === 'none') return { extractionError: revised.extractionError };
   const { category, intent, decision, decidedBy, rationale, rejected, nextSteps, questions, extractionMode } = revised;
-  return { category, intent, decision, decidedBy, rationale, rejected, nextSteps, questions, extractionMode };
+  const symbols = mergeSymbols(turn.touchedPaths, revised.symbols);
+  return { category, intent, decision, decidedBy, rationale, rejected, nextSteps, questions, symbols, extractionMode };
 }
 
 /** The fields of a capsule as the LLM words them. What the local pass and the tools established is merged in. */

@@ -1,0 +1,41 @@
+import { BRIEF_PARTS } from '../../../base/brief-titles.ts';
+import { briefOf, gather, sift } from '../../../memory/orient/brief.ts';
+import { activeRules, rulesOf } from '../../../memory/rules/rulebook.ts';
+import type { Capsule } from '../../../protocol/capsule.ts';
+import type { SessionRef } from '../../../protocol/journal.ts';
+import type { Brief } from '../../../protocol/memory.ts';
+import type { Finding } from '../../../protocol/verdict.ts';
+import type { Workspace } from '../../../store/workspace.ts';
+import { fixesOf } from '../guard/logs.ts';
+
+export const EMPTY_BRIEF: Brief = briefOf({ rules: [], fixes: [], ...sift([]) });
+
+export function workspaceBrief(workspace: Workspace, session?: SessionRef): Brief {
+  const rules = activeRules(rulesOf(workspace));
+  return briefOf({ rules, fixes: fixesOf(workspace).all(), ...gather(workspace.capsules, session) });
+}
+
+/** `capsules` are those about the path, newest first. Rules hold everywhere. */
+export function pathBrief(workspace: Workspace, path: string, capsules: Capsule[]): Brief {
+  const isThere = (file: string): boolean => `/${file}/`.includes(`/${path}/`);
+  const fixes = fixesOf(workspace)
+    .all()
+    .filter(({ fix, failed }) => [...failed, ...(fix ? [fix] : [])].some(({ files }) => files.some(isThere)));
+  return briefOf({ rules: activeRules(rulesOf(workspace)), fixes, ...sift(capsules) });
+}
+
+export function briefFinding(workspace: Workspace, session: SessionRef, key: string): Finding[] {
+  const brief = workspaceBrief(workspace, session);
+  if (brief.text === null) return [];
+  const ids = BRIEF_PARTS.flatMap((part) => brief[part].map(({ id }) => rulesOf(workspace).get(id)?.capsuleId ?? id));
+  const evidence = BRIEF_PARTS.filter((part) => brief[part].length > 0).map((part) => `${part}: ${brief[part].length}`);
+  return [
+    {
+      cause: 'brief',
+      key,
+      text: brief.text,
+      evidence,
+      capsuleIds: ids.filter((id) => workspace.capsules.entries.has(id)),
+    },
+  ];
+}

@@ -1,0 +1,138 @@
+import { splitShell } from '../../../analysis/shell.ts';
+import { hash } from '../../../base/hash.ts';
+import {
+  callAgainstChoices,
+  callAgainstRules,
+  choiceFinding,
+  promptAgainstChoices,
+  promptAgainstRules,
+} from '../../../memory/conflicts.ts';
+import type { Stance } from '../../../memory/decisions/stance.ts';
+import { capsulesOf, inSession } from '../../../memory/entries.ts';
+import { latestSession } from '../../../memory/orient/checkpoint.ts';
+import { excepts } from '../../../memory/rules/opposition.ts';
+import { saidIn } from '../../../memory/rules/pick-up.ts';
+import { activeRules, hear, rulesOf } from '../../../memory/rules/rulebook.ts';
+import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
+import type { JournalEvent, JournalEventOf, SessionRef } from '../../../protocol/journal.ts';
+import type { Rule } from '../../../protocol/memory.ts';
+import type { RecordedCall } from '../../../protocol/tool-call.ts';
+import type { Finding } from '../../../protocol/verdict.ts';
+import { readHead } from '../../../store/checkout.ts';
+import type { Workspace } from '../../../store/workspace.ts';
+import type { Moment, Services, Watcher } from '../../feature.ts';
+import { briefFinding } from './briefing.ts';
+import type { Keeper } from './keeper.ts';
+
+/** A check is seldom followed by more commands than this before its commit. */
+const MOST_COMMANDS = 100;
+
+/** The branch that a call ran on. Once it has run, the checkout may have moved on. */
+function branchAt({ event, origin, root }: Moment, call: RecordedCall): string | undefined {
+  const printed = /^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\]/m.exec(call.output ?? '')?.[1];
+  const hasMoved = event.type === 'tool' && /\b(?:checkout|switch)\b/.test(call.command ?? '');
+  return printed ?? (origin === 'live' && !hasMoved ? readHead(root).branch : undefined);
+}
+
+/** Follows one session: briefs it, picks up its rules, and holds its prompts and calls against what was settled. */
+export class MemoryWatcher implements Watcher {
+  private prompt: { text: string; tsMs: number; said?: string[] } = { text: '', tsMs: 0 };
+  /** The commands run since the last edit, as they stood before the latest call and after it. */
+  private ran = { before: [] as string[], after: [] as string[] };
+
+  constructor(
+    private readonly services: Services,
+    private readonly workspace: Workspace,
+    private readonly session: SessionRef,
+    private readonly keeper: Keeper,
+  ) {}
+
+  observe(event: JournalEvent): void {
+    if (event.type === 'prompt') this.prompt = { text: event.text, tsMs: event.tsMs };
+    if (event.type !== 'tool' || event.late) return;
+    const { kind, command, editedPaths } = event.call;
+    const kept = editedPaths.some((path) => !/\.(?:md|txt)$/.test(path)) ? [] : this.ran.after;
+    this.ran = {
+      before: this.ran.after,
+      after: kind === 'shell' && command ? [...kept, command].slice(-MOST_COMMANDS) : kept,
+    };
+  }
+
+  react(moment: Moment): Finding[] {
+    const { event, origin, root } = moment;
+    if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, moment);
+    if (event.type === 'prompt') return this.onPrompt(moment);
+    if (event.agentId !== undefined) return [];
+    if (event.type === 'turn') this.onTurn(event);
+    if (origin !== 'live') return [];
+    if (event.type === 'session-end') this.keeper.sumUp(this.session);
+    if (/^(?:session-start|session-end|turn|stop)$/.test(event.type)) this.keeper.readGit(root);
+    return event.type === 'session-start' ? this.onStart(event) : [];
+  }
+
+  private get said(): string[] {
+    this.prompt.said ??= saidIn(this.prompt.text);
+    return this.prompt.said;
+  }
+
+  /** The rules that held at an event, but for those that the prompt sets aside for once. */
+  private rulesAt({ event, origin }: Moment, strict = false): Rule[] {
+    return activeRules(rulesOf(this.workspace)).filter(
+      ({ text, tsMs, confirmed }) =>
+        (origin === 'live' || tsMs < event.tsMs) &&
+        ((strict && confirmed) || !this.said.some((sentence) => excepts(sentence, text))),
+    );
+  }
+
+  private onStart({ reason, seq }: JournalEventOf<'session-start'>): Finding[] {
+    const before = latestSession(this.workspace.capsules, (session) => !inSession(session, this.session));
+    if (before && reason === 'new') this.keeper.sumUp(before);
+    this.keeper.choices();
+    return briefFinding(this.workspace, this.session, `brief:${hash(this.session.agentSessionId, seq)}`);
+  }
+
+  private onPrompt(moment: Moment): Finding[] {
+    hear(rulesOf(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
+    // A rule that this very prompt states is not news to it.
+    const rules = this.rulesAt(moment).filter(
+      (rule) => rule.tsMs !== moment.event.tsMs || !inSession(rule, this.session),
+    );
+    const choices = moment.origin === 'live' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
+    return [...promptAgainstRules(this.said, rules), ...this.findings(choices, 'This request')];
+  }
+
+  /** A client may report turns and no prompts. */
+  private onTurn({ userText, turnKey, tsMs }: JournalEventOf<'turn'>): void {
+    const wasSeen = userText === this.prompt.text;
+    const occasion = {
+      ...this.session,
+      tsMs: wasSeen ? this.prompt.tsMs : tsMs,
+      capsuleId: turnCapsuleId(this.session, turnKey),
+    };
+    hear(rulesOf(this.workspace), wasSeen ? this.said : saidIn(userText), occasion);
+  }
+
+  private onCall(call: RecordedCall, moment: Moment): Finding[] {
+    const wasRefused = call.isError && !call.failed;
+    if (wasRefused || (call.kind !== 'shell' && call.editedPaths.length === 0)) return [];
+    const isAhead = moment.event.type === 'before-tool';
+    const strict = isAhead && this.services.settings().rules.policy === 'strict';
+    const situation = {
+      branch: () => branchAt(moment, call),
+      ranSinceEdit: () => (isAhead ? this.ran.after : this.ran.before).flatMap((command) => splitShell(command)),
+    };
+    const choices =
+      moment.origin === 'live' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];
+    return [
+      ...callAgainstRules(call, this.rulesAt(moment, strict), situation, strict),
+      ...this.findings(choices, 'This call'),
+    ];
+  }
+
+  /** A user who made a choice earlier in this session knows of it; the agent may not. */
+  private findings(choices: Stance[], subject: 'This request' | 'This call'): Finding[] {
+    return capsulesOf(this.workspace.capsules, choices)
+      .filter((capsule) => !capsule.supersededBy && (subject === 'This call' || !inSession(capsule, this.session)))
+      .map((capsule) => choiceFinding(capsule, subject));
+  }
+}

@@ -1,0 +1,115 @@
+import type { Capsule } from '../../protocol/capsule.ts';
+import type { FixRecord } from '../../protocol/guard.ts';
+import type { SessionRef } from '../../protocol/journal.ts';
+import type { Brief, BriefItem, Rule } from '../../protocol/memory.ts';
+import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
+import { capsulesOf, inSession, isOwnTurn, newestEntries, oldestFirst } from '../entries.ts';
+import { briefText } from './brief-text.ts';
+import { decisionText, itemOf, lastWork, openSteps, stillFailing } from './progress.ts';
+
+/** Steps and failures from further back have mostly been dealt with, whether or not a turn says so. */
+const RECENT = 12;
+const MOST = { decisions: 8, steps: 5, traps: 3 };
+const TRAPS = new Set(['retry_spiral', 'false_progress']);
+
+/** What a brief is made from. */
+export interface Material {
+  rules: Rule[];
+  /** The latest turns, notes and commits, oldest first. */
+  recent: Capsule[];
+  /** Choices and notes that stand, newest first. */
+  settled: Capsule[];
+  /** Turns that went wrong, newest first. */
+  troubled: Capsule[];
+  fixes: FixRecord[];
+}
+
+type Row = Pick<CapsuleEntry, 'source' | 'decidedBy' | 'supersededBy' | 'failureMode'>;
+
+function isSettled({ source, decidedBy, supersededBy }: Row): boolean {
+  return (decidedBy !== undefined || source === 'note') && !supersededBy;
+}
+
+function isTroubled({ source, failureMode }: Row): boolean {
+  return source === 'turn' && TRAPS.has(failureMode);
+}
+
+/** A few dozen capsules, found through the catalog. A session that goes on gets its own turns, not a neighbour's. */
+export function gather(log: CapsuleLog, session?: SessionRef): Pick<Material, 'recent' | 'settled' | 'troubled'> {
+  const newest = (limit: number, matches: (entry: CapsuleEntry) => boolean): Capsule[] =>
+    capsulesOf(log, newestEntries(log, limit, matches));
+  const own = session ? newest(RECENT, (entry) => isOwnTurn(entry) && inSession(entry, session)) : [];
+  const turns = own.length > 0 ? own : newest(RECENT, isOwnTurn);
+  const others = newest(RECENT, ({ source }) => source === 'note' || source === 'git');
+  return {
+    recent: [...turns, ...others].reverse().sort(oldestFirst),
+    settled: newest(MOST.decisions * 4, isSettled),
+    troubled: newest(MOST.traps, isTroubled),
+  };
+}
+
+/** The same, from capsules already chosen, newest first. */
+export function sift(capsules: Capsule[]): Pick<Material, 'recent' | 'settled' | 'troubled'> {
+  const work = capsules.filter(({ source, origin }) => source !== 'checkpoint' && source !== 'doc' && !origin);
+  return {
+    recent: work.slice(0, RECENT).reverse(),
+    settled: capsules.filter(isSettled),
+    troubled: capsules.filter(isTroubled),
+  };
+}
+
+function whereItStopped(turns: Capsule[]): BriefItem[] {
+  const last = lastWork(turns.filter((turn) => inSession(turn, turns.at(-1) ?? turn)));
+  if (!last) return [];
+  const outcome = last.interrupted ? 'It was interrupted.' : last.decision && `Outcome: ${last.decision}`;
+  const place = [last.agentKind, last.branch && `on ${last.branch}`].filter(Boolean).join(' ');
+  return [itemOf(last, `Asked of ${place}: ${last.intent}`), ...(outcome ? [itemOf(last, outcome)] : [])];
+}
+
+/** What the user decided, or gave a reason for, matters more than an agent's passing choice. */
+function keyDecisions(settled: Capsule[], rules: Rule[]): BriefItem[] {
+  const weight = ({ decidedBy, source, rationale }: Capsule): number =>
+    Number(decidedBy === 'user' || source === 'note' || rationale !== '');
+  const seen = new Set(rules.map(({ text }) => text.toLowerCase().replace(/\.$/, '')));
+  const isNew = ({ decision }: Capsule): boolean => {
+    const text = decision.toLowerCase().replace(/\.$/, '');
+    return text !== '' && seen.size < seen.add(text).size;
+  };
+  return settled
+    .filter(isNew)
+    .sort((one, other) => weight(other) - weight(one))
+    .slice(0, MOST.decisions)
+    .map((capsule) => itemOf(capsule, decisionText(capsule)));
+}
+
+function traps({ troubled, fixes }: Material): BriefItem[] {
+  const costly = fixes.filter(({ failed }) => failed.length > 0).sort(oldestFirst);
+  const byError = [...new Map(costly.map((record) => [record.error.signature, record])).values()].reverse();
+  const errors = byError.map((record) => {
+    const tried = record.failed.map(({ summary }) => summary).join('; ');
+    const remedy = record.fix ? `was fixed by ${record.fix.summary}` : `was not fixed by ${tried}`;
+    return itemOf(record, `${record.error.message} ${remedy}`);
+  });
+  const turns = troubled
+    .filter((turn) => !byError.some((record) => inSession(record, turn)))
+    .map((turn) => {
+      const what = turn.failureMode === 'retry_spiral' ? 'Fixes kept failing' : 'Success was claimed too early';
+      return itemOf(turn, `${what} on: ${turn.intent} ${turn.failureSignals[0] ?? ''}`.trim());
+    });
+  return [...errors, ...turns].slice(0, MOST.traps);
+}
+
+export function briefOf(material: Material): Brief {
+  const { rules, recent, settled } = material;
+  const turns = recent.filter(({ source }) => source === 'turn');
+  const ranked = rules.toReversed().sort((one, other) => Number(other.confirmed) - Number(one.confirmed));
+  const sections = {
+    rules: ranked.map((rule) => itemOf(rule, rule.origin ? `${rule.text} (from ${rule.origin.author})` : rule.text)),
+    lastSession: whereItStopped(turns),
+    failingChecks: stillFailing(turns),
+    nextSteps: openSteps(recent).slice(0, MOST.steps),
+    decisions: keyDecisions(settled, rules),
+    traps: traps(material),
+  };
+  return { text: briefText(sections), ...sections };
+}
