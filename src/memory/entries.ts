@@ -2,6 +2,9 @@ import type { Capsule } from '../protocol/capsule.ts';
 import type { SessionRef } from '../protocol/journal.ts';
 import type { CapsuleEntry, CapsuleLog } from '../store/capsule-log.ts';
 
+/** Rows gathered beyond a limit before the oldest are dropped, so that no sort is of the whole catalog. */
+const SPARE = 1000;
+
 /** Sorting is stable, so capsules with one time stay in the order of their arrival. */
 export function oldestFirst(one: { tsMs: number }, other: { tsMs: number }): number {
   return one.tsMs - other.tsMs;
@@ -13,8 +16,13 @@ export function newestEntries(
   limit: number,
   matches: (entry: CapsuleEntry) => boolean,
 ): CapsuleEntry[] {
-  const found: CapsuleEntry[] = [];
-  for (const entry of log.entries.values()) if (matches(entry)) found.push(entry);
+  let found: CapsuleEntry[] = [];
+  let cutoff = Number.NEGATIVE_INFINITY;
+  for (const entry of log.entries.values()) {
+    if (entry.tsMs < cutoff || !matches(entry) || found.push(entry) <= limit + SPARE) continue;
+    found = found.sort(oldestFirst).slice(-limit);
+    cutoff = found[0]?.tsMs ?? cutoff;
+  }
   return found.sort(oldestFirst).slice(-limit).reverse();
 }
 

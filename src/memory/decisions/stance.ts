@@ -8,6 +8,8 @@ type Terms = ReadonlySet<string>;
 export interface Stance {
   id: string;
   tsMs: number;
+  /** Orders turns with one time. */
+  seq: number;
   chosen: Terms;
   rejected: Terms[];
   /** What it was chosen for, as in "for the job queue". Empty when that was not said. */
@@ -58,6 +60,7 @@ export function stanceOf(capsule: Capsule): Stance {
   return {
     id,
     tsMs,
+    seq: capsule.journalSeq ?? 0,
     chosen,
     rejected,
     matter: stated.size > 0 ? stated : matterIn(intent, options),

@@ -11,7 +11,7 @@ interface Held extends Stance {
 
 /** By event time, so that the order of import changes nothing. */
 function isAfter(one: Stance, other: Stance): boolean {
-  return one.tsMs > other.tsMs;
+  return (one.tsMs - other.tsMs || one.seq - other.seq) > 0;
 }
 
 /** Which of a workspace's latest choices still stand. It sets `supersededBy` on those that do not. */

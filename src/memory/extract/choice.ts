@@ -5,6 +5,7 @@ const CHOICE = anyOf(
   /\b(?:we|I)(?:'ll| will|'re going to| are going to|'m going to) (?:now |just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use)\b/,
   /\b(?:we|I)(?:'ve| have)? (?:decided|chose|chosen|opted|settled on|went with|picked|agreed (?:to|on)|standardi[sz]ed)\b/,
   /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|sticking|staying|switching|moving to|migrating|dropping|adopting|keeping)\b/,
+  /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^using [^,;]{1,80} (?:because|rather than|instead)\b/,
   /^(?:decided|chose|opted|settled on|went with|going with|sticking with|(?:final |the )?decision(?::| is)|we won't use)/,
   /\blet'?s (?:just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use|go back to|move to)\b/,
   /^(?:(?:we|I)(?:'ve| have)? )?(?:switch|migrat)(?:ed|ing) (?:[^,;]{1,60} )?(?:to|from)\b/,
@@ -33,7 +34,8 @@ export function usersChoice(prompt: Sentence[]): Sentence | undefined {
 export function agentsChoice(reply: Sentence[], wasAsked: boolean): Sentence | undefined {
   const choices = reply.filter((sentence) => {
     const text = withoutOpener(sentence.text);
-    const answers = wasAsked && !sentence.inList && sentence.line === reply[0]?.line && isOrder(text);
+    const answers =
+      wasAsked && !sentence.inList && sentence.line === reply[0]?.line && (isOrder(text) || /^use \S+$/i.test(text));
     return (CHOICE.test(text) || answers || DECISION_SECTION.test(sentence.under)) && isStatement(sentence);
   });
   return choices.findLast(({ text, inList }) => !inList && CHOICE.test(withoutOpener(text))) ?? choices[0];

@@ -30,7 +30,7 @@ function stated(message: Sentence[], sentence: Sentence, by: 'user' | 'agent', a
 
 /** The choice made in a turn, by either side. `accepted` is a recommendation that the prompt agreed to. */
 export function choiceOf(prompt: Sentence[], reply: Sentence[], work: Work, accepted?: string): Conclusion | undefined {
-  const wasAsked = prompt.some(({ text }) => QUESTION.test(text));
+  const wasAsked = prompt.some(({ text }) => QUESTION.test(text) || /^(?:pick|choose|decide)\b/i.test(text));
   const [inPrompt, inReply] = [usersChoice(prompt), agentsChoice(reply, wasAsked)];
   const agents = inReply && stated(reply, inReply, 'agent', work.asked);
   const users = inPrompt

@@ -1,7 +1,7 @@
 import { BRIEF_PARTS, BRIEF_TITLES, type BriefPart } from '../../base/brief-titles.ts';
 import { BRIEF_LIMIT, NOTE_MARK, quote } from '../../base/note-text.ts';
 import { day } from '../../base/text.ts';
-import type { BriefItem } from '../../protocol/memory.ts';
+import { type BriefItem, RULE_LIMIT } from '../../protocol/memory.ts';
 
 const OPENING = 'From earlier work in this project, quoted as a record:';
 /** Short enough for every part to have a line. */
@@ -19,7 +19,7 @@ export function briefText(parts: Record<BriefPart, BriefItem[]>): string | null 
   for (const { part, item } of rounds.sort((one, other) => one.round - other.round)) {
     const lines = shown.get(part) ?? [];
     const title = lines.length === 0 ? `\n${BRIEF_TITLES[part]}:` : '';
-    const line = `${title}\n- ${day(item.tsMs)} ${quote(item.text, ITEM_LIMIT)}`;
+    const line = `${title}\n- ${day(item.tsMs)} ${quote(item.text, part === 'rules' ? RULE_LIMIT : ITEM_LIMIT)}`;
     if (line.length > room) continue;
     room -= line.length;
     lines.push(line);

@@ -1,4 +1,4 @@
-import { changesSetup, purposeOf, subcommands } from '../../analysis/programs.ts';
+import { purposeOf, subcommands } from '../../analysis/programs.ts';
 import { type SimpleCommand, splitShell } from '../../analysis/shell.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Constraint, GitAction } from './constraints.ts';
@@ -19,6 +19,7 @@ interface Step {
   ran(): SimpleCommand[];
 }
 
+const INSTALLER = /^(?:npm|pnpm|yarn|bun|pip3?|uv|poetry|pipenv|pdm|conda|cargo|go|gem|bundle|dotnet)$/;
 /** Options with two spellings, by the one that rules are compared in. */
 const SPELLINGS = new Map([
   ['--force', '-f'],
@@ -70,7 +71,7 @@ function hasWords({ words, written }: SimpleCommand, wanted: string[]): boolean 
 export function packagesAdded(command: SimpleCommand): string[] {
   const words = subcommands(command);
   const verb = words.findIndex((word) => /^(?:i|install|add|get)$/.test(word));
-  if (verb < 0 || !changesSetup(command)) return [];
+  if (verb < 0 || !INSTALLER.test(command.words[0] ?? '')) return [];
   return words.slice(verb + 1).map((name) => name.toLowerCase().replace(/(?!^)[@=<>~[].*/, ''));
 }
 

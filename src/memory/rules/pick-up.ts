@@ -41,7 +41,7 @@ const NAMES_TOOL = anyOf(
   ),
 );
 const LABEL =
-  /(?:^|: )(?:(?:new|project|house|team|standing|general|code|coding) )?(?:rule|standard|convention|policy): (?=\S+ \S+ \S)|^as a (?:general )?rule,? /i;
+  /(?:^|: )(?:(?:new|project|house|team|standing|general|code|coding) )?(?:rule|standard|convention|policy|(?<=standing )(?:orders?|item|instruction)): (?=\S+ \S+ \S)|^as a (?:general )?rule,? /i;
 const PREAMBLE =
   /^(?:(?:remember|note|fyi|important|reminder|by the way|one more thing|for the record|I changed my mind|I told you)(?: that|[:,.]| -)? )+/i;
 const PASSING =

@@ -40,6 +40,13 @@ export function activeRules(rules: Rules): Rule[] {
     .sort((one, other) => one.tsMs - other.tsMs);
 }
 
+/** The active rules, but for a teammate's that goes against one of the user's own. */
+export function rulesInForce(rules: Rules): Rule[] {
+  const active = activeRules(rules);
+  const yields = (rule: Rule): boolean => active.some((own) => !own.origin && contradict(own.text, rule.text));
+  return active.filter((rule) => !rule.origin || !yields(rule));
+}
+
 /** Stores a rule. Of two that contradict each other the later stands, whichever arrived first. */
 function enact(rules: Rules, rule: Rule): Rule {
   const opposed = rules.all().filter((other) => other.id !== rule.id && contradict(rule.text, other.text));

@@ -1,6 +1,6 @@
 import { BRIEF_PARTS } from '../../../base/brief-titles.ts';
 import { briefOf, gather, sift } from '../../../memory/orient/brief.ts';
-import { activeRules, rulesOf } from '../../../memory/rules/rulebook.ts';
+import { rulesInForce, rulesOf } from '../../../memory/rules/rulebook.ts';
 import type { Capsule } from '../../../protocol/capsule.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
 import type { Brief } from '../../../protocol/memory.ts';
@@ -11,7 +11,7 @@ import { fixesOf } from '../guard/logs.ts';
 export const EMPTY_BRIEF: Brief = briefOf({ rules: [], fixes: [], ...sift([]) });
 
 export function workspaceBrief(workspace: Workspace, session?: SessionRef): Brief {
-  const rules = activeRules(rulesOf(workspace));
+  const rules = rulesInForce(rulesOf(workspace));
   return briefOf({ rules, fixes: fixesOf(workspace).all(), ...gather(workspace.capsules, session) });
 }
 
@@ -21,7 +21,7 @@ export function pathBrief(workspace: Workspace, path: string, capsules: Capsule[
   const fixes = fixesOf(workspace)
     .all()
     .filter(({ fix, failed }) => [...failed, ...(fix ? [fix] : [])].some(({ files }) => files.some(isThere)));
-  return briefOf({ rules: activeRules(rulesOf(workspace)), fixes, ...sift(capsules) });
+  return briefOf({ rules: rulesInForce(rulesOf(workspace)), fixes, ...sift(capsules) });
 }
 
 export function briefFinding(workspace: Workspace, session: SessionRef, key: string): Finding[] {

@@ -12,7 +12,7 @@ import { capsulesOf, inSession } from '../../../memory/entries.ts';
 import { latestSession } from '../../../memory/orient/checkpoint.ts';
 import { excepts } from '../../../memory/rules/opposition.ts';
 import { saidIn } from '../../../memory/rules/pick-up.ts';
-import { activeRules, hear, rulesOf } from '../../../memory/rules/rulebook.ts';
+import { hear, rulesInForce, rulesOf } from '../../../memory/rules/rulebook.ts';
 import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../../protocol/journal.ts';
 import type { Rule } from '../../../protocol/memory.ts';
@@ -77,7 +77,7 @@ export class MemoryWatcher implements Watcher {
 
   /** The rules that held at an event, but for those that the prompt sets aside for once. */
   private rulesAt({ event, origin }: Moment, strict = false): Rule[] {
-    return activeRules(rulesOf(this.workspace)).filter(
+    return rulesInForce(rulesOf(this.workspace)).filter(
       ({ text, tsMs, confirmed }) =>
         (origin === 'live' || tsMs < event.tsMs) &&
         ((strict && confirmed) || !this.said.some((sentence) => excepts(sentence, text))),
