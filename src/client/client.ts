@@ -48,6 +48,10 @@ export class Client {
     }
   }
 
+  async isConnected(): Promise<boolean> {
+    return (await this.connection?.catch(() => undefined))?.isOpen ?? false;
+  }
+
   async close(): Promise<void> {
     const connection = await this.connection?.catch(() => undefined);
     this.connection = undefined;

@@ -12,18 +12,16 @@ const DRAIN_ON_SIGNAL_MS = 10_000;
 
 /** Offers the resident daemon's whole protocol on this process's stdio, and drains when the input ends. */
 export async function serveStdio(client: Client, framing: Framing): Promise<void> {
-  let wasReached = false;
   const forward: Handle = async (method, params, cancelled) => {
     try {
-      const result = await client.forward(method, params, cancelled);
-      wasReached = true;
-      return result;
+      return await client.forward(method, params, cancelled);
     } catch (error) {
       throw error instanceof ResponseError ? error : new ResponseError(FAILED, messageOf(error));
     }
   };
   const drain = async (timeoutMs: number): Promise<void> => {
-    if (wasReached) await client.request('drain', { timeoutMs });
+    // A daemon that has gone is not started again just to be told goodbye.
+    if (await client.isConnected()) await client.request('drain', { timeoutMs });
   };
 
   for (const signal of ['SIGTERM', 'SIGINT']) {

@@ -9,6 +9,7 @@ import { perWorkspace } from '../store/workspace.ts';
 import type { Place } from '../store/workspaces.ts';
 import type { Services } from './feature.ts';
 import type { Recorder } from './recorder.ts';
+import { ForkCopies } from './sessions/fork-copies.ts';
 import { prepare } from './sessions/prepare.ts';
 import type { Sessions } from './sessions/sessions.ts';
 
@@ -40,6 +41,7 @@ function verdictOf(note: Note | null, reading?: Reading): PromptVerdict {
 /** The one way in for events: whatever it answers is on disk. */
 export class Intake {
   private readonly inFlight = new Set<Promise<unknown>>();
+  private readonly forkCopies = perWorkspace(({ capsules }) => new ForkCopies(capsules));
   private readonly lastSessions = perWorkspace(() => new Map<string, string>());
 
   constructor(
@@ -102,6 +104,7 @@ export class Intake {
       const before = { ...session.added };
       let sliceEnd = 0;
       for (const event of run) {
+        if (this.forkCopies(workspace).isCopy(event)) continue;
         if (performance.now() > sliceEnd) {
           await nextTick();
           sliceEnd = performance.now() + IMPORT_SLICE_MS;

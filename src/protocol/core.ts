@@ -45,6 +45,8 @@ export interface WorkspaceInfo {
   name: string;
   root: string;
   capsules: number;
+  /** Choices that still stand. */
+  decisions: number;
   lastTsMs: number | null;
 }
 

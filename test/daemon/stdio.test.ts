@@ -105,6 +105,16 @@ it('answers every request of a flood, and stores its turns in order', async () =
   expect(stored.map(({ turnKey }) => turnKey)).toEqual(keys);
 });
 
+it('starts no daemon on its way out when the resident one has gone', async () => {
+  const child = box.spawn(['daemon', '--framing', 'lines']);
+  child.stdin.write(`${request(1, 'status')}\n`);
+  await once(child.stdout, 'data');
+  await box.stop();
+  child.stdin.end();
+  expect(await once(child, 'exit')).toEqual([0, null]);
+  expect(await box.json('daemon', 'stop')).toEqual({ stopped: false });
+});
+
 it('exits 2 on wrong usage and 1 on failure', async () => {
   const runs = await Promise.all(
     [['nonsense'], ['daemon', '--framing', 'smoke'], ['show', 'feedface']].map((args) => box.cli(args)),

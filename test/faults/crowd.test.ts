@@ -52,7 +52,9 @@ it('20 clients racing to start and write leave one daemon, each record once, and
   );
   await Promise.all(jobs.map(({ words, write }) => write(box, words)));
 
-  const stored = (await box.capsules()).map(({ userText, assistantText }) => userText || assistantText);
+  const stored = (await box.capsules())
+    .filter(({ source }) => source !== 'checkpoint')
+    .map(({ userText, assistantText }) => userText || assistantText);
   expect(stored.sort()).toEqual(jobs.map(({ words }) => words).sort());
   expect(await box.request('workspaces', {})).toHaveLength(1);
   const { pid } = await box.request('status', {});

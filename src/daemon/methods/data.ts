@@ -33,8 +33,10 @@ function view({ workspace, id }: Found): CapsuleView[] {
 }
 
 export function describeWorkspace({ id, name, root, capsules }: Workspace): WorkspaceInfo {
-  const lastTsMs = [...capsules.entries.values()].reduce((last, { tsMs }) => Math.max(last, tsMs), 0);
-  return { id, name, root, capsules: capsules.entries.size, lastTsMs: lastTsMs || null };
+  const entries = [...capsules.entries.values()];
+  const decisions = entries.filter(({ decidedBy, supersededBy }) => decidedBy && !supersededBy).length;
+  const lastTsMs = entries.reduce((last, { tsMs }) => Math.max(last, tsMs), 0) || null;
+  return { id, name, root, capsules: entries.length, decisions, lastTsMs };
 }
 
 /** The methods that read stored data as it is. */
