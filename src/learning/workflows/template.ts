@@ -2,6 +2,7 @@ import { oneLine } from '../../base/text.ts';
 import type { WorkflowParameter } from '../../protocol/learning-workflows.ts';
 import { commonest, distinct, groupBy, top } from '../tally.ts';
 import type { Step } from './steps.ts';
+import { slug } from './wording.ts';
 
 export interface Template {
   steps: string[];
@@ -102,14 +103,17 @@ function commandOf(runs: [Step, ...Step[]], parameters: Parameters): string {
   const differs = words.findIndex((word, at) => runs.some((run) => run.words[at] !== word));
   const shared = words.slice(0, differs < 0 ? words.length : differs);
   // Runs that start differently, as through two wrappers, have no beginning in common: the usual one stands for all.
-  if (!shared.join(' ').includes(key.split(' ').at(-1) ?? '')) return commandOf([usual[0]], parameters);
+  const verb = key.split(' ').at(-1) ?? '';
+  if (!shared.join(' ').includes(verb)) return commandOf([usual[0]], parameters);
   const rests = runs.map((run) =>
     run.words
       .slice(shared.length)
       .map((word) => shellWord(word))
       .join(' '),
   );
-  const rest = rests.some(Boolean) ? [parameters.placeholder(key === 'git add' ? 'files' : 'arguments', rests)] : [];
+  const rest = rests.some(Boolean)
+    ? [parameters.placeholder(key === 'git add' ? 'files' : `${slug(verb)}-arguments`, rests)]
+    : [];
   return [...shared.map((word) => shellWord(word)), ...rest].join(' ');
 }
 
