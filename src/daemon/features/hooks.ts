@@ -15,16 +15,15 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
   const spool = new SpoolReplay(services, (delivery) => {
     // An agent is at work, and its next prompt should find the models ready.
     if (models.state === 'cold' && !background.stopping.aborted) void models.load();
-    return receiver.receive(delivery, 'history');
+    return receiver.receive(delivery, false);
   });
 
   return {
     methods: {
       async hook(delivery) {
         await spool.catchUp();
-        // A note that nobody is left to hear must not count as given.
         const isAwaited = Date.now() < (delivery.deadlineMs ?? Number.POSITIVE_INFINITY);
-        return { version: VERSION, replies: await receiver.receive(delivery, isAwaited ? 'live' : 'history') };
+        return { version: VERSION, replies: await receiver.receive(delivery, isAwaited) };
       },
       hookActivity: () => state.activity,
     },

@@ -200,8 +200,8 @@ describe('the spool', () => {
   test('is replayed in order before a later hook, past a file that holds no event', async () => {
     const gemini = session('gemini');
     box.write(join(box.home.spool, '1-torn.json'), '{"id":');
-    spool({ ...gemini.delivery('AfterTool', { tool_name: 'glob', tool_response: {} }), tsMs: Date.now() - 1000 });
-    spool({ ...gemini.delivery('BeforeAgent', { prompt: 'Add a cart' }), tsMs: Date.now() - 2000 });
+    spool({ ...gemini.delivery('AfterTool', { tool_name: 'glob', tool_response: {} }), tsMs: Date.now() - 100_000 });
+    spool({ ...gemini.delivery('BeforeAgent', { prompt: 'Add a cart' }), tsMs: Date.now() - 200_000 });
     await gemini.send('AfterAgent', { prompt_response: 'Added.' });
     expect(gemini.events().map(({ type, live }) => [type, live])).toEqual([
       ['prompt', undefined],
@@ -210,6 +210,17 @@ describe('the spool', () => {
       ['turn', true],
     ]);
     expect(spooledFiles(box.home)).toEqual([]);
+  });
+
+  test.each(['never came', 'came too late'])('lets the next prompt bring a brief whose answer %s', async (how) => {
+    const claude = session('claude');
+    await box.cli(['rules', 'add', 'Never commit to master'], { cwd: claude.cwd });
+    const start = claude.delivery('SessionStart');
+    if (how === 'came too late') await box.request('hook', start);
+    spool(start);
+    const hookSpecificOutput = { additionalContext: expect.stringContaining('Never commit to master') };
+    expect(await claude.send('UserPromptSubmit', { prompt: 'Hello' })).toMatchObject([{ hookSpecificOutput }]);
+    expect(await claude.send('UserPromptSubmit', { prompt: 'Add a cart' })).toEqual([]);
   });
 
   test('keeps nothing from an excluded folder', async () => {
@@ -221,7 +232,7 @@ describe('the spool', () => {
   });
 });
 
-test('a delivery whose shim has given up is stored, and its note does not count as given', async () => {
+test('a stop whose shim has given up is stored, and its note does not count as given', async () => {
   const claude = session('claude');
   await claude.send('UserPromptSubmit', { prompt: 'Add a cart', prompt_id: 'p1' });
   await claude.send('PostToolBatch', batch(['Bash', { command: 'npm test' }, `Exit code 1\n${FAILING}`]));

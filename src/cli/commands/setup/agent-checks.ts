@@ -76,7 +76,7 @@ export function shimCheck(home: Home): Check {
   if (!latest) return ok(name, `no errors in the last day${spool}`);
   const detail = `${plural(recent.length, 'error')} in the last day${spool}. The latest: ${latest.replace(/^\S+ /, '')}`;
   const remedy = latest.includes('in time')
-    ? 'Such events are recorded later, without their notes. If it keeps happening, run `waymark daemon stop`.'
+    ? 'Such events are still recorded, but their notes come late. If it keeps happening, run `waymark daemon stop`.'
     : `${path} lists them all.`;
   return warning(name, detail, remedy);
 }

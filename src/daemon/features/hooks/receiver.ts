@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { ZodError } from 'zod';
-import type { Hook, Notice } from '../../../agents/hooks/adapter.ts';
+import type { Hook } from '../../../agents/hooks/adapter.ts';
 import { HOOK_ADAPTERS } from '../../../agents/hooks/adapters.ts';
 import { fields } from '../../../agents/transcripts/fields.ts';
 import { UsageError } from '../../../base/errors.ts';
@@ -11,11 +11,11 @@ import type { Origin } from '../../../protocol/events.ts';
 import type { Delivery, HookKind } from '../../../protocol/hooks.ts';
 import type { JournalEvent, SessionRef } from '../../../protocol/journal.ts';
 import { explain } from '../../../protocol/method.ts';
-import type { Verdict } from '../../../protocol/verdict.ts';
 import type { Services } from '../../feature.ts';
 import type { Intake } from '../../intake.ts';
 import { HookedSession } from './hooked-session.ts';
 import type { StateFile } from './state-file.ts';
+import { noticeOf, Unheard } from './unheard.ts';
 
 /** More than anyone runs at once. */
 const SESSIONS_LIMIT = 64;
@@ -23,8 +23,18 @@ const SESSIONS_LIMIT = 64;
 const RECENT_LIMIT = 2000;
 /** For a caller that names no deadline: as long as the shims wait. */
 const USUAL_WAIT_MS = 750;
-/** One line of a terminal, or two of a narrow one. */
-const LINE_LIMIT = 160;
+/** A note this much overdue still bears on what the agent is doing. */
+const FRESH_MS = 60_000;
+
+/** The hooks whose notes can be given later. A stop cannot be sent back, nor a call denied, after the fact. */
+const DEFERRABLE = new Set<HookKind>(['session-start', 'prompt', 'tool']);
+
+/** What came of a delivery. */
+interface Taken {
+  replies: object[];
+  /** Keeps the notes in the replies for later, when it turns out that the shim had stopped listening. */
+  missed?(): void;
+}
 
 const keyOf = ({ agentKind, agentSessionId }: SessionRef): string => `${agentKind} ${agentSessionId}`;
 
@@ -44,22 +54,21 @@ function translate({ agent, event, payload }: Delivery): { kind: HookKind; hook:
   }
 }
 
-function noticeOf(verdicts: Verdict[]): Notice {
-  const warning = verdicts.find(({ causes }) => !causes.includes('brief'))?.note;
-  return {
-    note: verdicts.map(({ note }) => note).join('\n\n'),
-    deny: verdicts.some(({ deny }) => deny),
-    line: warning ? oneLine(warning, LINE_LIMIT) : undefined,
-  };
+/**
+ * A delivery that nobody waits for is history, unless its note is still worth giving. One from before this daemon
+ * may have been stored by the last, and only history is checked for that; but a second session start does no harm.
+ */
+function originOf({ tsMs }: Delivery, kind: HookKind, isAwaited: boolean): Origin {
+  const isFresh = DEFERRABLE.has(kind) && Date.now() - tsMs < FRESH_MS;
+  return isAwaited || (isFresh && (tsMs > performance.timeOrigin || kind === 'session-start')) ? 'live' : 'history';
 }
 
 /** Turns deliveries into events, and the guard's verdicts into each client's kind of reply. */
 export class Receiver {
-  /** Notes given when the client could not hear them, by session and sub-agent. */
-  readonly unheard = new LRUCache<string, Verdict[]>({ max: SESSIONS_LIMIT });
+  readonly unheard = new Unheard();
   private readonly sessions = new LRUCache<string, HookedSession>({ max: SESSIONS_LIMIT });
-  /** Whether each recent delivery was stored. */
-  private readonly recent = new LRUCache<string, Promise<boolean>>({ max: RECENT_LIMIT });
+  /** Undefined for a delivery that could not be stored. */
+  private readonly recent = new LRUCache<string, Promise<Taken | undefined>>({ max: RECENT_LIMIT });
 
   constructor(
     private readonly services: Services,
@@ -71,42 +80,45 @@ export class Receiver {
     if (!event.late) this.sessions.peek(keyOf(session))?.observe(event);
   }
 
-  async receive(delivery: Delivery, origin: Origin): Promise<object[]> {
-    const names = namesOf(delivery);
-    const earlier = names.map((name) => this.recent.get(name)).find(Boolean);
-    const replies = (async () => (earlier && (await earlier) ? [] : this.take(delivery, origin)))();
-    const stored = replies.then(Boolean, () => false);
-    for (const name of names) this.recent.set(name, stored);
-    return replies;
+  /** `isAwaited`: whether the shim is still there to print the replies. */
+  async receive(delivery: Delivery, isAwaited: boolean): Promise<object[]> {
+    const taken = this.takeOnce(delivery, isAwaited);
+    const settled = taken.catch(() => undefined);
+    for (const name of namesOf(delivery)) this.recent.set(name, settled);
+    return (await taken).replies;
   }
 
-  private async take(delivery: Delivery, origin: Origin): Promise<object[]> {
+  private async takeOnce(delivery: Delivery, isAwaited: boolean): Promise<Taken> {
+    const [own, twin] = namesOf(delivery).map((name) => this.recent.get(name));
+    const earlier = await (own ?? twin);
+    if (!earlier) return this.take(delivery, isAwaited);
+    if (own) earlier.missed?.();
+    return { replies: [] };
+  }
+
+  private async take(delivery: Delivery, isAwaited: boolean): Promise<Taken> {
     const { agent, event, tsMs, deadlineMs = tsMs + USUAL_WAIT_MS } = delivery;
     const { kind, hook } = translate(delivery);
-    if (!hook || isExcluded(hook.directory, this.services.settings().exclude)) return [];
+    if (!hook || isExcluded(hook.directory, this.services.settings().exclude)) return { replies: [] };
     // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
-    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') return [];
+    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') return { replies: [] };
     this.state.arrived(agent, kind, tsMs);
 
     const ref = { agentKind: agent, agentSessionId: hook.agentSessionId };
+    const origin = originOf(delivery, kind, isAwaited);
     const verdicts = await this.session(ref, hook.directory).take(hook, { kind, origin, tsMs, deadlineMs });
-    if (origin === 'history') return [];
-    const said = this.audible(`${keyOf(ref)} ${hook.agentId}`, verdicts, kind, hook.deaf);
-    return said.length > 0 ? HOOK_ADAPTERS[agent].reply(noticeOf(said), kind, event) : [];
-  }
-
-  /** The notes to give now. One that the client would drop waits for the next prompt or tool result. */
-  private audible(listener: string, verdicts: Verdict[], kind: HookKind, deaf = false): Verdict[] {
-    const notes = verdicts.filter(({ note }) => note);
-    if (notes.some(({ deny }) => deny)) return notes;
-    if (deaf) {
-      if (notes.length > 0) this.unheard.set(listener, notes);
-      return [];
+    const notes = origin === 'live' ? verdicts.filter(({ note }) => note) : [];
+    const listener = `${keyOf(ref)} ${hook.agentId}`;
+    if (!isAwaited || (hook.deaf && !notes.some(({ deny }) => deny))) {
+      this.unheard.hold(listener, notes);
+      return { replies: [] };
     }
-    if (kind !== 'prompt' && kind !== 'tool') return notes;
-    const waiting = this.unheard.get(listener) ?? [];
-    this.unheard.delete(listener);
-    return [...waiting, ...notes];
+    if (kind === 'prompt' || kind === 'tool') notes.unshift(...this.unheard.take(listener));
+    if (notes.length === 0) return { replies: [] };
+    return {
+      replies: HOOK_ADAPTERS[agent].reply(noticeOf(notes), kind, event),
+      missed: DEFERRABLE.has(kind) ? () => this.unheard.hold(listener, notes) : undefined,
+    };
   }
 
   private session(ref: SessionRef, current: string): HookedSession {
