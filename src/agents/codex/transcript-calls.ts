@@ -11,12 +11,9 @@ const RUNNING_LIMIT = 64;
 
 /** The tool items of a rollout. A slow command's ending arrives as the result of a later `write_stdin` call. */
 export class CodexCalls {
-  private readonly conversation: Conversation;
   private readonly running = new LRUCache<number, Pick<ClientCall, 'name' | 'input'>>({ max: RUNNING_LIMIT });
 
-  constructor(conversation: Conversation) {
-    this.conversation = conversation;
-  }
+  constructor(private readonly conversation: Conversation) {}
 
   read(item: Fields): void {
     const { calls } = this.conversation;

@@ -1,36 +1,38 @@
 import { join } from 'node:path';
 import { tagged } from '../../base/tagged.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
-import { amount, type Fields, fields, identifier, isFields, prose, text, time } from '../transcripts/fields.ts';
+import { type Fields, fields, identifier, isFields, prose, text, time } from '../transcripts/fields.ts';
 import type { Format } from '../transcripts/format.ts';
-import { excluding } from '../transcripts/tokens.ts';
 import { codexToolCall } from './tools.ts';
 import { CodexCalls } from './transcript-calls.ts';
+import { TokenCounts } from './transcript-usage.ts';
 
 const BOOKKEEPING = new Set<unknown>(['world_state', 'token_usage_record', 'state']);
+
+/** Older clients number their turns, and start again in each session and at each resume. */
+const UUID = /^[\da-f-]{36}$/;
 
 /** The first rollouts had a bare header and bare items, where later ones wrap each in `{type, payload}`. */
 const isBareHeader = (entry: Fields): boolean => 'instructions' in entry && 'id' in entry && 'timestamp' in entry;
 
 class Rollout {
-  private readonly conversation: Conversation;
-  private readonly path: string;
   private readonly calls: CodexCalls;
+  private readonly counts = new TokenCounts();
   private hasHeader = false;
   private providerId: string | undefined;
   private modelId: string | undefined;
   private turnId: string | undefined;
   /** Whether this turn was already read in the session that this one was forked from. */
   private isCopy = false;
-  private totalTokens: number | undefined;
   /** Newer clients count a request's tokens only after the results of the calls that it made. */
   private lastResults = 0;
   /** Which of the two events that can announce a prompt this rollout uses. */
   private promptEvent: unknown;
 
-  constructor(conversation: Conversation, path: string) {
-    this.conversation = conversation;
-    this.path = path;
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly path: string,
+  ) {
     this.calls = new CodexCalls(conversation);
   }
 
@@ -63,7 +65,7 @@ class Rollout {
   private event(event: Fields): void {
     const item = fields(event.item);
     if (event.type === 'task_started') {
-      this.turnId = identifier(event.turn_id);
+      this.turnId = UUID.exec(prose(event.turn_id))?.[0];
       this.isCopy = this.turnId !== undefined && !this.conversation.isNew(`codex:${this.turnId}`);
     }
     if (event.type === 'token_count') this.tokens(fields(event.info));
@@ -81,24 +83,15 @@ class Rollout {
     this.conversation.prompt({ text: written, turnId: this.turnId, sourcePointer });
   }
 
-  /** The event is repeated when only the rate limits have changed; its running total tells. */
   private tokens(info: Fields): void {
-    const total = amount(fields(info.total_token_usage).total_tokens);
-    const last = info.last_token_usage;
-    if (!isFields(last) || (total !== undefined && total === this.totalTokens)) return;
-    this.totalTokens = total;
+    const { conversation, providerId, modelId } = this;
+    const requests = this.counts.requests(info);
     if (this.isCopy) return;
-    this.conversation.request(this.conversation.makeId(), {
-      providerId: this.providerId,
-      modelId: this.modelId,
-      tokensInput: excluding(last.input_tokens, last.cached_input_tokens, last.cache_write_input_tokens),
-      tokensOutput: excluding(last.output_tokens, last.reasoning_output_tokens),
-      tokensReasoning: amount(last.reasoning_output_tokens),
-      tokensCacheRead: amount(last.cached_input_tokens),
-      tokensCacheWrite: amount(last.cache_write_input_tokens),
-    });
-    this.conversation.outbox.moveAhead(this.lastResults);
-    this.lastResults = 0;
+    for (const usage of requests) {
+      conversation.request(conversation.makeId(), { providerId, modelId, ...usage });
+      conversation.outbox.moveAhead(this.lastResults);
+    }
+    if (requests.length > 0) this.lastResults = 0;
   }
 
   private compacted(): void {

@@ -22,11 +22,17 @@ const OWN_NAMES = new Map([
 ]);
 const EXIT_LINE = /^<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>$/m;
 
+/** Old clients had one editor tool, whose `command` says which of today's tools it stands for. */
+function ownName(name: string, input: unknown): string {
+  if (name !== 'str_replace_editor') return OWN_NAMES.get(name) ?? name;
+  return fields(input).command === 'view' ? 'view' : 'edit';
+}
+
 /** `result` is a hook's `toolResult` in either spelling, a transcript's `result` or `error`, or plain text. */
 export function copilotToolCall(call: ClientCall): ToolCall {
   // Older clients send the arguments as JSON text; a patch is text that is not JSON.
   const input = typeof call.input === 'string' ? (parseJson(call.input) ?? call.input) : call.input;
-  const request = requestOf({ ...call, name: OWN_NAMES.get(call.name) ?? call.name, input }, KINDS);
+  const request = requestOf({ ...call, name: ownName(call.name, input), input }, KINDS);
   if (!hasRun(call)) return request;
   const result = fields(call.result);
   const output =

@@ -21,13 +21,10 @@ function usageOf(modelId: string | undefined, counts: Fields): Usage {
 
 /** New clients record each request. Older ones record output per message, and the rest as totals at shutdown. */
 export class CopilotUsage {
-  private readonly conversation: Conversation;
   private readonly reported = new Map<string | undefined, Usage>();
   private hasRecords = false;
 
-  constructor(conversation: Conversation) {
-    this.conversation = conversation;
-  }
+  constructor(private readonly conversation: Conversation) {}
 
   record(id: string, counts: Fields): void {
     this.hasRecords = true;

@@ -4,15 +4,13 @@ import { clip } from '../../base/text.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import type { Usage } from '../../protocol/usage.ts';
+import { fitted, TEXT_LIMIT } from './fit.ts';
 import type { Format } from './format.ts';
 import { OpenCalls } from './open-calls.ts';
 import { Outbox } from './outbox.ts';
 import { type Place, placeOf, usableFolder } from './place.ts';
 import type { Reading } from './reading.ts';
-import { TEXT_LIMIT, TurnDraft } from './turn-draft.ts';
-
-/** With a full-length output, a call then still fits in one request to the daemon. */
-const ARGUMENT_LIMIT = TEXT_LIMIT / 4;
+import { TurnDraft } from './turn-draft.ts';
 
 type Envelope = Pick<AgentEvent, 'directory' | 'agentKind' | 'agentSessionId' | 'agentId' | 'tsMs'>;
 
@@ -25,34 +23,28 @@ export interface Prompt {
   sourcePointer: string;
 }
 
-function bounded(text: string | undefined, limit: number): string | undefined {
-  return text && clip(text, limit);
-}
-
 /** Turns what a transcript says happened into events. Every agent's reader speaks to one of these. */
 export class Conversation {
-  readonly reading: Reading;
   readonly outbox = new Outbox();
   readonly calls: OpenCalls;
-  /** Changed only through `enter`. */
-  sessionId: string;
   branch: string | undefined;
   /** The sub-agent that the current entry belongs to. */
   agentId: string | undefined;
   tsMs = 0;
-  private readonly agentKind: string;
   private place: Place | undefined;
   private turn: TurnDraft | undefined;
   private turnId: string | undefined;
   private lastEventMs = 0;
   private replyMs = 0;
-  private madeIds = 0;
+  private made = { tsMs: 0, count: 0 };
 
-  constructor({ agentKind, toolCall }: Pick<Format, 'agentKind' | 'toolCall'>, sessionId: string, reading: Reading) {
-    this.agentKind = agentKind;
-    this.sessionId = sessionId;
-    this.reading = reading;
-    this.calls = new OpenCalls(this, toolCall);
+  constructor(
+    private readonly format: Pick<Format, 'agentKind' | 'toolCall'>,
+    /** Changed only through `enter`. */
+    public sessionId: string,
+    readonly reading: Reading,
+  ) {
+    this.calls = new OpenCalls(this, format.toolCall);
   }
 
   /** A session stays in the folder where it began, wherever the agent and its sub-agents go from there. */
@@ -80,9 +72,10 @@ export class Conversation {
     this.tsMs = tsMs ?? this.tsMs;
   }
 
-  /** An id for something that has none, the same each time the file is read. */
+  /** An id for something that has none, the same wherever the reading of the file began. */
   makeId(): string {
-    return hash(this.agentId, this.tsMs, this.madeIds++);
+    this.made = { tsMs: this.tsMs, count: this.made.tsMs === this.tsMs ? this.made.count + 1 : 0 };
+    return hash(this.agentId, this.tsMs, this.made.count);
   }
 
   /** Opens a turn if a person wrote the prompt. Work after any other prompt stays with the open turn. */
@@ -119,17 +112,7 @@ export class Conversation {
   }
 
   tool(call: ToolCall): void {
-    const { rebase } = this.where();
-    const fitted = {
-      ...call,
-      path: call.path && rebase(call.path),
-      paths: call.paths?.map(rebase),
-      command: bounded(call.command, ARGUMENT_LIMIT),
-      oldText: bounded(call.oldText, ARGUMENT_LIMIT),
-      newText: bounded(call.newText, ARGUMENT_LIMIT),
-      output: bounded(call.output, TEXT_LIMIT),
-    };
-    this.emit({ ...this.envelope(), type: 'tool', call: fitted });
+    this.emit({ ...this.envelope(), type: 'tool', call: fitted(call, this.where()) });
   }
 
   request(id: string, usage: Usage): void {
@@ -185,14 +168,14 @@ export class Conversation {
 
   private where(): Place {
     const { workspace, fallbackDirectory } = this.reading.options;
-    return this.place ?? placeOf(fallbackDirectory ?? `/unknown/${this.agentKind}`, workspace);
+    return this.place ?? placeOf(fallbackDirectory ?? `/unknown/${this.format.agentKind}`, workspace);
   }
 
   private envelope(): Envelope {
     const { agentId, tsMs } = this;
     return {
       directory: this.where().directory,
-      agentKind: this.agentKind,
+      agentKind: this.format.agentKind,
       agentSessionId: this.sessionId,
       agentId,
       tsMs,

@@ -10,14 +10,12 @@ export class Entries {
   /** Unset until the format is known. */
   conversation: Conversation | undefined;
   readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
-  private readonly path: string;
-  private readonly reading: Reading;
   private read: EntryReader | undefined;
 
-  constructor(path: string, reading: Reading) {
-    this.path = path;
-    this.reading = reading;
-  }
+  constructor(
+    private readonly path: string,
+    private readonly reading: Reading,
+  ) {}
 
   /** Null stands for a line that was too long to hold. */
   addLine(line: string | null): void {

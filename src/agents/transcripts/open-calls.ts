@@ -19,14 +19,12 @@ interface OpenCall {
 
 /** Joins calls to their results, which transcripts record apart and in any order. */
 export class OpenCalls {
-  private readonly conversation: Conversation;
-  private readonly toolCall: (call: ClientCall) => ToolCall;
   private open: OpenCall[] = [];
 
-  constructor(conversation: Conversation, toolCall: (call: ClientCall) => ToolCall) {
-    this.conversation = conversation;
-    this.toolCall = toolCall;
-  }
+  constructor(
+    private readonly conversation: Conversation,
+    private readonly toolCall: (call: ClientCall) => ToolCall,
+  ) {}
 
   find(reference: unknown): ClientCall | undefined {
     return this.open.find((open) => open.reference === reference)?.call;

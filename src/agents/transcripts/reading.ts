@@ -23,11 +23,11 @@ export interface ReadingOptions {
 }
 
 export class NotATranscript extends UserError {
-  readonly reason: string;
-
-  constructor(path: string, reason: string) {
+  constructor(
+    path: string,
+    readonly reason: string,
+  ) {
     super(`${path}: ${reason}`);
-    this.reason = reason;
   }
 }
 
@@ -39,16 +39,13 @@ export function entryKey(id: string | undefined, tsMs: number | undefined, conte
 
 /** What the files of one import share, so that history which a fork copied counts once. */
 export class Reading {
-  readonly options: ReadingOptions;
   readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
   /** The folder in which each session began. */
   readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
   bytesRead = 0;
   private readonly seen = new LRUCache<string, string>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
 
-  constructor(options: ReadingOptions = {}) {
-    this.options = options;
-  }
+  constructor(readonly options: ReadingOptions = {}) {}
 
   count(more: PassedOver): void {
     this.passedOver.unknownEntries += more.unknownEntries;

@@ -18,13 +18,10 @@ interface Position {
 
 /** Follows a transcript that a client is still writing. */
 export class TranscriptTail {
-  private readonly path: string;
   private position: Position | undefined;
   private lastRead: Promise<unknown> = Promise.resolve();
 
-  constructor(path: string) {
-    this.path = path;
-  }
+  constructor(private readonly path: string) {}
 
   /**
    * The events that are new since the last read, then the open turn as it stands: its `stop`, if it has a final

@@ -1,15 +1,14 @@
 import { clip } from '../../base/text.ts';
 import type { AgentEventOf } from '../../protocol/events.ts';
 import { addUsage, type Usage } from '../../protocol/usage.ts';
+import { TEXT_LIMIT } from './fit.ts';
 
-/** Two such texts fit in one request to the daemon even if every character needs escaping. */
-export const TEXT_LIMIT = 1_000_000;
 /** Only a turn's latest requests are ever revised; earlier ones are folded into a sum. */
 const OPEN_REQUESTS = 64;
 /** More than any person would look through. */
 const PATHS_LIMIT = 500;
 
-export type TurnEvent = AgentEventOf<'turn'>;
+type TurnEvent = AgentEventOf<'turn'>;
 
 function appended(text: string, more: string): string {
   return text ? clip(`${text}\n\n${more}`, TEXT_LIMIT) : clip(more, TEXT_LIMIT);
@@ -20,14 +19,11 @@ export class TurnDraft {
   /** What the agent has said since its last tool call, which is its final reply if nothing follows. */
   reply = '';
   hasStopped = false;
-  private readonly turn: TurnEvent;
   private readonly paths = new Set<string>();
   private readonly requests = new Map<string, Usage>();
   private earlierUsage: Usage | undefined;
 
-  constructor(opening: TurnEvent) {
-    this.turn = opening;
-  }
+  constructor(private readonly turn: TurnEvent) {}
 
   hear(text: string): void {
     this.turn.userText = appended(this.turn.userText, text);

@@ -8,8 +8,9 @@ const meta = (id: string, more: object = {}): object => ({
 const event = (type: string, more: object = {}): object => ({ type: 'event_msg', payload: { type, ...more } });
 const item = (type: string, more: object): object => ({ type: 'response_item', payload: { type, ...more } });
 const message = (role: string, text: string): object => item('message', { role, content: [{ text }] });
-const asks = (turn_id: string, text: string): object[] => [
-  event('task_started', { turn_id }),
+const turnId = (name: string): string => name.padStart(36, '0');
+const asks = (turn: string, text: string): object[] => [
+  event('task_started', { turn_id: turnId(turn) }),
   message('user', text),
   event('user_message', { message: text }),
 ];
@@ -32,7 +33,7 @@ test('each request comes once and before its calls, though it is recorded after 
   const entries = [
     meta('s'),
     message('user', '# AGENTS.md instructions for /home/dev/shop'),
-    ...asks('t1', 'Fix it'),
+    ...asks('a1', 'Fix it'),
     ...call('a', 'exec_command', { cmd: 'npm test' }, 'Wall time: 1 seconds\nProcess exited with code 1\nOutput:\nno'),
     tokens(950),
     tokens(950),
@@ -47,9 +48,21 @@ test('each request comes once and before its calls, though it is recorded after 
     { name: 'Bash', command: 'ls', output: 'cart.ts', exitCode: 0 },
   ]);
   expect(events.at(-1)).toMatchObject({
-    turnKey: 't1',
+    turnKey: turnId('a1'),
     usage: { tokensInput: 1000, tokensCacheRead: 800, tokensOutput: 60, tokensReasoning: 40 },
   });
+});
+
+test('a request that shows only in the running total is counted', async () => {
+  const count = (total: number): object =>
+    event('token_count', {
+      info: {
+        total_token_usage: { input_tokens: total, total_tokens: total },
+        last_token_usage: { input_tokens: 100 },
+      },
+    });
+  const events = await eventsIn(fileOf(rollout([meta('s'), count(100), count(270)])));
+  expect(only('request', events).map(({ usage }) => usage.tokensInput)).toEqual([100, 70, 100]);
 });
 
 test('the ending of a slow command is reported with that command', async () => {
@@ -65,19 +78,25 @@ test('the ending of a slow command is reported with that command', async () => {
 
 test('a prompt typed during a turn gets a key of its own', async () => {
   const steer = event('user_message', { message: 'Use pnpm' });
-  const turns = only('turn', await eventsIn(fileOf(rollout([meta('s'), ...asks('t1', 'Install'), steer]))));
+  const turns = only('turn', await eventsIn(fileOf(rollout([meta('s'), ...asks('a1', 'Install'), steer]))));
   expect(turns.map((turn) => turn.userText)).toEqual(['Install', 'Use pnpm']);
-  expect(turns[1]?.turnKey).not.toBe('t1');
+  expect(turns[1]?.turnKey).not.toBe(turnId('a1'));
+});
+
+test('turns that an older client numbered afresh after a resume are all kept', async () => {
+  const numbered = [event('task_started', { turn_id: '1' }), event('user_message', { message: 'Go on' })];
+  const turns = only('turn', await eventsIn(fileOf(rollout([meta('s'), ...numbered, ...numbered]))));
+  expect(new Set(turns.map((turn) => turn.turnKey)).size).toBe(2);
 });
 
 test('a fork does not repeat turns, and a sub-agent is filed under its parent', async () => {
-  const shared = [...asks('t1', 'Choose a queue'), message('assistant', 'SQS.'), tokens(950)];
+  const shared = [...asks('a1', 'Choose a queue'), message('assistant', 'SQS.'), tokens(950)];
   const source = { subagent: { thread_spawn: { parent_thread_id: 'main' } } };
   const events = await eventsIn(
     folderOf({
       'a.jsonl': rollout([meta('main'), ...shared]),
-      'b.jsonl': rollout([meta('fork'), meta('main'), ...shared, ...asks('t2', 'Try Redis')]),
-      'c.jsonl': rollout([meta('scout', { source }), ...asks('t3', 'Search'), tokens(950)]),
+      'b.jsonl': rollout([meta('fork'), meta('main'), ...shared, ...asks('a2', 'Try Redis')]),
+      'c.jsonl': rollout([meta('scout', { source }), ...asks('a3', 'Search'), tokens(950)]),
     }),
   );
   expect(only('turn', events).map((turn) => turn.agentSessionId)).toEqual(['main', 'fork']);
