@@ -3,11 +3,10 @@ import { resolve } from 'node:path';
 import { findHistory, findTranscripts, type Source } from '../../../agents/transcripts/find.ts';
 import { readBatches } from '../../../agents/transcripts/read.ts';
 import { NotATranscript, Reading } from '../../../agents/transcripts/reading.ts';
-import { UsageError, UserError } from '../../../base/errors.ts';
+import { messageOf, UsageError, UserError } from '../../../base/errors.ts';
 import { plural } from '../../../base/text.ts';
 import { daemon, type OutputOptions } from '../../action.ts';
 import { type Progress, print, progress, warn } from '../../output.ts';
-import { renderFindings } from './findings.ts';
 import { type ImportReport, renderReport, reportOf, type SkippedFile } from './report.ts';
 import { Uploader } from './uploader.ts';
 
@@ -68,6 +67,15 @@ function nameSkipped(files: SkippedFile[]): void {
     warn(`Skipped ${plural(files.length - NAMED_FILES, 'more file')}; --json lists them.`);
 }
 
+/** The import has succeeded by now, whatever becomes of this. */
+async function showFindings(workspaceIds: string[]): Promise<void> {
+  const { renderFindings } = await import('./findings.ts');
+  await renderFindings(workspaceIds).then(
+    (findings) => process.stdout.write(`\n${findings}\n`),
+    (error: unknown) => warn(`Could not sum up the history: ${messageOf(error)}`),
+  );
+}
+
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
   const isOwnHistory = paths.length === 0;
   const reading = new Reading({
@@ -81,5 +89,5 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
   nameSkipped(report.skippedFiles);
   print(options, report, renderReport);
   if (report.files === 0 && !isOwnHistory) throw new UserError(`No transcript in ${paths.join(', ')}.`);
-  if (!options.json && report.turns > 0) print({}, await renderFindings(report.workspaceIds), (text) => text);
+  if (!options.json && report.turns > 0) await showFindings(report.workspaceIds);
 }
