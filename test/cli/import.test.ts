@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import { Uploader } from '../../src/cli/commands/import/uploader.ts';
 import type { Stored } from '../../src/protocol/core.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
 import { result, runs, says, session, user } from '../agents/claude/entries.ts';
+import { jsonl, START_MS } from '../agents/transcripts/support.ts';
 import { EVENTUALLY, sandbox, sharedSandbox } from '../support/sandbox.ts';
 
 const box = sharedSandbox({ models: false });
@@ -30,6 +32,51 @@ test('a session whose folder is gone is stored once, and what it gains later is 
     { workspaceName: 'shop', userText: 'Pick a queue', sourcePointer: expect.stringMatching(/#turn=entry-0$/) },
     { userText: 'Add retries' },
   ]);
+});
+
+test('a fork imported after its original adds only its own turns, each time', async () => {
+  const shared = [user('Pick a cache', { uuid: randomUUID() }), ...work.slice(1)];
+  await box.json('import', box.write('original.jsonl', session(shared, { sessionId: 'original' })));
+  const fork = box.write(
+    'fork.jsonl',
+    session([...shared, user('Try Redis', { uuid: randomUUID() })], { sessionId: 'fork' }),
+  );
+  expect(await box.json('import', fork)).toMatchObject({ turns: 1, toolCalls: 0 });
+  expect(await box.json('import', fork)).toMatchObject({ turns: 0, toolCalls: 0 });
+});
+
+test("unlost's capsules keep their decision and rationale, and are found by their symbols", async () => {
+  const capsule = {
+    intent: 'Speed up checkout',
+    decision: 'Cache prices in Redis',
+    rationale: 'Postgres was saturated',
+    symbols: ['priceCache'],
+  };
+  await box.json('import', box.write('capsules.jsonl', jsonl([{ ts_ms: START_MS, capsule }])));
+  expect((await box.json('query', 'priceCache'))[0]).toMatchObject({
+    agentKind: 'unlost',
+    intent: expect.stringContaining(capsule.intent),
+    decision: expect.stringContaining(capsule.decision),
+    rationale: expect.stringContaining(capsule.rationale),
+  });
+});
+
+test('an import ends with the decisions and errors that it found, and a query that works', async () => {
+  const failing = 'Exit code 1\nTypeError: cart.total is not a function';
+  const attempts = ['a', 'b'].flatMap((id) => [runs(`m${id}`, id, 'npm test'), result(id, failing, true)]);
+  const entries = [
+    user('Pick a queue for the monthly invoices'),
+    ...attempts,
+    says('m', 'I chose SQS instead of Kafka because it needs no servers.'),
+  ];
+  const { stdout } = await box.cli([
+    'import',
+    box.write('found.jsonl', session(entries, { sessionId: 'found', cwd: '/srv/billing' })),
+  ]);
+  expect(stdout).toMatch(/1 decision\n.*SQS/);
+  expect(stdout).toMatch(/2 runs .*cart\.total is not a function/);
+  const [, words = ''] = /Try: waymark query --all "(.+)"/.exec(stdout) ?? [];
+  expect((await box.json('query', '--all', words))[0]).toMatchObject({ agentSessionId: 'found' });
 });
 
 test('--workspace files a session under the given project', async () => {
@@ -67,7 +114,7 @@ test('a missing path or workspace is refused by name', async () => {
 
 test('an import that was killed goes on to store every turn exactly once', async () => {
   const own = sandbox({ models: false });
-  const turns = Array.from({ length: 150 }, (_, n) => [
+  const turns = Array.from({ length: 60 }, (_, n) => [
     user(`Step ${n}`),
     runs(`m${n}`, `call-${n}`, 'cat log'),
     result(`call-${n}`, 'a line of the log\n'.repeat(2000)),

@@ -15,6 +15,7 @@ import {
 import { children, dataHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
 import { Reading } from '../transcripts/reading.ts';
+import { separateCounts } from '../transcripts/tokens.ts';
 import { opencodeToolCall } from './tools.ts';
 
 const KNOWN_PART =
@@ -43,11 +44,7 @@ function readAssistant(conversation: Conversation, info: Fields, parts: Fields[]
       providerId: identifier(info.providerID),
       modelId: identifier(info.modelID),
       cost: amount(info.cost),
-      tokensInput: amount(tokens.input),
-      tokensOutput: amount(tokens.output),
-      tokensReasoning: amount(tokens.reasoning),
-      tokensCacheRead: amount(fields(tokens.cache).read),
-      tokensCacheWrite: amount(fields(tokens.cache).write),
+      ...separateCounts(tokens),
     });
   }
   if (info.summary === true) return;

@@ -19,6 +19,7 @@ import {
 } from '../transcripts/fields.ts';
 import { children, configHome, dataHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
+import { separateCounts } from '../transcripts/tokens.ts';
 
 const POINTER_LIMIT = 4096;
 
@@ -48,16 +49,11 @@ function replyOf(capsule: Fields): string {
 }
 
 function readUsage(conversation: Conversation, id: string, usage: Fields): void {
-  const tokens = fields(usage.tokens);
   conversation.request(id, {
     providerId: identifier(usage.provider_id),
     modelId: identifier(usage.model_id),
     cost: amount(usage.cost),
-    tokensInput: amount(tokens.input),
-    tokensOutput: amount(tokens.output),
-    tokensReasoning: amount(tokens.reasoning),
-    tokensCacheRead: amount(fields(tokens.cache).read),
-    tokensCacheWrite: amount(fields(tokens.cache).write),
+    ...separateCounts(fields(usage.tokens)),
   });
 }
 

@@ -42,7 +42,10 @@ export async function renderFindings(workspaceIds: string[]): Promise<string> {
     daemon.request('cost', { ...scope, limit: 1 }),
   ]);
   const decisions = workspaces.reduce((sum, workspace) => sum + workspace.decisions, 0);
-  const decided = latest.filter(({ decidedBy, supersededBy }) => decidedBy && !supersededBy);
+  // A decision that came with its reason makes the better example.
+  const decided = latest
+    .filter(({ decidedBy, supersededBy }) => decidedBy && !supersededBy)
+    .sort((a, b) => Number(b.rationale !== '') - Number(a.rationale !== ''));
   return paragraphs(
     section(plural(decisions, 'decision'), examples(decided.map(({ tsMs, decision }) => ({ tsMs, text: decision })))),
     section(`${plural(rules.length, 'standing rule')} (waymark rules --all)`, examples(rules.toReversed())),
