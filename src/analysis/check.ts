@@ -14,9 +14,9 @@ const KINDS: CheckResult['kind'][] = ['test', 'types', 'lint', 'build', 'run'];
 
 /** Tallies of failures. The group is the number. */
 const TALLIES = [
-  /(?:^|[,|;:=] +)(\d+) (?:tests? |specs? |examples? )?(?:failed|failing|failures?|fail)(?=$|[,.;|]| +(?:[|(]|in |out of))/i,
+  /(?:^|[,|;:=] +|^Tests +)(\d+) (?:tests? |specs? |examples? )?(?:failed|failing|failures?|fail)(?=$|[,.;|]| +(?:[|(]|in |out of))/i,
   /(?:^|[,(=] *|^Found |^✖ )(\d+) (?:errors?|issues?|diagnostics?)(?=$|[,.:)]| +(?:\(|in |generated))/,
-  /^(?:FAILED \(|Tests run: \d+, |Failed! +- ).*?(?:failures|errors|failed)(?:=|: +)([1-9]\d*)/i,
+  /^(?:FAILED \(|(?:\[\w+\] )?Tests run: \d+, |Failed! +- ).*?(?:failures|errors|failed)(?:=|: +)([1-9]\d*)/i,
   /^[#ℹ] fail (\d+)$/,
   /due to (\d+) previous errors?/,
 ];

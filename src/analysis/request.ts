@@ -37,6 +37,7 @@ const REPORTS_FAILURE =
   /(?:n't|\bnot) (?:seem to )?work(?:ing)?\b|\b(?:is|are|'s|now) (?:broken|failing)\b|\b(?:build|tests?|deploy\w*|it)\W? (?:fail(?:s|ed)|crash(?:es|ed))\b/i;
 const EXASPERATED =
   /\b(?:ugh+|argh+|wtf|ffs|damn\w*|fuck\w*|frustrat(?:ed|ing)|infuriating|ridiculous|how many times|(?:sick|tired) of|fed up|in circles|driving me|(?:so|is|really) annoying|you keep|I(?:'ve)? already told you|for the (?:\w+(?:rd|th)|last) time)\b|\bwhy (?:is|does|are|do) .{0,60}\bstill\b|\b(?:seriously|come on)[,.!?]/i;
+const PLEASED = /\b(?:thanks|thank you|great|perfect|nice|awesome|love|finally|works now)\b/i;
 const SHOUTS = /\b(?:STILL|AGAIN|NOT|STOP)\b|[!?]!|!\?/;
 
 /** Reads a prompt, with what the models made of it if they were ready. Undefined if no person wrote it. */
@@ -51,6 +52,7 @@ export function readRequest(
   const persists = PERSISTS.test(said);
   const complains = persists || COMPLAINS.test(said) || (reading.pushback === true && said !== '');
   const upset = reading.emotion?.label === 'anger' || reading.emotion?.label === 'frustration';
+  const heated = EXASPERATED.test(said) || (upset && said !== '');
   return {
     text,
     wordCount: text.split(/\s+/).length,
@@ -60,6 +62,6 @@ export function readRequest(
     complains,
     reportsFailure: REPORTS_FAILURE.test(said),
     persists,
-    frustrated: EXASPERATED.test(said) || (upset && said !== '') || (complains && SHOUTS.test(said)),
+    frustrated: (heated && (complains || !PLEASED.test(said))) || (complains && SHOUTS.test(said)),
   };
 }

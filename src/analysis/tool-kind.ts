@@ -19,6 +19,7 @@ const NAMES: [RegExp, ToolKind][] = [
     'search',
   ],
   [/^(?:task|agent|subagent|spawnagent|delegate)$/, 'delegate'],
+  [/^(?:mcp|web|todo|kill)\w*$|^\w*(?:output|fetch|skill)$/, 'other'],
 ];
 
 /** A call's kind: the client's word for it, or else what its name and arguments suggest. */
@@ -30,7 +31,7 @@ export function kindOf(call: ToolCall): ToolKind {
   if (named) return named;
   if (call.newText !== undefined) return 'edit';
   if (call.path !== undefined && call.command === undefined) return 'other';
-  if (name.startsWith('mcp_')) return 'other';
+
   // In the short form, the name is the command.
   const [command] = splitShell(name);
   const looksRun = call.command !== undefined || call.exitCode !== undefined || SHORT_FORM.test(call.output ?? '');

@@ -2,6 +2,7 @@ import { episodeKey } from '../keys.ts';
 import { callText } from '../phrases.ts';
 import { isPolling } from '../polling.ts';
 import type { Detector } from '../scene.ts';
+import { changeOf, undoes } from '../state/change.ts';
 import type { Step } from '../state/step.ts';
 
 /** Longer rounds than these are a procedure and not a twitch. */
@@ -12,7 +13,7 @@ const ROUNDS = 3;
 const isSame = (a: Step, b: Step | undefined): boolean =>
   a.print !== '' && a.print === b?.print && a.call.outputHash === b.call.outputHash;
 
-function roundIn(window: Step[]): Step[] | undefined {
+export function roundIn(window: Step[]): Step[] | undefined {
   const period = PERIODS.find((length) => {
     const stretch = window.slice(-length * ROUNDS);
     return stretch.length === length * ROUNDS && stretch.slice(length).every((step, at) => isSame(step, stretch[at]));
@@ -26,6 +27,9 @@ export const cycle: Detector = ({ event, agent, session }) => {
   const round = roundIn(agent.window);
   const prints = [...new Set(round?.map(({ print }) => print))].sort();
   if (!round || prints.length < 2 || round.some((step) => isPolling(step, session.turn.request))) return undefined;
+  // An edit and its reverse are told as such, by another detector.
+  const changes = round.flatMap((step) => changeOf(step) ?? []);
+  if (changes.some((change) => changes.some((other) => undoes(change, other)))) return undefined;
   const facts = `The same ${round.length} calls have gone round ${ROUNDS} times with the same results: ${round.map(({ call }) => callText(call)).join(', ')}`;
   return {
     cause: 'loop',

@@ -24,17 +24,21 @@ function isAbout(request: Request, turn: Turn): boolean {
 
 const objects = ({ request }: Turn): boolean => request?.complains === true || request?.frustrated === true;
 
-/** The earlier turns on a request's topic, oldest first. A bare "still broken" is about the turn before it. */
+/** A bare "still broken" has no subject of its own: it is about the turn before it. */
+function followsOn(request: Request | undefined, turn: Turn): boolean {
+  if (!request?.complains) return false;
+  return (request.symbols.size === 0 && (request.persists || request.topic.size <= 1)) || isAbout(request, turn);
+}
+
+/** The earlier turns on a request's topic, oldest first. */
 function thread(request: Request, earlier: Turn[]): Turn[] {
   const turns: Turn[] = [];
-  let follower: Request | undefined = request;
-  for (const turn of earlier.toReversed()) {
-    const leans: boolean =
-      follower?.complains === true && follower.symbols.size === 0 && (follower.persists || follower.topic.size <= 1);
-    const belongs: boolean =
-      leans || isAbout(request, turn) || (follower?.complains === true && isAbout(follower, turn));
-    if (belongs) turns.unshift(turn);
-    follower = belongs ? turn.request : undefined;
+  for (const [at, turn] of [...earlier.entries()].reverse()) {
+    const next = earlier[at + 1];
+    const adjoins = next !== undefined && next === turns[0];
+    const follower = next ? next.request : request;
+    const sameFiles = adjoins && request.frustrated && shared(filesIn(turn), new Set(filesIn(next))).length > 0;
+    if (isAbout(request, turn) || sameFiles || ((adjoins || !next) && followsOn(follower, turn))) turns.unshift(turn);
   }
   return turns;
 }

@@ -12,16 +12,16 @@ const SMALL_REQUEST_WORDS = 30;
 const UNRELATED_FILES = 8;
 const FOLDERS = 3;
 const SMALL =
-  /\b(?:typo|small|quick|tiny|minor|simple|one[- ]line\w*|tweak|just|only)\b|^\W*(?:(?:please|can you|could you) )?(?:fix|change|correct|bump|set|update) (?:the|a|this)\b/i;
+  /\b(?:typo|small|quick|tiny|minor|simple|one[- ]line\w*|tweak|just|only|a bit|slightly)\b|^\W*(?:(?:please|can you|could you) )?(?:fix|change|correct|bump|set|update) (?:the|a|this)\b/i;
 const BROAD =
-  /\b(?:all|every\w*|each|across|whole|entire|throughout|refactor\w*|rename|migrat\w+|upgrade|implement\w*|plan|rest|these|those|them|comments|issues|errors|tests|build|lint|go ahead|do it)\b/i;
+  /\b(?:all|every\w*|each|across|whole|entire|throughout|refactor\w*|migrat\w+|upgrade|implement\w*|plan|rest|these|those|them|comments|issues|errors|tests|build|lint|go ahead|do it)\b/i;
 
 /** A small request has grown into edits across many unrelated files. */
 export const unboundedHorizon: Detector = ({ event, session }) => {
   const { request, changes, seq } = session.turn;
   if (event.type !== 'tool' || event.call.editedPaths.length === 0 || !request) return undefined;
-  if (request.wordCount > SMALL_REQUEST_WORDS || !SMALL.test(request.text) || BROAD.test(request.text))
-    return undefined;
+  const isNarrow = SMALL.test(request.text) || request.paths.some((path) => posix.extname(path) && !isProseFile(path));
+  if (request.wordCount > SMALL_REQUEST_WORDS || !isNarrow || BROAD.test(request.text)) return undefined;
   const edited = filesOf(changes);
   if (edited.length < UNRELATED_FILES) return undefined;
   const files = edited.filter(

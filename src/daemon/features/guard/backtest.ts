@@ -21,7 +21,7 @@ interface Recording {
 }
 
 /** Stands in for a log, and writes nothing. */
-class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
+export class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
   put(...records: T[]): void {
     for (const record of records) this.set(record.id, record);
   }
