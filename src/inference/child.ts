@@ -1,9 +1,15 @@
 // The inference child: it holds one model and answers the daemon's requests in the order they come.
 import { messageOf } from '../base/errors.ts';
+import { ownWords } from '../base/own-words.ts';
+import { sha256Of } from './download.ts';
+import { Heads } from './heads/heads.ts';
+import { DEFAULT_ENCODER, PINNED } from './manifest.ts';
 import type { Operations, Reply, Request } from './messages.ts';
 import { Transformer } from './transformer.ts';
 
 let model: Transformer;
+let heads: Heads;
+let isDefaultEncoder = false;
 
 async function inTurn<Result>(texts: string[], run: (text: string) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
@@ -12,17 +18,20 @@ async function inTurn<Result>(texts: string[], run: (text: string) => Promise<Re
 }
 
 const operations: Operations = {
-  async open(files) {
+  async open(files, role) {
     model = await Transformer.open(files);
+    if (role === 'reranker') return true;
+    heads = new Heads();
+    isDefaultEncoder = (await sha256Of(files.weights)) === PINNED.get(DEFAULT_ENCODER)?.weights.sha256;
     // The first pass is several times slower than the rest, and no prompt should pay for it.
-    await model.embed('warm up');
+    await operations.read('Warm up.');
     return true;
   },
-  read: async (text) => ({
-    vector: await model.embed(text),
-    emotion: { label: 'neutral', valence: 0, intensity: 0, confidence: 0 },
-    pushback: false,
-  }),
+  async read(text) {
+    const words = ownWords(text);
+    const vector = await model.embed(words || text);
+    return { vector, ...heads.judge(words, isDefaultEncoder ? vector : undefined) };
+  },
   embed: (texts) => inTurn(texts, (text) => model.embed(text)),
   rerank: (query, passages) => inTurn(passages, (passage) => model.relevance(query, passage)),
 };

@@ -27,8 +27,8 @@ export class EncoderPool {
     readonly source: ModelSource,
     log: Logger,
   ) {
-    this.resident = new Supervisor({ source, log });
-    this.bulk = new Supervisor({ source, log, yielding: true, idleMs: BURST_GAP_MS });
+    this.resident = new Supervisor({ source, role: 'encoder', log });
+    this.bulk = new Supervisor({ source, role: 'encoder', log, yielding: true, idleMs: BURST_GAP_MS });
   }
 
   async read(text: string, priority: Priority): Promise<Result<'read'> | null> {

@@ -1,9 +1,11 @@
 import type { ModelFiles } from './manifest.ts';
 import type { Reading } from './types.ts';
 
+export type Role = 'encoder' | 'reranker';
+
 /** What the daemon can ask of an inference child. `open` comes first, once. */
 export interface Operations {
-  open(files: ModelFiles): Promise<true>;
+  open(files: ModelFiles, role: Role): Promise<true>;
   read(text: string): Promise<Reading>;
   embed(texts: string[]): Promise<Float32Array[]>;
   rerank(query: string, passages: string[]): Promise<number[]>;

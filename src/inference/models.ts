@@ -1,5 +1,4 @@
 import type { Logger } from 'pino';
-import { ownWords } from '../base/own-words.ts';
 import { clip, truncate } from '../base/text.ts';
 import type { Download } from '../protocol/core.ts';
 import type { Settings } from '../protocol/settings.ts';
@@ -9,6 +8,8 @@ import { type ModelSource, modelSource } from './model-source.ts';
 import { Supervisor } from './supervisor.ts';
 import type { Models, Priority, Reading } from './types.ts';
 
+/** Enough of a message's two ends to find the user's own words around a long paste. */
+const MAX_MESSAGE_CHARACTERS = 16_384;
 /** A prompt's pass takes milliseconds. Past this its child is stuck, and the check goes on without it. */
 const PROMPT_PATIENCE_MS = 5_000;
 /** Time to load the cross-encoder, or to fetch it on a fair link. On a slow one the first queries go unranked. */
@@ -40,7 +41,12 @@ class LocalModels implements Models {
   constructor(private readonly options: ModelsOptions) {
     this.chosen = options.settings().models;
     this.pool = new EncoderPool(this.source(this.chosen.encoder), options.log);
-    this.reranker = new Supervisor({ source: this.source(RERANKER), log: options.log, idleMs: RERANKER_IDLE_MS });
+    this.reranker = new Supervisor({
+      source: this.source(RERANKER),
+      role: 'reranker',
+      log: options.log,
+      idleMs: RERANKER_IDLE_MS,
+    });
   }
 
   get state(): Models['state'] {
@@ -65,7 +71,7 @@ class LocalModels implements Models {
   }
 
   read(text: string, priority: Priority): Promise<Reading | null> {
-    const reading = this.encoder().read(clip(ownWords(text) || text, MAX_SENT_CHARACTERS), priority);
+    const reading = this.encoder().read(clip(text, MAX_MESSAGE_CHARACTERS), priority);
     return priority === 'interactive' ? within(PROMPT_PATIENCE_MS, reading) : reading;
   }
 

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { messageOf, UserError } from '../base/errors.ts';
 import type { Download } from '../protocol/core.ts';
-import type { Arguments, Operation, Result } from './messages.ts';
+import type { Arguments, Operation, Result, Role } from './messages.ts';
 import { ModelProcess, ProcessEnded } from './model-process.ts';
 import type { ModelSource } from './model-source.ts';
 import type { Models } from './types.ts';
@@ -17,6 +17,7 @@ const MAX_PENDING = 256;
 
 export interface SupervisorOptions {
   source: ModelSource;
+  role: Role;
   log: Logger;
   /** Ends the child after this long unused, which returns all its memory. */
   idleMs?: number;
@@ -92,7 +93,7 @@ export class Supervisor {
   }
 
   private async open(): Promise<ModelProcess> {
-    const { source } = this.options;
+    const { source, role } = this.options;
     const onProgress = (download: Download): void => {
       this.download = download;
     };
@@ -104,7 +105,7 @@ export class Supervisor {
       const process = new ModelProcess(this.options);
       this.process = process;
       try {
-        await process.ask('open', files);
+        await process.ask('open', files, role);
         return process;
       } catch (cause) {
         if (!(cause instanceof ProcessEnded)) await source.discard?.();

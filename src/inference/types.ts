@@ -4,7 +4,7 @@ import type { Emotion } from '../protocol/verdict.ts';
 
 /** All that one pass of the encoder says of a message. */
 export interface Reading {
-  /** Of unit length. */
+  /** Of unit length. It stands for the writer's own words, or for the paste when there is nothing else. */
   vector: Float32Array;
   emotion: Emotion;
   pushback: boolean;

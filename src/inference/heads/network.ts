@@ -1,0 +1,64 @@
+import type { Features } from './features.ts';
+
+/** `width` is the vector's, and 0 for a head that reads features alone. */
+export interface Shape {
+  buckets: number;
+  width: number;
+  hidden: number;
+  outputs: number;
+}
+
+export const LAYERS = ['features', 'input', 'inputBias', 'hidden', 'outputBias'] as const;
+export type Layer = (typeof LAYERS)[number];
+/** Each layer is a matrix stored by rows, with one row for each of its inputs. */
+export type Weights = Record<Layer, Float32Array>;
+
+export interface Input {
+  /** Pairs of a feature's bucket and its strength. */
+  features: [bucket: number, strength: number][];
+  /** Absent when the encoder is not the one the head was trained on. */
+  vector?: Float32Array;
+}
+
+export function layerSizes({ buckets, width, hidden, outputs }: Shape): Record<Layer, number> {
+  return {
+    features: buckets * outputs,
+    input: width * hidden,
+    inputBias: hidden,
+    hidden: hidden * outputs,
+    outputBias: outputs,
+  };
+}
+
+/** FNV-1a. Features are hashed, so a head holds none of the words it was trained on. */
+function bucketOf(name: string, buckets: number): number {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < name.length; i++) hash = Math.imul(hash ^ name.charCodeAt(i), 0x01000193);
+  return (hash >>> 8) % buckets;
+}
+
+export function inputOf(shape: Shape, features: Features, vector?: Float32Array): Input {
+  return { features: [...features].map(([name, strength]) => [bucketOf(name, shape.buckets), strength]), vector };
+}
+
+/** Adds a multiple of one row of the matrix to `sum`. */
+function addRow(sum: Float32Array, matrix: Float32Array, row: number, factor: number): void {
+  if (factor === 0) return;
+  const start = row * sum.length;
+  for (let i = 0; i < sum.length; i++) sum[i] = (sum[i] as number) + factor * (matrix[start + i] as number);
+}
+
+/** The vector's one hidden layer. */
+export function hiddenOf(weights: Weights, { vector }: Input): Float32Array {
+  const sum = weights.inputBias.slice();
+  vector?.forEach((value, row) => void addRow(sum, weights.input, row, value));
+  return sum.map((value) => Math.max(0, value));
+}
+
+/** Each output's probability: a linear layer over the features and the hidden layer. */
+export function predict(weights: Weights, input: Input, hidden = hiddenOf(weights, input)): Float32Array {
+  const logits = weights.outputBias.slice();
+  hidden.forEach((value, row) => void addRow(logits, weights.hidden, row, value));
+  for (const [bucket, strength] of input.features) addRow(logits, weights.features, bucket, strength);
+  return logits.map((logit) => 1 / (1 + Math.exp(-logit)));
+}
