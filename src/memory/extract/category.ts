@@ -18,7 +18,10 @@ export type Category = (typeof CATEGORIES)[number];
 /** What a request's words say of its kind. The first match wins. */
 const BY_REQUEST: [Category, RegExp][] = [
   ['review', /(?<![\w-])(?:reviews?|audit)\b/i],
-  ['fix', /\b(?:fix\w*|bugs?|broken?|crash\w*|fail\w*|errors?|wrong|regression|(?:not|doesn't|isn't) work\w*)\b/i],
+  [
+    'fix',
+    /\b(?:fix\w*|bugs?|broken?|crash\w*|fail\w*|errors?|wrong|regression|still (?:not|doesn't|can't)|(?:not|doesn't|isn't) work\w*)\b/i,
+  ],
   ['git', /^(?:\S+ ){0,3}(?:commit|push|rebase|merge|cherry-pick|(?:open|create) (?:a |the )?(?:PR|pull request))\b/i],
   ['refactor', /\b(?:refactor\w*|renam\w+|clean ?up|simplif\w+|extract|reorgani[sz]e|restructure|dedup\w*)\b/i],
   ['test', /\b(?:tests?|coverage)\b/i],

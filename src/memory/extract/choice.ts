@@ -16,6 +16,8 @@ const ORDER = anyOf(
   /^(?:just |now |we (?:should |now )?)?use (?![^,;]*\b(?:agent|skill|tool|mcp)\b)[^;]{1,80}\b(?:for|because|since|instead|not|rather)\b/,
 );
 const ACTS = /^(?:we should |just )?(?:use|keep|store|put|make|return|call|move|run|read|write|pass|do|go|let'?s)\b/i;
+/** In a longer reply, "I'll use X" is mostly a word on the way to the real result. */
+const SHORT_REPLY = 6;
 const DECISION_SECTION = /^(?:key |design |final )*decisions?(?: outcome)?:?$/i;
 
 function isOrder(text: string): boolean {
@@ -36,6 +38,7 @@ export function agentsChoice(reply: Sentence[], wasAsked: boolean): Sentence | u
     const text = withoutOpener(sentence.text);
     const answers =
       wasAsked && !sentence.inList && sentence.line === reply[0]?.line && (isOrder(text) || /^use \S+$/i.test(text));
+    if (reply.length > SHORT_REPLY && /^I(?:'ll| will)\b/.test(text) && !CONTRAST.test(text)) return false;
     return (CHOICE.test(text) || answers || DECISION_SECTION.test(sentence.under)) && isStatement(sentence);
   });
   return choices.findLast(({ text, inList }) => !inList && CHOICE.test(withoutOpener(text))) ?? choices[0];

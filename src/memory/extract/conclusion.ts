@@ -2,6 +2,7 @@ import type { Extract } from '../../protocol/capsule.ts';
 import { termsOf, within } from '../terms.ts';
 import { agentsChoice, usersChoice } from './choice.ts';
 import { isStatement, QUESTION, SUCCESS_CLAIM, withoutOpener } from './cues.ts';
+import { ANNOUNCEMENT } from './next-steps.ts';
 import { optionsIn, rejectedIn } from './options.ts';
 import { reasonAround, splitReason } from './reason.ts';
 import { passesOver, reportIn, reportsChange, type Work } from './report.ts';
@@ -67,19 +68,28 @@ function withoutSuccessClaims(text: string): string {
   return clauses.filter((clause) => !SUCCESS_CLAIM.test(clause)).join('');
 }
 
+/** The "Yes" or "No" that an answer starts with, which is no mere courtesy there. */
+function yesOrNo(reply: Sentence[], sentence: Sentence): string {
+  const [first] = reply;
+  const word = first?.line === sentence.line && /^(Yes|No)(?:[,.!]| [—–-])/.exec(first.text)?.[1];
+  return word && reply.indexOf(sentence) <= 1 ? `${word}. ` : '';
+}
+
 /** What was done or found, in a turn that states no choice. */
 export function reportOf(reply: Sentence[], work: Work): Conclusion {
   const sentence = reportIn(reply, work);
   if (!sentence) return { decision: '', rationale: '', rejected: [] };
-  const text = work.checksFail ? withoutSuccessClaims(worded(reply, sentence)) : worded(reply, sentence);
+  const whole = (work.edited ? '' : yesOrNo(reply, sentence)) + worded(reply, sentence);
+  const text = work.checksFail ? withoutSuccessClaims(whole) : whole;
   const around = reasonAround(sentence, reply, work.asked);
   if (passesOver(sentence.text) && !work.checksFail) return chosen(text, 'agent', around);
 
-  const { claim, reason: rationale = around ?? '' } = splitReason(text);
+  const { claim, reason: rationale = around ?? '' } = sentence.text.endsWith(':') ? { claim: text } : splitReason(text);
   // In a finding ("it fails because…") the reason is the point, and stays in the sentence.
   const decision = reportsChange(claim) ? claim : text;
   const next = reply[reply.indexOf(sentence) + 1];
-  const addsToIt = next?.line === sentence.line && next.text !== rationale && isStatement(next);
+  const addsToIt =
+    next?.line === sentence.line && next.text !== rationale && isStatement(next) && !ANNOUNCEMENT.test(next.text);
   const needsIt = addsToIt && wordCount(decision) < FULL_REPORT_WORDS && !SUCCESS_CLAIM.test(next.text);
   return { decision: needsIt ? `${decision} ${completed(reply, next)}` : decision, rationale, rejected: [] };
 }

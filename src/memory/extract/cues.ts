@@ -24,9 +24,9 @@ export const QUESTION = anyOf(
 export const NARRATION = anyOf(
   /\blet me\b(?! know)/,
   /^(?:(?:now|first|next|then|finally),? )?(?:let's|I'll|I will|I'm going to|I (?:also |still )?need to|I should|I want to) (?:also |now |first |just |quickly )?(?:check|look|read|see|start|begin|run|re-?run|verify|examine|search|find|explore|investigate|review|help|test|try|take|analy[sz]e|understand|confirm|inspect|open|debug)\b/,
-  /^now (?:I|let's|update|add|fix|run|remove|create|for|the)\b/,
+  /^now (?:I|let's|update|add|apply|fix|run|remove|create|reply|for|the)\b/,
   /^(?:I (?:can |now )?(?:see|understand|have)|I found|found) (?:the (?:issue|problem|bug|(?:full|complete) picture)|it|what's happening)\W*$/,
-  /^no response requested|^API error|^(?:checking|looking|running|reading)\b/,
+  /^no response requested|^API error|^(?:checking|looking|running|reading)\b[^,]*$/,
 );
 
 export const GUESS = anyOf(
@@ -35,7 +35,7 @@ export const GUESS = anyOf(
 );
 
 export const OFFER = anyOf(
-  /\b(?:would|(?:I|we|you)'d|if you|you (?:can|may)|we can|I can|want me to|shall I|should I|let me know|feel free|happy to)\b/,
+  /\b(?:(?:I|we|you|that|this|it) would|would (?:you|be|work)|(?:I|we|you)'d|if you|you (?:can|may)|we can|I can|want me to|shall I|should I|let me know|feel free|happy to)\b/,
   /\b(?:recommend\w*|suggest\w*|propos\w+|consider(?:ing)?|alternatively|(?:one|another|an) (?:option|approach|alternative|possibility|idea))\b/,
   /^(?:if|suppose|option \w\b|either)\b/,
 );
@@ -53,7 +53,7 @@ export const SUCCESS_CLAIM = anyOf(
 );
 
 export const REASON =
-  /(?:[,;—–]| -)?\s*\b(?:because(?: of)?|since(?! (?:\d|then|(?:the )?last|yesterday))|due to|given that|so that|in order to|to (?:avoid|prevent|keep|ensure))\b|, (?:as|so(?= (?:we|I|you|it|there)\b)|which (?:avoids|keeps|means|lets|makes|prevents|needs|gives))\b/i;
+  /(?:[,;—–]| -)?\s*\b(?:because(?: of)?|(?<!\bbeen [^,;]{1,40})since(?! (?:\d|then|(?:the )?last|yesterday))|due to|given that|so that|in order to|to (?:avoid|prevent|keep|ensure))\b|, (?:as|so(?= (?:we|I|you)\b)|which (?:avoids|keeps|means|lets|makes|prevents|needs|gives))\b/i;
 
 export const CAUSE = anyOf(
   /\b(?:root cause|caused by|the culprit)\b/,

@@ -1,19 +1,30 @@
-import { OFFER, QUESTION, withoutOpener } from './cues.ts';
+import { termsOf, within } from '../terms.ts';
+import { NARRATION, OFFER, QUESTION, withoutOpener } from './cues.ts';
 import { capitalised, completed, type Sentence, wordCount } from './sentences.ts';
 
+/** A prompt this short fits in the field, and is kept whole. */
+const SHORT_PROMPT_WORDS = 40;
 /** Below this a request rarely says what it is about, so its neighbour joins it. */
 const SELF_CONTAINED_WORDS = 14;
 /** A longer prompt says enough by itself, even if it starts with "yes". */
 const ASSENT_WORDS = 10;
+/** An offer that still waits for its answer stands at the end of a reply. */
+const CLOSING_SENTENCES = 3;
+/** An offer with fewer telling words ("update the config") does not say what it is about. */
+const SPECIFIC_TERMS = 3;
 
 const ASSENT_WORD =
-  /\b(?:y|yes|yeah|yep|yup|ok|okay|sure|please|pls|go (?:ahead|on|for it)|(?:do|apply|implement|fix|add|try) (?:it|that|this|so|them|those|both|all)|do|proceed|continue|sounds (?:good|great)|looks good|lgtm|agreed?|I agree|makes sense|let'?s|go with (?:that|it|your \w+)|great|good|perfect|thanks|and|now|then)\b/gi;
+  /\b(?:y|yes|yeah|yep|yup|ok|okay|sure|please|pls|go (?:ahead|on|for it)|(?:do|apply|implement|fix|add|try|improve|change|update) (?:it|that|this|so|them|those|both|all)|do|proceed|continue|sounds (?:good|great)|looks good|lgtm|agreed?|I agree|makes sense|let'?s|go with (?:that|it|your \w+)|great|good|perfect|thanks|and|now|then)\b/gi;
+const AGREES_FIRST = /^(?:yes|yeah|yep|yup|sure|go ahead|(?:ok(?:ay)?,? )?(?:let'?s |please )?do (?:it|that|this))\b/i;
 const PICK =
   /^(?:yes )?(?:(?:let'?s |please )?(?:go with|do|use|try|take|implement) )?(?:the )?(?:option |approach |number |#)?([1-9a-d])\W*(?:please\W*)?$/i;
 const OFFER_OPENING =
   /^(?:or |so )?(?:(?:do you |would you )?(?:want|like) me to|(?:shall|should|can) (?:I|we)|would you like to|do you want to|I can|let me know if you(?:'d like| want) me to) (?:also |just |go ahead and )?/i;
 const RECOMMENDATION =
   /^(?:my (?:recommendation|suggestion)(?: is(?: to)?|:)|(?:I|we)(?:'d| would)? (?:recommend|suggest|propose)|(?:I|we)(?:'d| would)(?= (?:use|go with))|(?:we|you) (?:could|should)(?= (?:use|switch|go with))) /i;
+const PROPOSAL = /\b(?:(?:fix|solution|plan|approach)(?: is| would be|:)|I(?:'ll|'d| would)|recommend\w*|suggest\w*)/i;
+const OPINION =
+  /^(?:what(?: do you think|'s your| is your)|wdyt|thoughts|any ideas|does that make sense)[\w ]{0,12}\?$/i;
 const REQUEST =
   /\b(?:(?:can|could|would|will) (?:you|we)|please|let'?s|(?:I|we) (?:want|need|would like|should|have to)|I'd (?:like|love)|help me)\b|^(?:add|build|change|check|commit|convert|create|debug|delete|explain|find|fix|implement|investigate|make|migrate|move|refactor|remove|rename|replace|review|run|set up|show|switch|update|use|write)\b/i;
 
@@ -37,6 +48,19 @@ function pickedOption(label: string, reply: string): string | undefined {
   return lines.findLast((line) => pattern.test(line))?.replace(pattern, '');
 }
 
+/** The last sentence that opens with a pattern, as a statement and without that opening. */
+function lastStated(sentences: Sentence[], opening: RegExp): string | undefined {
+  const sentence = sentences.findLast(({ text }) => opening.test(text));
+  return sentence && capitalised(completed(sentences, sentence).replace(opening, '').replace(/\?$/, '.'));
+}
+
+function lastProposal(sentences: Sentence[]): string | undefined {
+  const proposal = sentences.findLast(
+    ({ text }) => PROPOSAL.test(text) && !QUESTION.test(text) && !NARRATION.test(text),
+  );
+  return proposal && completed(sentences, proposal);
+}
+
 /** Undefined unless the prompt only agrees to something in the reply before it. */
 export function agreementOf(prompt: string, reply: string, read: (text: string) => Sentence[]): Agreement | undefined {
   if (prompt === '' || reply === '' || wordCount(prompt) > ASSENT_WORDS) return undefined;
@@ -46,23 +70,33 @@ export function agreementOf(prompt: string, reply: string, read: (text: string) 
   if (!isAssent(prompt)) return undefined;
 
   const sentences = read(reply);
-  const stated = (pattern: RegExp): string | undefined => {
-    const sentence = sentences.findLast(({ text }) => pattern.test(text));
-    return sentence && capitalised(completed(sentences, sentence).replace(pattern, '').replace(/\?$/, '.'));
-  };
-  const choice = stated(RECOMMENDATION);
-  const offer = stated(OFFER_OPENING);
+  const choice = lastStated(sentences, RECOMMENDATION);
   const lastWord = sentences.findLast(({ text }) => OFFER.test(text) || QUESTION.test(text)) ?? sentences.at(-1);
-  const goal = [offer, choice].filter(Boolean).join(' ') || lastWord?.text;
+  const offer = lastStated(sentences, OFFER_OPENING);
+  // "Shall I go ahead?" leaves it to an earlier sentence to say with what.
+  const isVague = termsOf(offer ?? '').size < SPECIFIC_TERMS;
+  const proposal = choice ?? (isVague ? lastProposal(sentences) : undefined);
+  const goal =
+    [termsOf(offer ?? '').size > 1 || !proposal ? offer : '', proposal].filter(Boolean).join(' ') || lastWord?.text;
   return goal ? { goal, choice } : undefined;
+}
+
+/** For a prompt that agrees and then goes on ("Yes, and add a test"), the offer that it takes up. */
+export function offerTakenUp(prompt: string, reply: string, read: (text: string) => Sentence[]): string | undefined {
+  const closing = AGREES_FIRST.test(prompt) ? read(reply).slice(-CLOSING_SENTENCES) : [];
+  const offer = lastStated(closing, OFFER_OPENING);
+  return offer && !within(termsOf(offer), termsOf(prompt)) ? offer : undefined;
 }
 
 /** The sentence of a prompt that asks for something, with the context that it needs. */
 export function goalOf(prompt: Sentence[]): string {
-  const said = prompt.filter(({ text }) => withoutOpener(text) !== '');
+  const said = prompt.filter(({ text }) => withoutOpener(text) !== '' && !OPINION.test(text));
   const asks = ({ text }: Sentence): boolean => REQUEST.test(withoutOpener(text)) || QUESTION.test(text);
   const request = said.find(asks) ?? said[0];
   if (!request) return prompt.map(({ text }) => text).join(' ');
+
+  const whole = said.map(({ text }) => text).join(' ');
+  if (wordCount(whole) <= SHORT_PROMPT_WORDS) return capitalised(withoutOpener(whole));
 
   const parts = [request];
   if (wordCount(request.text) < SELF_CONTAINED_WORDS || request !== said[0]) {

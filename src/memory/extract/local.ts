@@ -10,7 +10,7 @@ import { termsOf } from '../terms.ts';
 import { categoryOf } from './category.ts';
 import { choiceOf, reportOf } from './conclusion.ts';
 import { CAUSE, SUCCESS_CLAIM } from './cues.ts';
-import { agreementOf, goalOf } from './intent.ts';
+import { agreementOf, goalOf, offerTakenUp } from './intent.ts';
 import { labelledConclusion } from './labelled.ts';
 import { nextStepsIn } from './next-steps.ts';
 import { describeFailure, failingChecks } from './outcomes.ts';
@@ -56,8 +56,9 @@ export function extractLocally(turn: Said, previousReply = ''): Extract {
   const reply = read(answer);
   const failing = failingChecks(toolOutcomes);
 
-  const agreement = agreementOf(typed, previousReply, read);
-  const intent = agreement?.goal ?? (goalOf(prompt) || typed);
+  const offer = clip(previousReply, READ_LIMIT);
+  const agreement = agreementOf(typed, offer, read);
+  const intent = agreement?.goal ?? `${offerTakenUp(typed, offer, read) ?? ''} ${goalOf(prompt) || typed}`.trim();
   const work = { asked: termsOf(intent), edited: touchedPaths.length > 0, checksFail: failing.length > 0 };
   const choice = labelledConclusion(answer) ?? choiceOf(agreement ? [] : prompt, reply, work, agreement?.choice);
   const conclusion = choice ?? reportOf(reply, work);

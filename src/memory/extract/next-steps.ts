@@ -2,7 +2,7 @@ import { anyOf, GUESS, NARRATION, NEXT_SECTION, QUESTION, withoutOpener } from '
 import { capitalised, completed, type Sentence, wordCount } from './sentences.ts';
 
 /** Words that only announce the step, and are left out of it. */
-const ANNOUNCEMENT = anyOf(
+export const ANNOUNCEMENT = anyOf(
   /^(?:the )?next steps?(?: (?:is|are|will be)(?: to)?|:) /,
   /^(?:next(?: up| time| session)?|to-?do|follow-?up|remaining|still to do|left to do|tomorrow)(?:[,:]| -) (?:(?:we|I|you)(?:'ll| will| need to| should) )?/,
   /^next,? (?:we|I|you)(?:'ll| will| need to| should) /,

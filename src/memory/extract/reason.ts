@@ -19,7 +19,7 @@ export function splitReason(text: string): { claim: string; reason?: string } {
 }
 
 function isFirm({ text }: Sentence): boolean {
-  return !GUESS.test(text) && !QUESTION.test(text) && !NARRATION.test(text);
+  return !GUESS.test(text) && !QUESTION.test(text) && !NARRATION.test(text) && !/^if\b/i.test(text);
 }
 
 /**

@@ -14,7 +14,7 @@ export interface Sentence {
 }
 
 const BULLET = /^(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?/;
-const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,80}\*\*:?$/;
+const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,50}\*\*:?$/;
 const NOT_PROSE = /^(?:[|>│┌└├─═]|[-*_=]{3,}$|\$ )/;
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\.|\.\.\.)\s+|(?<=[。！？])/;
 
@@ -76,7 +76,8 @@ export function completed(sentences: Sentence[], sentence: Sentence): string {
     if (next.line !== items.at(-1)?.line) items.push(next);
   }
   const list = items.map(({ text }) => text.replace(/[.:]$/, '')).join('; ');
-  return list ? `${sentence.text} ${list}` : `${sentence.text.slice(0, -1)}.`;
+  if (list === '') return `${sentence.text.slice(0, -1)}.`;
+  return /^here(?:'s| is) (?:a summary|what)\b/i.test(sentence.text) ? list : `${sentence.text} ${list}`;
 }
 
 export function wordCount(text: string): number {

@@ -1,5 +1,6 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
+import { setImmediate as nextTick } from 'node:timers/promises';
 import { redact } from '../../analysis/redact.ts';
 import { messageOf, UserError } from '../../base/errors.ts';
 import { git } from '../../base/git.ts';
@@ -60,6 +61,7 @@ async function capsulesIn(file: string, path: string, { workspace, root }: Place
   const capsules: Capsule[] = [];
   for (const capsule of documentCapsules({ project, path, text, tsMs: committed * 1000 || modifiedMs })) {
     if (capsules.push(capsule) > MOST_SECTIONS) throw new UserError(`it has more than ${MOST_SECTIONS} sections`);
+    await nextTick();
   }
   return capsules;
 }

@@ -88,6 +88,11 @@ describe('agreement', () => {
     expect(exchange('Yes, do that', 'Done.', offer).intent).toBe('Add rotation to the access log.');
   });
 
+  test('keeps what the prompt adds to the offer', () => {
+    const { intent } = exchange('Yes, and keep ten files', 'Done.', 'Shall I rotate the access log?');
+    expect(intent).toBe('Rotate the access log. Keep ten files');
+  });
+
   test("turns a recommendation into the user's decision", () => {
     const offer = 'I recommend using Vite instead of webpack because it starts faster. Shall I set it up?';
     expect(exchange('ok go ahead', 'Done.', offer)).toMatchObject({ decidedBy: 'user', rejected: ['webpack'] });
@@ -145,4 +150,17 @@ test('labelled paragraphs are taken as they stand', () => {
     rationale: 'The API bills each call',
     nextSteps: ['Log the failures'],
   });
+});
+
+test('a question is remembered by its answer, with the yes or no', () => {
+  const reply =
+    'No. The rule is an exact match on the path.\n\nThe regex form is now slower for this rule, but it matches a slash.';
+  expect(exchange('Does the rule match a trailing slash?', reply).decision).toBe(
+    'No. The rule is an exact match on the path.',
+  );
+});
+
+test('agreeing to a vague offer takes its intent from the proposal before it', () => {
+  const offer = 'The overlay swallows clicks. The fix is to wrap the image in its own link. Shall I go ahead?';
+  expect(exchange('go ahead', 'Done.', offer).intent).toBe('The fix is to wrap the image in its own link.');
 });

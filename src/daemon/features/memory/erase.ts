@@ -1,7 +1,5 @@
 import { capsulesOf, inSession, isOwnTurn, newestEntries } from '../../../memory/entries.ts';
-import { agreementOf } from '../../../memory/extract/intent.ts';
 import { extractLocally } from '../../../memory/extract/local.ts';
-import { sentencesOf } from '../../../memory/extract/sentences.ts';
 import { checkpointId, updateCheckpoint } from '../../../memory/orient/checkpoint.ts';
 import { rulesOf } from '../../../memory/rules/rulebook.ts';
 import { REACH_MS } from '../../../memory/sources/grounding.ts';
@@ -33,11 +31,14 @@ function unground(log: CapsuleLog, commits: Capsule[]): void {
   }
 }
 
+function answers(turn: Capsule, earlier: Capsule): boolean {
+  return extractLocally(turn, earlier.assistantText).intent !== extractLocally(turn).intent;
+}
+
 /** An LLM that reworded a bare "yes" was told what it agreed to. */
 function unword(log: CapsuleLog, forgotten: Capsule, session: Capsule[]): void {
   const next = session.findLast(({ tsMs }) => tsMs >= forgotten.tsMs);
-  if (!next || next.extractionMode === 'none' || !agreementOf(next.userText, forgotten.assistantText, sentencesOf))
-    return;
+  if (!next || next.extractionMode === 'none' || !answers(next, forgotten)) return;
   log.put({ ...next, ...extractLocally(next), extractionError: 'The turn that it answered was forgotten.' });
 }
 
