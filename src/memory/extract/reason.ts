@@ -14,8 +14,8 @@ export function splitReason(text: string): { claim: string; reason?: string } {
   const reason = text.slice(at).replace(/^[\s,;—–-]+(?:(?:because(?! of)|since|as|given that):? )?/i, '');
   if (at <= 0 || wordCount(reason) < 2) return { claim: text };
   const claim = text.slice(0, at);
-  const inBrackets = claim.lastIndexOf('(') > claim.lastIndexOf(')');
-  return { claim: inBrackets ? text : `${claim}.`, reason };
+  const isCutShort = claim.lastIndexOf('(') > claim.lastIndexOf(')') || /\b(?:but|and|is|was)$/.test(claim);
+  return { claim: isCutShort ? text : `${claim}.`, reason };
 }
 
 function isFirm({ text }: Sentence): boolean {
