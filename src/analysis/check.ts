@@ -8,6 +8,10 @@ import type { SimpleCommand } from './shell.ts';
 
 /** Patterns see no more of a line than this, which also keeps them linear in the output's size. */
 const LINE_LIMIT = 400;
+/** Of a very long output, the middle is read only where it may state an error. */
+const END_LINES = 2000;
+const READ_LINES = 10_000;
+const MAY_MATTER = /error|fail|panic/i;
 const COMMAND_LIMIT = 200;
 /** A call that runs several checks goes by the one that proves most. */
 const KINDS: CheckResult['kind'][] = ['test', 'types', 'lint', 'build', 'run'];
@@ -29,8 +33,11 @@ const RAN_NOTHING = /^=* ?(?:no tests ran|\d+ deselected in)/;
 
 /** The output's lines that hold text, trimmed, without colour codes and the prefixes of task runners. */
 function linesOf(output: string): string[] {
-  return (output.includes('\u001b') ? stripVTControlCharacters(output) : output)
-    .split(/[\r\n]+/)
+  const lines = (output.includes('\u001b') ? stripVTControlCharacters(output) : output).split(/[\r\n]+/);
+
+  return lines
+    .filter((line, at) => Math.min(at, lines.length - at) < END_LINES || MAY_MATTER.test(line))
+    .slice(-READ_LINES)
     .map((line) =>
       line
         .slice(0, LINE_LIMIT)

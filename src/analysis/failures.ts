@@ -8,6 +8,9 @@ const CANDIDATE_LIMIT = 200;
 /** How far below an assertion its expected and actual values stand. */
 const DETAIL_LINES = 6;
 
+/** Holds a TAP error's message and type, short of its stack. */
+const TAP_LINES = 16;
+
 /** Lines that name a failing test. The group is the name. */
 const TEST_HEADINGS = [
   /^● (?!Console)(.+)/, // Jest
@@ -57,6 +60,17 @@ function withDetail(line: string, below: string[]): string {
   return [line, ...reason, ...below.filter((next) => DETAIL.test(next)).slice(0, 2)].join(' ');
 }
 
+/** TAP gives a test's error as YAML: the message, which may be a block of lines, and below it the type. */
+function fromTap(lines: string[], at: number): string {
+  const [first = '', ...below] = lines.slice(at, at + TAP_LINES);
+  const blockEnd = below.findIndex((line) => /^(?:code|name|stack): /.test(line));
+  const message = /^error: [|>]/.test(first)
+    ? below.slice(0, Math.max(blockEnd, 1)).join(' ')
+    : first.slice('error: '.length + 1, -1);
+  const type = below.map((line) => /^name: '(\w+)'/.exec(line)?.[1]).find(Boolean);
+  return /^\d+ subtests? failed|^test failed$/.test(message) ? '' : `${type ?? 'Error'}: ${message}`;
+}
+
 function distinct(failures: Failure[]): Failure[] {
   return [...new Map(failures.map((failure) => [failure.signature, failure])).values()];
 }
@@ -68,7 +82,8 @@ export function findFailures(lines: string[]): { failures: Failure[]; count: num
   let test = '';
   for (const [at, raw] of lines.entries()) {
     if (errors.length + tests.size >= CANDIDATE_LIMIT) break;
-    const line = raw.replace(/^E {2,}/, '');
+    const line =
+      /^error: (?:[|>]-?$|['"`])/.test(raw) && tests.size > 0 ? fromTap(lines, at) : raw.replace(/^E {2,}/, '');
     const heading = TEST_HEADINGS.find((pattern) => pattern.test(line))?.exec(line)?.[1];
     if (heading) {
       test = heading;
@@ -84,7 +99,9 @@ export function findFailures(lines: string[]): { failures: Failure[]; count: num
       // One assertion message fits many tests, so the test's name is part of it.
       if (!ASSERTION.test(line)) errors.push(toFailure(line.replace(IMPORT_CHAIN, '')));
       else {
-        const message = withDetail(line, lines.slice(at + 1, at + 1 + DETAIL_LINES));
+        const message = raw.startsWith('error: |')
+          ? line
+          : withDetail(line, lines.slice(at + 1, at + 1 + DETAIL_LINES));
         errors.push(toFailure(test ? `${test}: ${message}` : message, 'AssertionError'));
       }
     }

@@ -12,8 +12,9 @@ export interface SimpleCommand {
   joint: '&&' | '||' | '|' | ';' | '&' | '';
 }
 
-/** A command line longer than this is a script or a file's content, and its start says what it does. */
+/** A command line longer than this, in characters or commands, is a script or a file's content, and its start says what it does. */
 const LINE_LIMIT = 100_000;
+const COMMAND_LIMIT = 200;
 /** `bash -c "sh -c '…'"` is as deep as real commands nest. */
 const NESTING_LIMIT = 2;
 
@@ -74,7 +75,7 @@ function tokenize(line: string): SimpleCommand[] {
   const awaitingInput: [SimpleCommand, string][] = [];
   let redirection = '';
   TOKEN.lastIndex = 0;
-  for (let token = TOKEN.exec(line); token; token = TOKEN.exec(line)) {
+  for (let token = TOKEN.exec(line); token && commands.length <= COMMAND_LIMIT; token = TOKEN.exec(line)) {
     const { redirect, joint, word } = token.groups ?? {};
     if (redirect) redirection = redirect;
     if (word) {

@@ -1,5 +1,9 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { digestCall } from '../../src/analysis/digest-call.ts';
 import { splitShell } from '../../src/analysis/shell.ts';
 import type { ToolCall } from '../../src/protocol/tool-call.ts';
@@ -153,6 +157,28 @@ describe('a check behind a pipe', () => {
     ['tsc', ''],
   ])('of %s is read as passing', (command, output) => {
     expect(ran(`${command} | tail`, output, 0)).toMatchObject({ failed: false, check: { passed: true } });
+  });
+});
+
+it.each(['tap', 'spec'])("a real run of Node's test runner is read from its %s report", (reporter) => {
+  const folder = mkdtempSync(join(tmpdir(), 'waymark-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const source = `const { test, describe } = require('node:test');
+    describe('cart', () => {
+      test('adds', () => require('node:assert').strictEqual(-1, 5));
+      test('totals', () => ({}).total());
+    });`;
+  writeFileSync(join(folder, 'a.test.cjs'), source);
+  const { stdout } = spawnSync(process.execPath, ['--test', `--test-reporter=${reporter}`], {
+    cwd: folder,
+    encoding: 'utf8',
+  });
+  expect(ran('node --test | cat', stdout, 0).check).toMatchObject({
+    failureCount: 2,
+    failures: [
+      { type: 'AssertionError', message: expect.stringMatching(/^adds: .*-1 !== 5/) },
+      { type: 'TypeError', message: expect.stringContaining('total is not a function') },
+    ],
   });
 });
 

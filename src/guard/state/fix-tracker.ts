@@ -5,7 +5,7 @@ import { oneLine } from '../../base/text.ts';
 import type { CheckResult, Failure } from '../../protocol/tool-call.ts';
 import { type Change, changeOf, filesOf, isProseFile, isTestFile, onlyProbes } from './change.ts';
 import { remember } from './recent.ts';
-import { type Step, wasStopped } from './step.ts';
+import type { Step } from './step.ts';
 
 /** A failing run of a check, with the attempt that led to it. */
 export interface Run {
@@ -49,7 +49,7 @@ export function shows({ failures }: CheckResult, { signature }: Failure): boolea
 /** Any call but a look at something can be what an agent tries to get working, such as a request or a commit. */
 function asCheck(step: Step): CheckResult | undefined {
   const { call, commands, purposes } = step;
-  if (step.missing || wasStopped(step)) return undefined;
+  if (step.missing || step.stopped) return undefined;
   if (call.check || call.kind === 'edit' || call.kind === 'read' || call.kind === 'search') return call.check;
   const requests = commands.some(({ words }) => words[0] === 'curl');
   if (call.kind === 'shell' && !requests && !purposes.includes('chore')) return undefined;

@@ -10,7 +10,7 @@ import { advance, CALM, higher, type Reading, type Samples } from './channels.ts
 import { FixTracker } from './fix-tracker.ts';
 import { remember } from './recent.ts';
 import { sampleEnding, sampleRequest, sampleStep } from './samples.ts';
-import { isBookkeeping, type Step, toStep, wasStopped } from './step.ts';
+import { isBookkeeping, type Step, toStep } from './step.ts';
 import { continuesTask } from './task.ts';
 import { addNote, addStep, newTurn, type Turn } from './turn.ts';
 import { Verification } from './verification.ts';
@@ -140,7 +140,7 @@ export class SessionState {
     request.complains ||= request.reportsFailure && (earlier.at(-1)?.changes.length ?? 0) > 0;
     Object.assign(turn, { request, unopened: turn.prompted ? request.paths : [] });
     // Words typed on refusing a call steer the work in hand.
-    const steers = this.step !== undefined && this.step.seq >= (earlier.at(-1)?.seq ?? 0) && wasStopped(this.step);
+    const steers = this.step?.stopped && this.step.seq >= (earlier.at(-1)?.seq ?? 0);
     if (!steers && !continuesTask(request, earlier.at(-1)?.request, main.fixes.struggles)) {
       this.taskSeq = turn.seq;
       main.window = main.window.filter(({ seq }) => seq >= turn.seq);
@@ -157,7 +157,7 @@ export class SessionState {
     this.step = step;
     agent.calls += 1;
     agent.fixes.observe(step, event.tsMs);
-    if (!isBookkeeping(step) && !wasStopped(step)) {
+    if (!isBookkeeping(step) && !step.stopped) {
       agent.reading = advance(agent.reading, sampleStep(step, agent, turn));
       remember(agent.window, step, WINDOW);
     }

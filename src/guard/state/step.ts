@@ -14,6 +14,8 @@ export interface Step {
   print: string;
   /** What it ran that can change a result without editing a file, such as an install. */
   remedies: string[];
+  /** Refused or interrupted, so it has no result. */
+  stopped: boolean;
   /** The path it used that turned out not to exist. */
   missing?: string;
 }
@@ -65,13 +67,9 @@ export function toStep({ seq, call }: JournalEventOf<'tool' | 'before-tool'>): S
     purposes,
     remedies,
     print: printOf(call, commands),
+    stopped: !call.failed && readEnding(call, commands) === 'stopped',
     missing: missingPath(call, commands),
   };
-}
-
-/** Refused or interrupted, so it has no result. */
-export function wasStopped({ call, commands }: Step): boolean {
-  return !call.failed && readEnding(call, commands) === 'stopped';
 }
 
 export function changesAnything({ call, remedies }: Step): boolean {
