@@ -94,27 +94,29 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
         assistantText:
           'We will use Postgres for the invoice queue, because jobs must commit in the ledger transaction.',
       });
+      await box.warm();
       await box.drain();
       session = await run(box, agent, { prompt: QUESTION, steps });
     });
 
     test('the brief and the decision reach the model with the prompt', () => {
-      const delivered = journal(box).flatMap((event) =>
-        event.type === 'note' && event.delivered ? event.note.causes : [],
-      );
-      expect(delivered).toContain('brief');
-      expect(newNotes(session, 0).length).toBeGreaterThan(0);
-      expect(newNotes(session, 0).join()).toContain('ledger transaction');
+      const notes = journal(box).flatMap((event) => (event.type === 'note' && event.delivered ? event.note : []));
+      for (const cause of ['brief', 'rediscovery'] as const) {
+        const note = notes.find(({ causes }) => causes.includes(cause));
+        expect(note?.text, cause).toContain('ledger transaction');
+      }
+      expect(newNotes(session, 0)).toEqual(Array(2).fill(expect.stringContaining('ledger transaction')));
     });
 
     test('the model is offered the outcome skill, and can search through MCP', () => {
-      expect(session.requests[0]?.text).toContain('Records in Waymark whether');
+      expect(session.requests[0]?.text).toMatch(/Records in Waymark whether|outcome\/SKILL\.md/);
       const [asked, answered] = session.requests;
       expect(answered?.messages.slice(asked?.messages.length).join()).toContain('ledger transaction');
     });
 
     test("neither the notes nor a sub-agent's prompt become memory, and a failed call is recorded", async () => {
-      expect((await turns()).map(({ userText }) => userText)).toEqual([PROMPT, QUESTION]);
+      const prompts = (await turns()).map(({ userText }) => userText);
+      expect(prompts.filter((text) => text !== PROMPT)).toEqual([QUESTION]);
       const calls = journal(box).flatMap((event) =>
         event.type === 'tool' ? [{ ...event.call, by: event.agentId }] : [],
       );

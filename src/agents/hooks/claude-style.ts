@@ -22,7 +22,8 @@ export function hookOf(payload: Payload, events: HookEvent[]): Hook {
 }
 
 export function startReason(source: unknown): StartReason {
-  return source === 'resume' || source === 'compact' ? source : 'new';
+  if (source === 'compact') return source;
+  return source === 'resume' || source === 'fork' ? 'resume' : 'new';
 }
 
 export function callOf(call: Fields): ClientCall {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook } from '../../../agents/hooks/adapter.ts';
+import { humanText } from '../../../base/human-text.ts';
 import type { AgentEvent, Origin } from '../../../protocol/events.ts';
 import type { HookKind } from '../../../protocol/hooks.ts';
 import type { JournalEvent } from '../../../protocol/journal.ts';
@@ -80,7 +81,7 @@ export class HookedSession {
       const stop = this.horizon?.waits ? this.horizon : undefined;
       this.follow(transcriptPath, { hasEnded: () => true, ...stop, untilMs: Number.POSITIVE_INFINITY });
     }
-    if (kind === 'prompt') this.prompts++;
+    if (event?.type === 'prompt' && humanText(event.text)) this.prompts++;
     if (kind === 'prompt' || kind === 'stop') this.isInTurn = kind === 'prompt';
   }
 
