@@ -75,11 +75,16 @@ try {
       Array.from({ length: EVENTS }, (_, at) => eventAt(session, at)),
     );
   }
-  const history = new History({ policy: () => 'report', pushedBack: () => false });
+  for (const file of journal.sessions()) journal.seal(file);
+  const sources = { policy: () => 'report' as const, pushedBack: () => false };
+  const history = new History(sources);
   const sessions = () => history.sessions([workspace]);
   const rows = {
     'only reading the journals': await timed(() => journal.sessions().map((file) => [...journal.read(file)].length)),
     'the first report': await timed(async () => insightsOf(await sessions(), [])),
+    'the first after a restart': await timed(async () =>
+      insightsOf(await new History(sources).sessions([workspace]), []),
+    ),
     'insights again': await timed(async () => insightsOf(await sessions(), [])),
     'cost again': await timed(async () => costReport(await sessions(), settingsSchema.parse({}), 10)),
     mining: await timed(async () => minePatterns(trailsOf(await sessions()), 3, new AbortController().signal)),

@@ -1,14 +1,14 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { LRUCache } from 'lru-cache';
-import type { JournalEvent, SessionRef } from '../protocol/journal.ts';
+import type { SessionRef } from '../protocol/journal.ts';
 import type { Outcome, SessionPlace } from '../protocol/learning-outcomes.ts';
 import { type SessionFile, sessionId } from '../store/journal.ts';
 import type { Workspace } from '../store/workspace.ts';
 import { counted, type Policy } from './cost/delegation.ts';
 import { delegationsOf, owedLines } from './cost/logs.ts';
-import { type Digest, digestSession } from './digest.ts';
+import type { Digest } from './digest.ts';
+import { Digests } from './digests.ts';
 import { inferOutcome } from './outcomes/infer.ts';
-import { appendChanged, decisionLine, decisionsOf, outcomeLine, outcomesOf, recordedOutcome } from './outcomes/logs.ts';
+import { logReadings, type Reading, recordedOutcome } from './outcomes/logs.ts';
+import { eachPaced } from './pace.ts';
 
 /** A session as the reports see it. */
 export interface PastSession extends Digest {
@@ -23,23 +23,14 @@ export interface HistorySources {
   pushedBack(workspace: Workspace, session: SessionRef, turnKey: string): boolean;
 }
 
-/** How long reading holds the event loop before it lets a hook through. */
-const SLICE_MS = 4;
-/** In steps, with a digest's other parts weighing as much as 20: about 40 MB, or 5,000 usual sessions. */
-const CACHE = { maxSize: 200_000, baseSize: 20 };
-
 export function placeOf({ workspace, agentKind, agentSessionId }: PastSession): SessionPlace {
   return { workspaceId: workspace.id, workspaceName: workspace.name, agentKind, agentSessionId };
 }
 
-/** Reads sessions from their journals, once for each change, and logs what it finds out. */
+/** Gives the reports their sessions, and logs what it finds out in reading them. */
 export class History {
-  private readonly cache = new LRUCache<string, { version: string; digest?: Digest }>({
-    maxSize: CACHE.maxSize,
-    sizeCalculation: ({ digest }) => CACHE.baseSize + (digest?.steps.length ?? 0),
-  });
-  private sliceEnd = 0;
-  private erasures = 0;
+  private readonly digests = new Digests();
+  private readonly logged = new WeakMap<Digest, string>();
 
   constructor(private readonly sources: HistorySources) {}
 
@@ -55,40 +46,21 @@ export class History {
     return file && (await this.load(workspace, [file]))[0];
   }
 
-  async events(workspace: Workspace, ref: SessionRef): Promise<JournalEvent[]> {
-    const events: JournalEvent[] = [];
-    for (const event of workspace.journal.read(ref)) {
-      events.push(event);
-      if (performance.now() > this.sliceEnd) await this.pause();
-    }
-    return events;
-  }
-
-  /** Drops all that was read, and makes readings under way start again. */
-  erase(): void {
-    this.cache.clear();
-    this.erasures++;
-  }
-
-  private async pause(): Promise<void> {
-    await breathe();
-    this.sliceEnd = performance.now() + SLICE_MS;
+  /** Drops all that was read of the workspace, and makes readings under way start again. */
+  erase(workspace: Workspace): void {
+    this.digests.erase(workspace);
   }
 
   private async load(workspace: Workspace, files: SessionFile[]): Promise<PastSession[]> {
-    const { erasures } = this;
-    const read: { digest: Digest; inferred: Outcome | null }[] = [];
-    for (const file of files) {
-      const digest = await this.digest(workspace, file);
+    const { erasures } = this.digests;
+    const read: Reading[] = [];
+    await eachPaced(files, async (file) => {
+      const digest = await this.digests.of(workspace, file);
       if (digest) read.push({ digest, inferred: this.infer(workspace, digest) });
-      if (performance.now() > this.sliceEnd) await this.pause();
-    }
-    if (erasures !== this.erasures) {
-      this.cache.clear();
-      return this.load(
-        workspace,
-        files.flatMap(({ id }) => workspace.journal.describe(id) ?? []),
-      );
+    });
+    if (erasures !== this.digests.erasures) {
+      const remaining = files.flatMap(({ id }) => workspace.journal.describe(id) ?? []);
+      return this.load(workspace, remaining);
     }
     this.log(workspace, read);
     return read.map(({ digest, inferred }) => ({
@@ -98,16 +70,6 @@ export class History {
     }));
   }
 
-  private async digest(workspace: Workspace, file: SessionFile): Promise<Digest | undefined> {
-    const key = `${workspace.id} ${file.id}`;
-    const version = `${file.bytes} ${file.modifiedMs}`;
-    const cached = this.cache.get(key);
-    if (cached?.version === version) return cached.digest;
-    const digest = digestSession(file, await this.events(workspace, file));
-    this.cache.set(key, { version, digest });
-    return digest;
-  }
-
   private infer(workspace: Workspace, digest: Digest): Outcome | null {
     const { pushback, turnKey } = digest.ending.closing ?? {};
     const pushedBack = pushback ?? (turnKey !== undefined && this.sources.pushedBack(workspace, digest, turnKey));
@@ -115,20 +77,16 @@ export class History {
   }
 
   /** Brings the logs up to date: the tools used, the inferred outcomes, and what violations really cost. */
-  private log(workspace: Workspace, read: { digest: Digest; inferred: Outcome | null }[]): void {
+  private log(workspace: Workspace, read: Reading[]): void {
     const policy = this.sources.policy();
-    appendChanged(
-      decisionsOf(workspace),
-      read.flatMap(({ digest }) => (digest.decision ? decisionLine(digest, digest.decision) : [])),
+    const stateOf = ({ inferred }: Reading): string => `${policy} ${inferred?.result}`;
+    const changed = read.filter((reading) => this.logged.get(reading.digest) !== stateOf(reading));
+    if (changed.length === 0) return;
+    logReadings(workspace, changed);
+    const owed = changed.flatMap(({ digest }) =>
+      owedLines(workspace, digest, policy, counted(digest.costs.delegation.violations, policy)),
     );
-    appendChanged(
-      outcomesOf(workspace),
-      read.flatMap(({ digest, inferred }) => (inferred ? outcomeLine(digest, inferred) : [])),
-    );
-    delegationsOf(workspace).put(
-      ...read.flatMap(({ digest }) =>
-        owedLines(workspace, digest, policy, counted(digest.costs.delegation.violations, policy)),
-      ),
-    );
+    delegationsOf(workspace).put(...owed);
+    for (const reading of changed) this.logged.set(reading.digest, stateOf(reading));
   }
 }

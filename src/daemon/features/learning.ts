@@ -22,7 +22,7 @@ export function learningFeature(services: Services): Feature<typeof learningMeth
     watch: (workspace, session) => watchSession(services, history, workspace, session),
     erase(workspace, { spans, everything }) {
       if (spans.length === 0 && !everything) return;
-      history.erase();
+      history.erase(workspace);
       miner.stop(workspace);
       if (everything) {
         for (const logOf of [decisionsOf, outcomesOf, delegationsOf, workflowsOf, attemptsOf])

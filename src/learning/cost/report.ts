@@ -73,7 +73,7 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
   const waste = sessions.flatMap(({ costs }) => costs.waste);
   const usageByDay = groupBy(usage, ({ day }) => day);
   const wasteByDay = groupBy(waste, ({ day }) => day);
-  const each = sessions.map((session) => sessionCost(session, terms));
+  const totals = sessions.map((session) => ({ session, ...spendingOf(session.costs.usage, prices) }));
   const activities = groupBy(
     sessions.flatMap(({ costs }) => costs.activities),
     ({ activity }) => activity,
@@ -84,12 +84,12 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
     tokens: sum(same, ({ tokens }) => tokens),
     estimatedTokens: sum(same, ({ estimatedTokens }) => estimatedTokens),
   }));
-  const heaviest = sessions.flatMap(({ costs, agentSessionId }) =>
-    costs.heaviest.map((call) => ({ ...call, agentSessionId })),
+  const heaviest = top(sessions, HEAVIEST_CALLS, ({ costs }) => costs.heaviest[0]?.tokens ?? 0).flatMap(
+    ({ costs, agentSessionId }) => costs.heaviest.map((call) => ({ ...call, agentSessionId })),
   );
   return {
     sessions: sessions.length,
-    sessionsWithoutUsage: each.filter(({ tokens }) => tokens.total === 0).length,
+    sessionsWithoutUsage: totals.filter(({ tokens }) => tokens.total === 0).length,
     toolCalls: sum(sessions, ({ toolCalls }) => toolCalls),
     ...spendingOf(usage, prices),
     waste: totalWaste(waste),
@@ -97,7 +97,7 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
       sessions.flatMap(({ costs }) => costs.episodes),
       prices,
     ),
-    bySession: costliestFirst(each, limit),
+    bySession: costliestFirst(totals, limit).map(({ session }) => sessionCost(session, terms)),
     byAgent: costliestFirst(
       [...groupBy(sessions, ({ agentKind }) => agentKind)].map(([agentKind, own]) => ({
         agentKind,
@@ -120,6 +120,6 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
     byActivity: top(byActivity, byActivity.length, ({ tokens }) => tokens),
     heaviestCalls: top(heaviest, HEAVIEST_CALLS, ({ tokens }) => tokens),
     policy: terms.delegation.policy,
-    recent: each.slice(0, RECENT_SESSIONS),
+    recent: sessions.slice(0, RECENT_SESSIONS).map((session) => sessionCost(session, terms)),
   };
 }

@@ -4,6 +4,13 @@ import type { Decision, Outcome } from '../../protocol/learning-outcomes.ts';
 import { sessionId } from '../../store/journal.ts';
 import { RecordLog } from '../../store/record-log.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
+import type { Digest } from '../digest.ts';
+
+/** A session, and what was inferred of it. */
+export interface Reading {
+  digest: Digest;
+  inferred: Outcome | null;
+}
 
 type Logged<Entry> = Entry & SessionRef & { id: string };
 
@@ -35,9 +42,20 @@ export function recordedOutcome(workspace: Workspace, session: SessionRef): Outc
 }
 
 /** Appends the lines that say something new. Times alone are nothing new. */
-export function appendChanged<Line extends { id: string; tsMs: number }>(log: RecordLog<Line>, lines: Line[]): void {
+function appendChanged<Line extends { id: string; tsMs: number }>(log: RecordLog<Line>, lines: Line[]): void {
   const content = (line: Line | undefined): unknown => JSON.parse(JSON.stringify({ ...line, tsMs: 0, v: 0 }));
   log.put(...lines.filter((line) => !isDeepStrictEqual(content(line), content(log.get(line.id)))));
+}
+
+/** Logs what is new in the readings. An inference that no longer holds is withdrawn by a further line. */
+export function logReadings(workspace: Workspace, readings: Reading[]): void {
+  const outcomes = outcomesOf(workspace);
+  const decided = readings.flatMap(({ digest }) => (digest.decision ? decisionLine(digest, digest.decision) : []));
+  const judged = readings.flatMap(({ digest, inferred }) => (inferred ? outcomeLine(digest, inferred) : []));
+  const unjudged = readings.flatMap(({ digest, inferred }) => (inferred ? [] : outcomeId(digest, true)));
+  appendChanged(decisionsOf(workspace), decided);
+  appendChanged(outcomes, judged);
+  outcomes.remove(...unjudged.filter((id) => outcomes.get(id)));
 }
 
 /**

@@ -61,8 +61,8 @@ function acts(command: SimpleCommand): boolean {
     const lists = first === 'tag' && (second === '' || command.words.some((word) => /^(?:-l|--list)$/.test(word)));
     return ROUTINE_GIT.test(first) || (GIT_ACTS.test(first) && !lists);
   }
-  // `npm version` alone asks; with an argument it bumps.
-  if (first === 'version' && second !== '') return true;
+  // `npm version` alone asks; with an argument it bumps, as the two release tools always do.
+  if (first === 'version' && (second !== '' || program === 'changeset' || program === 'lerna')) return true;
   return !['inspect', 'wait'].includes(purposeOf(command));
 }
 

@@ -1,6 +1,7 @@
 import { UserError } from '../../../base/errors.ts';
 import { logReset } from '../../../learning/cost/logs.ts';
 import { costReport, delegationSummary } from '../../../learning/cost/report.ts';
+import { readEvents } from '../../../learning/digests.ts';
 import { findById, notFound } from '../../../learning/find.ts';
 import { type History, type PastSession, placeOf } from '../../../learning/history.ts';
 import { insightsOf } from '../../../learning/outcomes/insights.ts';
@@ -62,7 +63,7 @@ export function reportHandlers({ workspaces, settings }: Services, history: Hist
     },
     async sessionStory(params) {
       const session = await oneSession(params);
-      return storyOf(session, await history.events(session.workspace, session), settings());
+      return storyOf(session, await readEvents(session.workspace, session), settings());
     },
     async recordOutcome(params) {
       const session = await oneSession(params);
