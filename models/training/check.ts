@@ -4,7 +4,6 @@ import { readText } from '../../src/base/files.ts';
 import { ownWords } from '../../src/base/own-words.ts';
 import { Heads } from '../../src/inference/heads/heads.ts';
 import { dataFolder, scoredPrompts } from './data.ts';
-import { average } from './scores.ts';
 import { cachedEncoder } from './vectors.ts';
 
 /** Evenly spaced comments of each kind: enough to tell shares a few points apart. */
@@ -20,10 +19,9 @@ async function report(name: string, texts: string[]): Promise<void> {
   const counts: Record<string, number> = {};
   for (const words of texts) {
     const vector = await embed(words);
-    const start = process.cpuUsage();
+    const start = performance.now();
     const { label } = heads.judge(words, vector).emotion;
-    const { user, system } = process.cpuUsage(start);
-    timesMs.push((user + system) / 1000);
+    timesMs.push(performance.now() - start);
     counts[label] = (counts[label] ?? 0) + 1;
   }
   console.log(`${name} (${texts.length}):`, JSON.stringify(counts));
@@ -34,7 +32,7 @@ for (const frustrated of [false, true]) {
   const texts = prompts.filter((prompt) => prompt.frustrated === frustrated).map(({ words }) => words);
   await report(frustrated ? 'frustrated prompts' : 'other prompts', texts);
 }
-console.log(`both heads: ${average(timesMs).toFixed(2)} ms of CPU a prompt`);
+console.log(`both heads: median ${timesMs.sort((a, b) => a - b)[timesMs.length >> 1]?.toFixed(2)} ms a prompt`);
 
 const csv = readText(join(folder, 'emotion', 'github-incivility', 'annotated_comment_level.csv'));
 const comments = [...csv.matchAll(INCIVILITY_ROW)].map(([, tone = '', body = '']) => ({ tone, body }));

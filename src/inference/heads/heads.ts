@@ -15,8 +15,9 @@ export class Heads {
     const { emotion, pushback } = this;
     const features = featuresOf(words);
     const [objection = 0] = predict(pushback.weights, inputOf(pushback.shape, features));
+    const feelings = predict(emotion.weights, inputOf(emotion.shape, features, vector));
     return {
-      emotion: emotionOf(emotion.labels, predict(emotion.weights, inputOf(emotion.shape, features, vector))),
+      emotion: emotionOf(emotion.labels, feelings, features),
       pushback: pushback.thresholds.every((threshold) => objection >= threshold),
     };
   }

@@ -48,17 +48,21 @@ function addRow(sum: Float32Array, matrix: Float32Array, row: number, factor: nu
   for (let i = 0; i < sum.length; i++) sum[i] = (sum[i] as number) + factor * (matrix[start + i] as number);
 }
 
+function addProduct(sum: Float32Array, matrix: Float32Array, values: Float32Array): void {
+  for (let row = 0; row < values.length; row++) addRow(sum, matrix, row, values[row] as number);
+}
+
 /** The vector's one hidden layer. */
 export function hiddenOf(weights: Weights, { vector }: Input): Float32Array {
   const sum = weights.inputBias.slice();
-  vector?.forEach((value, row) => void addRow(sum, weights.input, row, value));
+  if (vector) addProduct(sum, weights.input, vector);
   return sum.map((value) => Math.max(0, value));
 }
 
 /** Each output's probability: a linear layer over the features and the hidden layer. */
 export function predict(weights: Weights, input: Input, hidden = hiddenOf(weights, input)): Float32Array {
   const logits = weights.outputBias.slice();
-  hidden.forEach((value, row) => void addRow(logits, weights.hidden, row, value));
+  addProduct(logits, weights.hidden, hidden);
   for (const [bucket, strength] of input.features) addRow(logits, weights.features, bucket, strength);
   return logits.map((logit) => 1 / (1 + Math.exp(-logit)));
 }
