@@ -114,7 +114,11 @@ async function fill(indexer: Indexer, numbers: number[], real: Original[]): Prom
 export async function fillCorpus(options: CorpusOptions): Promise<Corpus> {
   const { data, home, projects, capsules, workspaces = 1, real = 10_000 } = options;
   const models = defaultModels();
-  const services = { models, log: pino({ enabled: false }), background: { run() {} } };
+  const services = {
+    models,
+    log: pino({ enabled: false }),
+    background: { run() {}, stopping: new AbortController().signal },
+  };
   const store = new Workspaces(home.workspaces);
   const directories = Array.from({ length: workspaces }, (_, index) => join(projects, `project-${index + 1}`));
   try {

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Capsule } from '../../protocol/capsule.ts';
 import { searchableText } from '../../store/index/passages.ts';
+import type { Stamp } from '../../store/index/stamp.ts';
 import { isUnspaced, termsOf, tokensOf } from '../../store/index/terms.ts';
 import { categoryOf } from '../extract/category.ts';
 import { termsOf as meaningOf } from '../terms.ts';
@@ -56,7 +57,7 @@ export function evidenceIn(terms: { has(term: string): boolean }, { words }: Sub
 
 /** How strongly a capsule bears on a prompt: its cosine, plus the share of the prompt's rare words that it holds. */
 export function bearingOf(
-  { capsule, textHash, similarity }: { capsule: Capsule; textHash: string; similarity: number },
+  { capsule, entry: { textHash }, similarity }: { capsule: Capsule; entry: Stamp; similarity: number },
   subject: Subject,
   rarity: Rarity,
 ): number {

@@ -1,5 +1,5 @@
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
-import type { Scored } from '../../store/index/stamp.ts';
+import { entryAt, type Stamp } from '../../store/index/stamp.ts';
 import type { PassageHit } from '../../store/index/vector-index.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Accepts } from './filters.ts';
@@ -13,6 +13,9 @@ export interface Candidate {
   bm25: number;
   /** The cosine of each of its passages that is among the closest, by position. */
   cosines: Map<number, number>;
+  /** The cosine of the capsule as a whole. */
+  wholeCosine?: number;
+  terms?: string;
 }
 
 export interface Probe {
@@ -20,6 +23,10 @@ export interface Probe {
   vector?: Float32Array;
   /** How many capsules each kind of search should bring. */
   depth: number;
+  /** The capsules in all the workspaces that are searched. */
+  total: number;
+  /** Whether each keyword match should bring its `terms`. */
+  withTerms: boolean;
 }
 
 /** What a capsule has on average, so that one search usually goes deep enough. */
@@ -28,55 +35,75 @@ const PASSAGES_PER_CAPSULE = 4;
 const EXACT_CAPSULES = 5000;
 const SHORTLIST = 1000;
 
-/** The rows of the best `depth` capsules that are wanted. It searches ever deeper, so no filter becomes SQL. */
-async function deepen<Row extends Scored>(
+/** The rows of the best `depth` capsules that are admitted. It searches ever deeper, so no filter becomes SQL. */
+async function deepen<Row extends Stamp>(
   search: (limit: number) => Promise<Row[]>,
-  isWanted: (row: Row) => boolean,
+  admit: (row: Row) => Candidate | undefined,
   depth: number,
   firstLimit: number,
-): Promise<Row[]> {
+): Promise<[Candidate, Row][]> {
   for (let limit = firstLimit; ; limit *= 8) {
     const rows = await search(limit);
     const ids = new Set<string>();
-    const wanted = rows.filter((row) => (ids.has(row.id) || ids.size < depth) && isWanted(row) && ids.add(row.id));
-    if (ids.size >= depth || rows.length < limit) return wanted;
+    const admitted: [Candidate, Row][] = [];
+    for (const row of rows) {
+      const candidate = ids.size < depth || ids.has(row.id) ? admit(row) : undefined;
+      if (!candidate) continue;
+      ids.add(row.id);
+      admitted.push([candidate, row]);
+    }
+    if (ids.size === depth || rows.length < limit) return admitted;
   }
 }
 
 /** The capsules whose passages are worth comparing; undefined for all. */
-function shortlist(indexer: Indexer, vector: Float32Array, accepts: Accepts): string[] | undefined {
+function shortlist(
+  indexer: Indexer,
+  vector: Float32Array,
+  { total, depth }: Probe,
+  accepts: Accepts,
+): string[] | undefined {
   const { sketches } = indexer.vectorIndex;
   const { entries } = indexer.workspace.capsules;
-  if (!sketches || entries.size <= EXACT_CAPSULES) return undefined;
-  for (let limit = SHORTLIST; ; limit *= 8) {
+  const length = Math.max(2 * depth, Math.ceil((SHORTLIST * entries.size) / total));
+  if (!sketches || total <= EXACT_CAPSULES || entries.size <= length) return undefined;
+  for (let limit = length; ; limit *= 8) {
     const ids: string[] = [];
     for (const { id } of sketches.shortlist(vector, limit)) {
       const entry = entries.get(id);
-      if (entry && accepts(entry) && ids.push(id) === SHORTLIST) break;
+      if (entry && accepts(entry) && ids.push(id) === length) break;
     }
-    if (ids.length >= SHORTLIST / 2 || limit >= sketches.size) return ids;
+    if (ids.length >= length / 2 || limit >= sketches.size) return ids;
   }
 }
 
 /** Searches one workspace both ways. */
 export async function findCandidates(indexer: Indexer, probe: Probe, accepts: Accepts): Promise<Candidate[]> {
   const { workspace } = indexer;
-  const { terms, vector, depth } = probe;
+  const { terms, vector, depth, withTerms } = probe;
   const found = new Map<string, Candidate>();
-  const isWanted = ({ id, textHash }: Scored): boolean => {
-    const entry = workspace.capsules.entries.get(id);
-    if (entry?.textHash !== textHash || !(found.has(id) || accepts(entry))) return false;
-    if (!found.has(id)) found.set(id, { workspace, entry, bm25: 0, cosines: new Map() });
-    return true;
+  const admit = (stamp: Stamp): Candidate | undefined => {
+    const entry = entryAt(workspace.capsules, stamp);
+    if (!entry) return undefined;
+    if (!found.has(entry.id) && accepts(entry)) found.set(entry.id, { workspace, entry, bm25: 0, cosines: new Map() });
+    return found.get(entry.id);
   };
 
-  const byKeyword = await deepen((limit) => indexer.findKeywords(terms, limit), isWanted, depth, 2 * depth);
-  for (const { id, score } of byKeyword) (found.get(id) as Candidate).bm25 = score;
+  const byKeyword = await deepen((limit) => indexer.findKeywords(terms, limit, { withTerms }), admit, depth, 2 * depth);
+  for (const [candidate, row] of byKeyword) Object.assign(candidate, { bm25: row.score, terms: row.terms });
   if (!vector) return [...found.values()];
 
-  const among = shortlist(indexer, vector, accepts)?.concat([...found.keys()]);
+  const among = shortlist(indexer, vector, probe, accepts)?.concat([...found.keys()]);
   const search = (limit: number): Promise<PassageHit[]> => indexer.findPassages(vector, limit, among);
-  const byVector = await deepen(search, isWanted, depth, 2 * PASSAGES_PER_CAPSULE * depth);
-  for (const { id, passage, score } of byVector) found.get(id)?.cosines.set(passage, score);
+  const byVector = await deepen(search, admit, depth, 2 * PASSAGES_PER_CAPSULE * depth);
+  for (const [candidate, { passage, score }] of byVector) candidate.cosines.set(passage, score);
+
+  const wholes = indexer.vectorIndex.sketches?.nearest(vector, depth) ?? [];
+  const scores = new Map(wholes.map(({ id, score }) => [id, score]));
+  for (const [id, candidate] of found) {
+    // One that is not among the nearest is no closer than the last of them.
+    candidate.wholeCosine =
+      scores.get(id) ?? Math.min(wholes.at(-1)?.score ?? 1, Math.max(0, ...candidate.cosines.values()));
+  }
   return [...found.values()];
 }

@@ -46,7 +46,7 @@ export async function acceptor(indexer: Indexer, filters: Filters): Promise<Acce
   const { symbol } = filters;
   if (symbol === undefined) return (entry) => passes(entry, filters);
   const { capsules } = indexer.workspace;
-  const rows = await indexer.findKeywords(partsOf(symbol), 2 * capsules.entries.size + 100, 'all');
+  const rows = await indexer.findKeywords(partsOf(symbol), 2 * capsules.entries.size + 100, { all: true });
   const mentioning = new Set(rows.map(({ id }) => id));
   return (entry) => {
     const capsule = mentioning.has(entry.id) && passes(entry, filters) && capsules.get(entry.id);

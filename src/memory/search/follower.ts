@@ -6,7 +6,7 @@ import { OWNER_ONLY } from '../../base/files.ts';
 import { readCache } from '../../store/cache.ts';
 import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
 import type { IndexTable } from '../../store/index/index-table.ts';
-import type { Stamp } from '../../store/index/stamp.ts';
+import { entryAt, type Stamp } from '../../store/index/stamp.ts';
 
 export interface FollowerOptions {
   capsules: CapsuleLog;
@@ -42,9 +42,6 @@ export class Follower {
     });
   }
 
-  readonly isCurrent = ({ id, textHash }: Stamp): boolean =>
-    this.options.capsules.entries.get(id)?.textHash === textHash;
-
   /** How many capsules are known to be missing from the index. */
   get owed(): number {
     return this.behind.size;
@@ -57,6 +54,13 @@ export class Follower {
     return index.table.follows(index.recipe) && readCache(index.table.sidecar('level') ?? '') === capsules.bytes;
   }
 
+  /** Whether a step would have anything to add. An index made another way is left as it is until that step. */
+  async hasWork(): Promise<boolean> {
+    if (this.isLost) return true;
+    if (!this.held) await this.change(() => this.survey());
+    return this.owed > 0;
+  }
+
   /** Indexes one batch, and says how things stand. */
   step(): Promise<'level' | 'behind' | 'blocked'> {
     return this.change(async () => {
@@ -67,7 +71,7 @@ export class Follower {
       if (batch.length > 0 && !(await add(batch, fresh))) return 'blocked';
       for (const entry of batch) {
         if (held.has(entry.id) && fresh(entry)) this.stale++;
-        held.set(entry.id, entry.textHash);
+        if (entryAt(capsules, entry)) held.set(entry.id, entry.textHash);
         this.review(entry.id);
       }
       if (this.owed > 0) {
@@ -90,7 +94,7 @@ export class Follower {
   purge(): Promise<void> {
     return this.change(async () => {
       this.held = undefined;
-      await this.options.index.table.rewrite(this.isCurrent);
+      await this.options.index.table.rewrite((stamp) => entryAt(this.options.capsules, stamp) !== undefined);
       await this.survey();
     });
   }
@@ -142,9 +146,9 @@ export class Follower {
     this.stale = 0;
     index.table.sweep();
     for await (const stamps of index.stamps()) {
-      for (const { id, textHash } of stamps) {
-        const entry = capsules.entries.get(id);
-        if (entry?.textHash === textHash) held.set(entry.id, entry.textHash);
+      for (const stamp of stamps) {
+        const entry = entryAt(capsules, stamp);
+        if (entry) held.set(entry.id, entry.textHash);
         else this.stale++;
       }
     }

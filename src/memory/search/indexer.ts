@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import type { Models } from '../../inference/types.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
-import { KeywordIndex, keywordsOf } from '../../store/index/keyword-index.ts';
-import type { Scored } from '../../store/index/stamp.ts';
+import { type KeywordHit, KeywordIndex, type KeywordOptions, keywordsOf } from '../../store/index/keyword-index.ts';
+import { capsuleAt } from '../../store/index/stamp.ts';
 import { type PassageHit, VectorIndex } from '../../store/index/vector-index.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { embedCapsules, lacksEmotion } from './embed-capsules.ts';
@@ -12,7 +12,7 @@ import { inSlices } from './slices.ts';
 export interface IndexerServices {
   models: Models;
   log: Logger;
-  background: { run(stage: 'keywords' | 'enrich', name: string, work: () => unknown): void };
+  background: { run(stage: 'keywords' | 'enrich', name: string, work: () => unknown): void; stopping: AbortSignal };
 }
 
 /** A write to LanceDB costs about as much as reading 50 capsules, and this many are a few megabytes. */
@@ -65,8 +65,9 @@ export class Indexer {
   }
 
   /** Searches the keywords, having indexed what is missing, even if that is everything. Rows may be stale. */
-  async findKeywords(terms: string[], limit: number, need?: 'any' | 'all'): Promise<Scored[]> {
-    const search = (): Promise<Scored[]> => this.keywords.read(() => this.keywordIndex.search(terms, limit, need));
+  async findKeywords(terms: string[], limit: number, options?: KeywordOptions): Promise<KeywordHit[]> {
+    const search = (): Promise<KeywordHit[]> =>
+      this.keywords.read(() => this.keywordIndex.search(terms, limit, options));
     const wasWhole = await this.catchUp();
     const rows = await search();
     if (!wasWhole || this.keywords.isReady) return rows;
@@ -107,7 +108,7 @@ export class Indexer {
   private async addKeywords(entries: CapsuleEntry[]): Promise<boolean> {
     const rows = await inSlices(entries, ({ id, textHash }) => {
       // One revised since the batch was chosen is left to the next batch, or its new text would get the old stamp.
-      const capsule = this.keywords.isCurrent({ id, textHash }) ? this.workspace.capsules.get(id) : undefined;
+      const capsule = capsuleAt(this.workspace.capsules, { id, textHash });
       return capsule ? [{ id, textHash, terms: keywordsOf(capsule) }] : [];
     });
     if (rows.length > 0) await this.keywordIndex.add(rows);
@@ -123,11 +124,13 @@ export class Indexer {
 
   private runVectors(): void {
     this.run('enrich', 'index the vectors', async () => {
-      const needsEncoder = !this.vectors.isReady;
-      const state = needsEncoder && !(await this.services.models.load()) ? 'blocked' : await this.vectors.step();
+      const { models, background } = this.services;
+      const isAble = !(await this.vectors.hasWork()) || (await models.load());
+      const state = isAble ? await this.vectors.step() : 'blocked';
       if (state === 'behind') this.runVectors();
       else if (state === 'level') await this.vectors.tidy();
-      else if (this.services.models.state === 'ready') throw new Error('The encoder gave no answer.');
+      // Work for an encoder that cannot be had waits for the next `wake`. After a passing fault it is tried again.
+      else if (models.state !== 'unavailable' && !background.stopping.aborted) throw new Error('The encoder stopped.');
     });
   }
 

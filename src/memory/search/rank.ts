@@ -6,8 +6,8 @@ export interface Ranked extends Candidate {
   similarity?: number;
 }
 
-/** The best keyword match scores 1. Cosines of one query's results span about half that. */
-const MEANING_WEIGHT = 2;
+/** The best keyword match scores 1. Cosines of one query's results span about a third of that. */
+const MEANING_WEIGHT = 3;
 /** Unrelated texts stay under this cosine, so with no word in common either, a capsule is not a result. */
 const LEAST_SIMILARITY = 0.3;
 /** A checkpoint repeats its session's turns, which are the better answer. */
@@ -25,9 +25,11 @@ export function fuse(candidates: Candidate[]): Ranked[] {
   return measured
     .filter(({ bm25, similarity = 0 }) => bm25 > 0 || similarity >= LEAST_SIMILARITY)
     .map((candidate) => {
-      const { bm25, similarity = farthest, entry } = candidate;
+      const { bm25, similarity = farthest, wholeCosine = similarity, entry } = candidate;
       const penalty = entry.source === 'checkpoint' ? CHECKPOINT_PENALTY : 0;
-      return { ...candidate, score: bm25 / bestBm25 + MEANING_WEIGHT * similarity - penalty };
+      // The closest passage finds a detail; the whole says whether the turn was about it.
+      const meaning = (similarity + wholeCosine) / 2;
+      return { ...candidate, score: bm25 / bestBm25 + MEANING_WEIGHT * meaning - penalty };
     })
     .sort(bestFirst);
 }

@@ -1,5 +1,6 @@
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
+import { entryAt } from '../../store/index/stamp.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { bearingOf, LEAST_BEARING, type Subject } from './bearing.ts';
 import type { Indexer } from './indexer.ts';
@@ -32,10 +33,9 @@ const LEAST_SIMILARITY = 0.3;
 /** The one capsule worth mentioning unasked, if there is one. It uses neither LanceDB nor a model. */
 export function recall(indexers: Indexer[], { subject, vector, rarity, isInContext }: Cue): Recalled | undefined {
   const nearest = indexers.flatMap(({ workspace, vectorIndex }) =>
-    (vectorIndex.sketches?.nearest(vector, NEAREST) ?? []).flatMap(({ id, textHash, score }) => {
-      const entry = score >= LEAST_SIMILARITY ? workspace.capsules.entries.get(id) : undefined;
-      const isFit = entry?.textHash === textHash && entry.source !== 'checkpoint' && entry.hasDecision;
-      return isFit ? { workspace, entry, textHash, similarity: score } : [];
+    (vectorIndex.sketches?.nearest(vector, NEAREST) ?? []).flatMap(({ score, ...stamp }) => {
+      const entry = score >= LEAST_SIMILARITY ? entryAt(workspace.capsules, stamp) : undefined;
+      return entry?.hasDecision && entry.source !== 'checkpoint' ? { workspace, entry, similarity: score } : [];
     }),
   );
   const [best] = nearest

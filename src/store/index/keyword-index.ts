@@ -10,6 +10,17 @@ export interface KeywordRow extends Stamp {
   terms: string[];
 }
 
+export interface KeywordOptions {
+  /** Only rows that have every term. */
+  all?: boolean;
+  withTerms?: boolean;
+}
+
+export interface KeywordHit extends Scored {
+  /** The row's terms, joined by spaces, if they were asked for. */
+  terms?: string;
+}
+
 const MONTH = new Intl.DateTimeFormat('en-US', { month: 'long', year: 'numeric' });
 
 /** A capsule is found by its text and by its date, as in "the outage in March" or 2026-03-09. */
@@ -46,13 +57,14 @@ export class KeywordIndex {
     });
   }
 
-  /** The rows with any or all of the terms, by BM25, best first. */
-  async search(terms: string[], limit: number, need: 'any' | 'all' = 'any'): Promise<Scored[]> {
+  /** The rows with any of the terms, by BM25, best first. */
+  async search(terms: string[], limit: number, { all, withTerms }: KeywordOptions = {}): Promise<KeywordHit[]> {
     const table = await this.table.open();
     if (!table || terms.length === 0) return [];
     const { MatchQuery, Operator } = await import('./lance.ts');
-    const match = new MatchQuery(terms.join(' '), 'terms', { operator: need === 'all' ? Operator.And : Operator.Or });
-    const rows = await table.query().fullTextSearch(match).select(['id', 'textHash', '_score']).limit(limit).toArray();
-    return rows.map(({ id, textHash, _score }) => ({ id, textHash, score: _score }));
+    const match = new MatchQuery(terms.join(' '), 'terms', { operator: all ? Operator.And : Operator.Or });
+    const columns = ['id', 'textHash', '_score', ...(withTerms ? ['terms'] : [])];
+    const rows = await table.query().fullTextSearch(match).select(columns).limit(limit).toArray();
+    return rows.map(({ id, textHash, _score, terms }) => ({ id, textHash, score: _score, terms }));
   }
 }

@@ -39,6 +39,9 @@ export function recallWatcher(services: Services, workspace: Workspace, session:
 
     async react({ event, reading }) {
       if (event.type !== 'prompt' || event.agentId !== undefined || !reading) return [];
+      // The encoder is there, so vectors that had to wait for it can be made.
+      const own = indexerOf(services, workspace);
+      if (own.vectors.owed > 0 || !own.vectorIndex.isUsable) own.wake();
       const subject = subjectOf(ownWords(humanText(event.text)));
       if (!subject) return [];
       const cue = { subject, vector: reading.vector, rarity: await raritySample(workspace).get(), isInContext };

@@ -1,0 +1,32 @@
+import type { Candidate } from './candidates.ts';
+
+/** The usual constants, which are LanceDB's too. */
+const K1 = 1.2;
+const B = 0.75;
+
+function occurrences(padded: string, term: string): number {
+  let count = 0;
+  for (let at = padded.indexOf(` ${term} `); at >= 0; at = padded.indexOf(` ${term} `, at + 1)) count++;
+  return count;
+}
+
+/**
+ * Scores the keyword matches of several workspaces again, as one collection of `total` capsules. Each workspace's own
+ * scores do not compare: no word is rare in a small one, and a project's name is common in its own.
+ */
+export function poolBm25(candidates: Candidate[], terms: string[], total: number): void {
+  const rows = candidates.flatMap((candidate) =>
+    candidate.terms ? { candidate, padded: ` ${candidate.terms} ` } : [],
+  );
+  const meanLength = rows.reduce((sum, { padded }) => sum + padded.length, 0) / rows.length;
+  for (const { candidate } of rows) candidate.bm25 = 0;
+  for (const term of terms) {
+    const matches = rows
+      .map((row) => ({ ...row, count: occurrences(row.padded, term) }))
+      .filter(({ count }) => count > 0);
+    const idf = Math.log(1 + (total - matches.length + 0.5) / (matches.length + 0.5));
+    for (const { candidate, padded, count } of matches) {
+      candidate.bm25 += (idf * count * (K1 + 1)) / (count + K1 * (1 - B + (B * padded.length) / meanLength));
+    }
+  }
+}
