@@ -10,7 +10,7 @@ import { entryAt, type Stamp } from '../../store/index/stamp.ts';
 
 export interface FollowerOptions {
   capsules: CapsuleLog;
-  index: { table: IndexTable; recipe: string; stamps(): AsyncIterable<Stamp[]> };
+  index: { table: IndexTable; recipe: string; cacheBytes?: number; stamps(): AsyncIterable<Stamp[]> };
   log: Logger;
   batchSize: number;
   /** Indexes the `fresh` capsules and completes the rest. False when that cannot be done now. */
@@ -51,7 +51,7 @@ export class Follower {
   get isLevel(): boolean {
     const { capsules, index } = this.options;
     if (!index.table.exists) return capsules.bytes === 0 || (this.held !== undefined && this.owed === 0);
-    return index.table.follows(index.recipe) && readCache(index.table.sidecar('level') ?? '') === capsules.bytes;
+    return index.table.follows(index.recipe) && readCache(index.table.sidecar('level') ?? '') === this.mark;
   }
 
   /** Whether a step would have anything to add. An index made another way is left as it is until that step. */
@@ -79,7 +79,7 @@ export class Follower {
         return 'behind';
       }
       const level = index.table.sidecar('level');
-      if (level) writeFileSync(level, String(capsules.bytes), { mode: OWNER_ONLY });
+      if (level) writeFileSync(level, JSON.stringify(this.mark), { mode: OWNER_ONLY });
       return 'level';
     });
   }
@@ -112,6 +112,10 @@ export class Follower {
   /** Whether searches can go ahead without a step, which might have to wait for a compaction. */
   get isReady(): boolean {
     return this.held !== undefined && this.owed === 0 && !this.isLost;
+  }
+
+  private get mark(): string {
+    return `${this.options.capsules.bytes} ${this.options.index.cacheBytes ?? 0}`;
   }
 
   private get isLost(): boolean {

@@ -5,15 +5,26 @@ import { bestFirst } from './rank.ts';
 
 /** Each costs the cross-encoder about 50 ms, and results further down seldom rise to the top. */
 export const RERANKED = 12;
-const RERANKED_PASSAGES = 2;
+/** About what the cross-encoder reads. */
+const EXCERPT_LENGTH = 900;
 /** The logits span about 20, so this lets the cross-encoder weigh about as much as the first ranking. */
 const RELEVANCE_WEIGHT = 0.1;
 /** The logit of an unrelated text, which is what a result that was not reranked is taken to have. */
 const NO_RELEVANCE = -12;
 
+/** A short capsule whole. Of a long one, the best passage after what was asked and decided, which give it its sense. */
+function excerptOf({ capsule, passages }: Result): string {
+  const { userText, assistantText, intent, decision, questions } = capsule;
+  if (userText.length + assistantText.length <= EXCERPT_LENGTH) {
+    return [...questions, userText, assistantText].join('\n').trim();
+  }
+  const repeatsIntent = (text: string): boolean => text === userText || (intent !== '' && text.startsWith(intent));
+  return [intent, decision, passages.find((text) => !repeatsIntent(text))].join('\n').trim();
+}
+
 /** Adds the cross-encoder's opinion to the scores of the leading results. Without that model, nothing changes. */
 export async function rerank(models: Models, text: string, results: Result[]): Promise<Result[]> {
-  const excerpts = results.slice(0, RERANKED).map(({ passages }) => passages.slice(0, RERANKED_PASSAGES).join('\n'));
+  const excerpts = results.slice(0, RERANKED).map(excerptOf);
   const logits = await unlessFetching(models, models.rerank(text, excerpts));
   return results
     .map((result, index) => {

@@ -35,5 +35,6 @@ export function pickRows(batch: Table, rows: number[]): Table {
     runs.push(batch.slice(rows[start], row + 1));
     start = index + 1;
   }
-  return new Table(runs.flatMap(({ batches }) => batches));
+  // The batch's own methods, as LanceDB's copy of Arrow made it and this module's does not know its classes.
+  return batch.slice(0, 0).concat(...runs);
 }

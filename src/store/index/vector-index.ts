@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { IndexTable, stampsIn } from './index-table.ts';
 import { type Sketch, Sketches } from './sketches.ts';
@@ -53,6 +54,13 @@ export class VectorIndex {
     if (!path || !bytesPath || !this.isUsable) return undefined;
     if (this.loaded?.path !== path) this.loaded = { path, sketches: new Sketches(path, bytesPath) };
     return this.loaded.sketches;
+  }
+
+  /** The size of the sketches on disk, by which their loss is noticed without reading them. */
+  get cacheBytes(): number {
+    const sizeOf = (extension: string): number =>
+      statSync(this.table.sidecar(extension) ?? '', { throwIfNoEntry: false })?.size ?? 0;
+    return sizeOf('signs') + sizeOf('bytes');
   }
 
   /** Also makes the sketches again, from the table, if a crash or a rewrite has parted the two. */

@@ -69,8 +69,9 @@ it('keeps its files few and its rows in proportion through many small writes and
   const box = await filled();
   for (let revision = 0; revision < 60; revision++) {
     box.capsules.put(capsule('cache', `Kept for ${revision} minutes.`));
-    await box.drain();
+    await box.background.drain('keywords');
   }
+  await box.drain();
   expect(await box.indexer.keywordIndex.table.count()).toBeLessThan(20);
   expect(filesIn(box.workspace.path('lancedb')).length).toBeLessThan(100);
   expect(await box.find('59 minutes')).toEqual(['cache']);

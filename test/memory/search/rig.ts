@@ -59,7 +59,10 @@ export function rig(models: Models, folder = mkdtempSync(join(tmpdir(), 'waymark
     },
     /** The names of the capsules found. */
     async find(text: string, params: object = {}, indexers = [indexer]) {
-      const hits = await runQuery({ models, indexers, patient: true }, searchMethods.query.params.parse({ text, ...params }));
+      const hits = await runQuery(
+        { models, indexers, patient: true },
+        searchMethods.query.params.parse({ text, ...params }),
+      );
       return hits.map(({ turnKey }) => turnKey);
     },
   };
