@@ -28,6 +28,8 @@ const program = new Command('waymark')
   .description('One local memory for your coding agents, and a guard that speaks up before they waste your time.')
   .version(VERSION)
   .enablePositionalOptions()
+  .configureHelp({ subcommandTerm: (command) => command.name() })
+  .addHelpText('after', '\nEach command has its own --help, with an example.')
   .showHelpAfterError('Add --help for the usage and an example.')
   .exitOverride();
 for (const [heading, adders] of Object.entries(GROUPS)) {
@@ -42,7 +44,8 @@ process.stdout.on('error', (error) => {
 });
 
 try {
-  await program.parseAsync();
+  if (process.argv.length > 2) await program.parseAsync();
+  else process.stdout.write(`${await (await import('./overview.ts')).overview()}\n`);
 } catch (error) {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
