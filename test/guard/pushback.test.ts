@@ -89,6 +89,20 @@ describe('pushback', () => {
     expect(await converse(prompts)).toEqual([null, null, null, null]);
   });
 
+  it('is not on one topic for using one verb', async () => {
+    const prompts = ['Add a footer', 'Remove the link again', 'Add a chart', 'Remove the legend'];
+    expect(await converse(prompts, { pushback: true })).toEqual([null, null, null, null]);
+  });
+
+  it('lists work that followed a bare approval', async () => {
+    const notes = await converse([
+      "That's wrong, the cover is not clickable",
+      'go ahead',
+      'The cover is still not clickable',
+    ]);
+    expect(notes[2]?.text).toContain('take 1');
+  });
+
   it('includes an instruction given again', async () => {
     const rule = "Don't use inline styles, put the colours in the theme";
     expect((await converse([rule, rule]))[1]?.text).toContain('instruction 2 times');

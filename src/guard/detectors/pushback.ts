@@ -1,5 +1,5 @@
 import type { Request } from '../../analysis/request.ts';
-import { shared } from '../../analysis/words.ts';
+import { shared, topicWords } from '../../analysis/words.ts';
 import { inert } from '../../base/note-text.ts';
 import { filesIn, isAttempt, recount, symbolsIn } from '../earlier-turns.ts';
 import { episodeKey } from '../keys.ts';
@@ -13,12 +13,15 @@ const FEW_WORDS = 4;
 /** Calm corrections are how work normally goes, so without "still" or "again" it takes a third. */
 const CALM_CORRECTIONS = 3;
 
-/** In a longer message, "still" is as likely to describe something as to complain. */
-const BRIEF_WORDS = 30;
+/** A longer message is mostly description or pasted text, in which shared words and "still" prove little. */
+const BRIEF_WORDS = 40;
+
+/** Any request may use these, whatever its topic. */
+const ACTIONS = topicWords('add remove change update create delete move put show revert check');
 
 function isAbout(request: Request, turn: Turn): boolean {
   if (shared(request.symbols, symbolsIn(turn)).length > 0) return true;
-  const common = shared(request.topic, turn.request?.topic ?? new Set());
+  const common = shared(request.topic, turn.request?.topic ?? new Set()).filter((word) => !ACTIONS.has(word));
   return common.length >= (request.topic.size <= FEW_WORDS ? 1 : Math.max(SHARED_WORDS, request.topic.size / 5));
 }
 
@@ -40,7 +43,10 @@ function thread(request: Request, earlier: Turn[]): Turn[] {
     const sameFiles = adjoins && request.frustrated && shared(filesIn(turn), new Set(filesIn(next))).length > 0;
     if (isAbout(request, turn) || sameFiles || ((adjoins || !next) && followsOn(follower, turn))) turns.unshift(turn);
   }
-  return turns;
+  // A bare "go ahead" is where the work for the turn before it was done.
+  const approves = (turn: Turn, at: number): boolean =>
+    (turn.request?.topic.size ?? 0) <= 1 && turns.includes(earlier[at - 1] as Turn);
+  return earlier.filter((turn, at) => turns.includes(turn) || approves(turn, at));
 }
 
 /** The user keeps pushing back on one topic, or comes back frustrated to files or symbols already worked on. */
@@ -58,8 +64,9 @@ export const pushback: Detector = (scene) => {
 
   const returns = request.frustrated && (named.length > 0 || (request.complains && attempted.length > 1));
   const insists = request.persists || request.frustrated || request.topic.size <= FEW_WORDS;
-  const repeats = request.complains && corrected.length + 1 >= (insists ? 2 : CALM_CORRECTIONS);
-  const outlasts = request.persists && request.wordCount <= BRIEF_WORDS && attempted.length > 1 && named.length > 0;
+  const isBrief = request.wordCount <= BRIEF_WORDS;
+  const repeats = request.complains && (insists || isBrief) && corrected.length + 1 >= (insists ? 2 : CALM_CORRECTIONS);
+  const outlasts = request.persists && isBrief && attempted.length > 1 && named.length > 0;
   if (!first || !(returns || repeats || outlasts)) return undefined;
 
   const { text, evidence, capsuleIds } = recount(attempted, corrected, scene);
