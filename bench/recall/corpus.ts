@@ -10,13 +10,14 @@ import type { Capsule } from '../../src/protocol/capsule.ts';
 import { keywordsOf } from '../../src/store/index/keyword-index.ts';
 import { passagesOf } from '../../src/store/index/passages.ts';
 import type { Embedded } from '../../src/store/index/vector-index.ts';
+import type { Workspace } from '../../src/store/workspace.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
-import { type Exchange, realExchanges } from './real-turns.ts';
+import type { Exchange } from './real-turns.ts';
 import { cachedVectors, defaultModels } from './vector-cache.ts';
 
 export interface CorpusOptions {
-  /** The evaluation data folder. */
-  data: string;
+  /** The text, such as `realExchanges` gives. */
+  exchanges: Exchange[];
   /** No daemon may be running on it. */
   home: Home;
   /** Where the projects' folders are made. */
@@ -58,8 +59,8 @@ function capsuleOf(exchange: Exchange): Capsule {
   return { ...capsule, userEmotion: NEUTRAL, assistantEmotion: NEUTRAL, pushback: false };
 }
 
-async function originals(models: Models, data: string, count: number): Promise<Original[]> {
-  const capsules = [DECISION, ...(await realExchanges(data))].slice(0, count).map(capsuleOf);
+async function originals(models: Models, exchanges: Exchange[], count: number): Promise<Original[]> {
+  const capsules = [DECISION, ...exchanges].slice(0, count).map(capsuleOf);
   const texts = capsules.map((capsule) => passagesOf(capsule).map(({ text }) => text));
   const vectors = await cachedVectors(models, texts.flat());
   return capsules.map((capsule, index) => ({
@@ -81,6 +82,12 @@ function perturbed(passages: Embedded['passages'], seed: number): Embedded['pass
     const norm = Math.sqrt(moved.reduce((sum, value) => sum + value * value, 0));
     return { vector: moved.map((value) => value / norm), length };
   });
+}
+
+/** An indexer that does nothing by itself. */
+export function idleIndexer(workspace: Workspace, models: Models): Indexer {
+  const background = { run() {}, stopping: new AbortController().signal };
+  return new Indexer(workspace, { models, background, log: pino({ enabled: false }) });
 }
 
 async function fill(indexer: Indexer, numbers: number[], real: Original[]): Promise<void> {
@@ -112,21 +119,16 @@ async function fill(indexer: Indexer, numbers: number[], real: Original[]): Prom
 
 /** Fills a data home with capsules and a finished index, far sooner than an import would. */
 export async function fillCorpus(options: CorpusOptions): Promise<Corpus> {
-  const { data, home, projects, capsules, workspaces = 1, real = 10_000 } = options;
+  const { exchanges, home, projects, capsules, workspaces = 1, real = 10_000 } = options;
   const models = defaultModels();
-  const services = {
-    models,
-    log: pino({ enabled: false }),
-    background: { run() {}, stopping: new AbortController().signal },
-  };
   const store = new Workspaces(home.workspaces);
   const directories = Array.from({ length: workspaces }, (_, index) => join(projects, `project-${index + 1}`));
   try {
-    const pool = await originals(models, data, Math.min(capsules, real));
+    const pool = await originals(models, exchanges, Math.min(capsules, real));
     for (const [index, directory] of directories.entries()) {
       mkdirSync(directory, { recursive: true });
       const numbers = [...Array(capsules).keys()].filter((number) => number % workspaces === index);
-      await fill(new Indexer((await store.open(directory)).workspace, services), numbers, pool);
+      await fill(idleIndexer((await store.open(directory)).workspace, models), numbers, pool);
     }
   } finally {
     await models.close();

@@ -24,7 +24,7 @@ export interface Recalled {
 }
 
 /** Room for old revisions, checkpoints and unanswered prompts among the closest sketches. */
-const NEAREST = 20;
+export const NEAREST = 20;
 /** Each costs a read and a third of a millisecond. The right capsule is seldom further down. */
 const JUDGED = 6;
 /** Below this cosine no shared words make up the difference, so nothing is read. */

@@ -68,7 +68,10 @@ export class VectorIndex {
     this.loaded = undefined;
     const { sketches } = this;
     if (!sketches) return;
-    if (sketches.passages !== (await this.table.count())) await this.refill(sketches);
+    if (sketches.passages !== (await this.table.count())) {
+      sketches.clear();
+      for await (const capsules of this.stored()) sketches.add(capsules.map(sketchOf));
+    }
     for (let start = 0; start < sketches.size; start += STAMPS_PER_SLICE) {
       const length = Math.min(STAMPS_PER_SLICE, sketches.size - start);
       yield Array.from({ length }, (_, index) => sketches.stampAt(start + index));
@@ -103,8 +106,8 @@ export class VectorIndex {
     return rows.map(({ id, textHash, passage, _distance }) => ({ id, textHash, passage, score: 1 - _distance }));
   }
 
-  private async refill(sketches: Sketches): Promise<void> {
-    sketches.clear();
+  /** The table's capsules with their passages, a page at a time. */
+  async *stored(): AsyncGenerator<Embedded[]> {
     const capsules: Embedded[] = [];
     for await (const page of this.table.pages()) {
       const [passage, length, vector] = ['passage', 'length', 'vector'].map((name) => page.getChild(name));
@@ -113,8 +116,8 @@ export class VectorIndex {
         capsules.at(-1)?.passages.push({ vector: vector?.get(row).toArray(), length: length?.get(row) });
       }
       // The last capsule may go on in the next page.
-      sketches.add(capsules.splice(0, capsules.length - 1).map(sketchOf));
+      yield capsules.splice(0, capsules.length - 1);
     }
-    sketches.add(capsules.map(sketchOf));
+    yield capsules;
   }
 }
