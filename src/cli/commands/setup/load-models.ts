@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Client } from '../../../client/client.ts';
 import type { Status } from '../../../protocol/core.ts';
 import { daemon } from '../../action.ts';
 import { progress } from '../../output.ts';
@@ -8,10 +9,10 @@ const POLL_MS = 100;
 const megabytes = (bytes: number): string => (bytes / 1e6).toFixed(1);
 
 /** Has the daemon load its models, fetching them if need be, and shows the progress. */
-export async function loadModels(): Promise<Status> {
+export async function loadModels(client: Client = daemon): Promise<Status> {
   const line = progress();
   try {
-    let status = await daemon.request('status', { warm: true });
+    let status = await client.request('status', { warm: true });
     while (status.modelsState === 'loading') {
       const { download } = status;
       line.update(
@@ -20,7 +21,7 @@ export async function loadModels(): Promise<Status> {
           : 'Loading the models',
       );
       await sleep(POLL_MS);
-      status = await daemon.request('status', {});
+      status = await client.request('status', {});
     }
     return status;
   } finally {
