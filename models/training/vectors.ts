@@ -12,7 +12,7 @@ const KEY_BYTES = 8;
 const RECORD_BYTES = KEY_BYTES + 4 * WIDTH;
 const CACHE = packagePath('node_modules', '.cache', 'waymark-training', 'vectors.bin');
 
-export async function openEncoder(): Promise<Transformer> {
+async function openEncoder(): Promise<Transformer> {
   const source = modelSource(DEFAULT_ENCODER, findHome().models, () => true);
   return Transformer.open(await source.obtain(() => {}, new AbortController().signal));
 }
