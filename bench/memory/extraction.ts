@@ -25,7 +25,7 @@ async function* turnsOf(path: string, reading: Reading): AsyncGenerator<Sample> 
   let [work, previousReply] = [NO_WORK, ''];
   for await (const raw of readTranscript(path, reading)) {
     const event = prepare(raw, raw.directory);
-    if (event.type === 'tool') work = joinWork(work, workOf(event.call));
+    if (event.type === 'tool') work = joinWork(work, workOf(event.call, event.tsMs));
     if (event.type !== 'turn') continue;
     const { userText, assistantText } = event;
     const turn = { userText, assistantText, touchedPaths: work.touchedPaths, toolOutcomes: work.outcomes };

@@ -31,11 +31,12 @@ function turn(index: number): Capsule {
 
 function medianMs(work: (run: number) => unknown): string {
   const times = Array.from({ length: 21 }, (_, run) => {
-    const started = performance.now();
+    const started = process.cpuUsage();
     work(run);
-    return performance.now() - started;
+    const { user, system } = process.cpuUsage(started);
+    return (user + system) / 1000;
   });
-  return `${times.sort((one, other) => one - other)[10]?.toFixed(1)} ms`;
+  return `${times.sort((one, other) => one - other)[10]?.toFixed(1)} ms of CPU`;
 }
 
 for (const size of [1000, 100_000]) {

@@ -1,6 +1,6 @@
 import { termsOf, within } from '../terms.ts';
 import { NARRATION, OFFER, QUESTION, withoutOpener } from './cues.ts';
-import { capitalised, completed, type Sentence, wordCount } from './sentences.ts';
+import { capitalised, completed, plain, type Sentence, wordCount } from './sentences.ts';
 
 /** A prompt this short fits in the field, and is kept whole. */
 const SHORT_PROMPT_WORDS = 40;
@@ -41,7 +41,7 @@ function isAssent(prompt: string): boolean {
 }
 
 function pickedOption(label: string, reply: string): string | undefined {
-  const lines = reply.split('\n').map((line) => line.replace(/[*#]/g, '').trim());
+  const lines = reply.split('\n').map((line) => plain(line.replace(/^#+/, '')));
   const named = new RegExp(`^(?:- )?(?:option|approach) ${label}\\b[.:) —–-]*`, 'i');
   const numbered = new RegExp(`^\\(?${label}[.)] `, 'i');
   const pattern = lines.some((line) => named.test(line)) ? named : numbered;

@@ -1,10 +1,15 @@
+import { purposeOf } from '../../analysis/programs.ts';
+import { splitShell } from '../../analysis/shell.ts';
 import type { ToolOutcome } from '../../protocol/journal.ts';
 
 /** The checks whose last run failed. A later pass of the same kind of check clears one, as the command often varies. */
 export function failingChecks<Outcome extends ToolOutcome>(outcomes: Outcome[]): Outcome[] {
   const latest = new Map<string, Outcome>();
   for (const outcome of outcomes) {
-    if (outcome.check && outcome.check !== 'run') latest.set(outcome.check, outcome);
+    if (!outcome.check || outcome.check === 'run') continue;
+    // `lint && test` is recorded as one kind of check, and its pass clears both.
+    if (outcome.ok && latest.size > 0) for (const part of splitShell(outcome.command)) latest.delete(purposeOf(part));
+    latest.set(outcome.check, outcome);
   }
   return [...latest.values()].filter(({ ok }) => !ok);
 }

@@ -18,11 +18,11 @@ const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,50}\*\*:?$/;
 const NOT_PROSE = /^(?:[|>│┌└├─═]|[-*_=]{3,}$|\$ )/;
 const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\.|\.\.\.)\s+|(?<=[。！？])/;
 
-function plain(markdown: string): string {
+export function plain(markdown: string): string {
   return markdown
     .replace(/\*\*|(?<![\w`*])\*(?=\w)|(?<=[\w.])\*(?![\w`*.])/g, '')
     .replace(/\[([^[\]]{1,100})\]\([^()\s]{1,300}\)/g, '$1')
-    .replace(/[\p{Extended_Pictographic}✓✗]\ufe0f?/gu, '')
+    .replace(/[\p{Extended_Pictographic}✓✗]\ufe0f?\u200d?/gu, '')
     .replace(/’/g, "'")
     .replace(/\s+/g, ' ')
     .trim();

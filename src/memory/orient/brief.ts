@@ -1,3 +1,4 @@
+import { truncate } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { FixRecord } from '../../protocol/guard.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
@@ -10,7 +11,10 @@ import { decisionText, itemOf, lastWork, openSteps, stillFailing } from './progr
 /** Steps and failures from further back have mostly been dealt with, whether or not a turn says so. */
 const RECENT = 12;
 const MOST = { decisions: 8, steps: 5, traps: 3 };
-const TRAPS = new Set(['retry_spiral', 'false_progress']);
+/** One failed attempt is ordinary work. */
+const TRAP_ATTEMPTS = 2;
+/** Leaves most of a line for the remedy. */
+const ERROR_LIMIT = 80;
 
 /** What a brief is made from. */
 export interface Material {
@@ -19,7 +23,7 @@ export interface Material {
   recent: Capsule[];
   /** Choices and notes that stand, newest first. */
   settled: Capsule[];
-  /** Turns that went wrong, newest first. */
+  /** Turns in which fixes kept failing, newest first. */
   troubled: Capsule[];
   fixes: FixRecord[];
 }
@@ -31,7 +35,7 @@ function isSettled({ source, decidedBy, supersededBy }: Row): boolean {
 }
 
 function isTroubled({ source, failureMode }: Row): boolean {
-  return source === 'turn' && TRAPS.has(failureMode);
+  return source === 'turn' && failureMode === 'retry_spiral';
 }
 
 /** A few dozen capsules, found through the catalog. A session that goes on gets its own turns, not a neighbour's. */
@@ -82,20 +86,26 @@ function keyDecisions(settled: Capsule[], rules: Rule[]): BriefItem[] {
     .map((capsule) => itemOf(capsule, decisionText(capsule)));
 }
 
+/** Errors that took several attempts, or came up in more than one session. */
 function traps({ troubled, fixes }: Material): BriefItem[] {
-  const costly = fixes.filter(({ failed }) => failed.length > 0).sort(oldestFirst);
-  const byError = [...new Map(costly.map((record) => [record.error.signature, record])).values()].reverse();
-  const errors = byError.map((record) => {
+  const byError = new Map<string, FixRecord>();
+  const sessions = new Map<string, string>();
+  for (const record of fixes.toSorted(oldestFirst)) {
+    const { error, failed, fix, agentSessionId } = record;
+    const recurs = (sessions.get(error.signature) ?? agentSessionId) !== agentSessionId;
+    sessions.set(error.signature, agentSessionId);
+    if (failed.length >= TRAP_ATTEMPTS || (fix && (recurs || byError.has(error.signature))))
+      byError.set(error.signature, record);
+  }
+  const costly = [...byError.values()].sort(oldestFirst).reverse();
+  const errors = costly.map((record) => {
     const tried = record.failed.map(({ summary }) => summary).join('; ');
-    const remedy = record.fix ? `was fixed by ${record.fix.summary}` : `was not fixed by ${tried}`;
-    return itemOf(record, `${record.error.message} ${remedy}`);
+    const remedy = record.fix ? `Fixed by ${record.fix.summary}` : `Not fixed by ${tried}`;
+    return itemOf(record, `${truncate(record.error.message, ERROR_LIMIT)} — ${remedy}`);
   });
   const turns = troubled
-    .filter((turn) => !byError.some((record) => inSession(record, turn)))
-    .map((turn) => {
-      const what = turn.failureMode === 'retry_spiral' ? 'Fixes kept failing' : 'Success was claimed too early';
-      return itemOf(turn, `${what} on: ${turn.intent} ${turn.failureSignals[0] ?? ''}`.trim());
-    });
+    .filter((turn) => !costly.some((record) => inSession(record, turn)))
+    .map((turn) => itemOf(turn, `Fixes kept failing on: ${turn.intent} ${turn.failureSignals[0] ?? ''}`.trim()));
   return [...errors, ...turns].slice(0, MOST.traps);
 }
 

@@ -104,6 +104,7 @@ function breachIn(step: Step, constraint: Constraint): string | undefined {
       return `comes with no ${typeof check === 'string' ? `${check} check` : `\`${check.command}\``} since the last edit`;
     }
     case 'path':
+    case 'code':
       return undefined;
   }
 }
@@ -143,6 +144,11 @@ export function breachesOf(call: RecordedCall, situation: Situation): (constrain
     if (constraint.kind === 'path') {
       const path = call.editedPaths.find((edited) => pathFits(edited, constraint.pattern));
       return path && `This call changes ${path}`;
+    }
+    if (constraint.kind === 'code') {
+      const { newText = '', oldText = '', path = '' } = call;
+      const adds = newText.includes(constraint.text) && !oldText.includes(constraint.text) && !path.endsWith('.md');
+      return adds ? `This edit adds \`${constraint.text}\`` : undefined;
     }
     for (const step of steps) {
       const breach = breachIn(step, constraint);

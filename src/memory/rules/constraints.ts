@@ -15,6 +15,8 @@ export type Constraint =
   /** A command, by words that it must all have. */
   | { kind: 'command'; words: string[] }
   | { kind: 'path'; pattern: string }
+  /** Something not to write, such as `console.log`. */
+  | { kind: 'code'; text: string }
   /** A kind of check, or a command, that comes before a git action. */
   | { kind: 'check-first'; action: GitAction; check: CheckResult['kind'] | { command: string } };
 
@@ -26,6 +28,11 @@ const BRANCH =
 /** "Never commit secrets to main" does not close the branch. */
 const WHOLE_BRANCH =
   /\b(?:commit|push)\w* (?:(?:directly|straight|changes|code|anything|or merge) )*(?:to|on|onto|into)\b/i;
+/** "bun for scripts" and "no docker in CI" hold for a part of the work, which a call does not show. */
+const PARTIAL =
+  /\b(?:for|in) (?!(?:this|the|our|all) (?:repo|project|code)|everything|(?:the )?(?:install|package|dep|test(?:s|ing)?\W*$|lint|build|python|node|container))/i;
+/** Only what cannot be an ordinary word in a comment is looked for in edits. */
+const CODE = /\w\.\w|\w\(|^@ts-/;
 const CHANGING = /\b(?:edit|modify|change|touch|overwrite|write to|hand-edit)\w*\b(.*)/i;
 const BEFORE = /\b(?:before|prior to) (?:(?:you|we|I|every|each|any|a) )*(?:git )?(commit|push)/i;
 const WITHOUT = /\b(commit|push)\w*\b.{0,30}\bwithout (?:first )?(?:running|passing|linting|testing)/i;
@@ -92,18 +99,16 @@ export function toolChosenIn(text: string): string | undefined {
 }
 
 function toolChoices(text: string): Constraint[] {
+  if (PARTIAL.test(text)) return [];
   const instead = toolChosenIn(text);
-  const named = optionsIn(text).rejected.filter((name) => /^`?[\w@./-]+`?$/.test(name));
-  // "bun for scripts" leaves room for other tools elsewhere.
-  const isPartial =
-    /\b(?:for|in) (?!(?:this|the|our|all) (?:repo|project|codebase|code)|everything|(?:the )?(?:install|package|dep|test|lint|build|python|node|container))/i.test(
-      text,
-    );
-  const rivals =
-    instead && !isPartial
-      ? rivalsOf(instead).filter((rival) => !new RegExp(`\\b(?:and|or) ${rival}\\b`, 'i').test(text))
-      : [];
-  return [...new Set([...named.map(toolName), ...rivals])].map((name) => ({ kind: 'tool', name, instead }));
+  const named = optionsIn(text).rejected.filter((name) => /^`?[\w@./()-]+`?$/.test(name));
+  const code = named.map((name) => name.replace(/`|\)/g, '')).filter((name) => CODE.test(name));
+  const isAllowedToo = (rival: string): boolean => new RegExp(`\\b(?:and|or) ${rival}\\b`, 'i').test(text);
+  const rivals = rivalsOf(instead ?? '').filter((rival) => !isAllowedToo(rival));
+  return [
+    ...code.map((written): Constraint => ({ kind: 'code', text: written })),
+    ...[...new Set([...named.map(toolName), ...rivals])].map((name): Constraint => ({ kind: 'tool', name, instead })),
+  ];
 }
 
 function parse(rule: string): Constraint[] {

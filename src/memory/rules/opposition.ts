@@ -47,6 +47,8 @@ function callsFor(sentence: string, constraint: Constraint): boolean {
       return within(termsOf(constraint.words.filter((word) => word !== 'git').join(' ')), termsOf(sentence));
     case 'path':
       return changedPathsIn(sentence).some((path) => pathFits(path, constraint.pattern));
+    case 'code':
+      return sentence.includes(constraint.text) && /\b(?:use|add|is)\b/i.test(sentence);
     case 'check-first':
       return false;
   }

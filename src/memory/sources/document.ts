@@ -75,6 +75,12 @@ function dateIn(text: string): number | undefined {
   return Date.parse(`${date}T12:00`) || undefined;
 }
 
+/** A record's date and status are read into its decision, and are no memories of their own. */
+function isMetadata(heading: string, body: string): boolean {
+  const lines = (/^status$/i.test(heading) ? `status: ${body}` : body).split('\n').filter(Boolean);
+  return lines.every((line) => /^\W{0,8}(?:date|status|deciders?|authors?)\W{0,2}:.{0,60}$/i.test(line));
+}
+
 /** What a decision record says in its other sections of the choice in its "Decision". */
 function recordedChoice(body: string, sections: Section[], inForce: boolean): Partial<Capsule> {
   const under = (title: RegExp): string =>
@@ -105,6 +111,7 @@ export function* documentCapsules({ project, path, text, tsMs }: Document): Gene
   const isOneRecord = sections.filter(({ headings }) => DECISION.test(headings.at(-1) ?? '')).length === 1;
   for (const { headings, line, body } of withReleasesWhole(sections)) {
     const [title, heading = ''] = [headings.join(' › ') || path, headings.at(-1)];
+    if (isMetadata(heading, body)) continue;
     const isRelease = RELEASE.test(heading);
     for (const [at, part] of partsOf(body).entries()) {
       const count = seen.get(title) ?? 0;

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { setImmediate as nextTick } from 'node:timers/promises';
@@ -46,8 +47,10 @@ async function readDocument(file: string): Promise<{ text: string; modifiedMs: n
   const stats = await stat(file);
   if (!stats.isFile()) throw new UserError('it is not a regular file');
   if (stats.size > FILE_LIMIT) throw new UserError(`it is larger than ${FILE_LIMIT >> 20} MiB`);
-  const text = new TextDecoder().decode(await readFile(file));
-  if (/[\0\ufffd]/.test(text)) throw new UserError('it is not UTF-8 text; save it as UTF-8');
+  const bytes = await readFile(file);
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new UserError('it has NUL bytes or is not UTF-8; save it as UTF-8 text');
+  const text = new TextDecoder().decode(bytes);
   return { text: redact(text), modifiedMs: Math.floor(stats.mtimeMs) };
 }
 

@@ -16,10 +16,10 @@ const answer = {
   failureMode: 'none',
 };
 
-async function withLlm(mode: string | undefined, script: LlmReply[], llm = {}) {
+async function withLlm(mode: string | undefined, script: LlmReply[], llm = {}, models = false) {
   const server = await startLlmServer(script);
   onTestFinished(() => server.close());
-  const box = sandbox({ models: false, settings: { extraction: { mode }, llm: { ...server.settings, ...llm } } });
+  const box = sandbox({ models, settings: { extraction: { mode }, llm: { ...server.settings, ...llm } } });
   const record = (userText: string, more = {}) =>
     box.request('recordTurn', { ...box.session('a'), userText, assistantText: 'Changed `saveOrder`.', ...more });
   return { box, calls: server.calls, record };
@@ -46,6 +46,7 @@ test('full mode rewords a turn from redacted text, indexes its questions, and pa
   expect((await box.capsules())[0].symbols).toEqual(expect.arrayContaining(['saveOrder', 'OrderStore']));
   expect(calls).toHaveLength(1);
   expect(calls[0]?.body).not.toContain('hunter2secret');
+  expect(calls[0]?.body).toMatch(/required[^\]]*questions/);
   expect(await box.json('query', 'database server')).toHaveLength(1);
 });
 
@@ -56,6 +57,14 @@ test('hybrid mode sends only pivotal turns', async () => {
   await record('The export needs a header row and totals. '.repeat(30));
   const modes = (await box.capsules()).map(({ extractionMode }: CapsuleView) => extractionMode);
   expect(modes).toEqual(['none', 'hybrid', 'hybrid']);
+});
+
+test('hybrid mode sends a turn once the models find its user annoyed', async () => {
+  const { box, record } = await withLlm('hybrid', [{ answer }], {}, true);
+  await box.warm();
+  await record('Add a footer');
+  await record("No, that's wrong again. This is so annoying, I told you it's still broken!");
+  expect((await box.capsules()).map(({ extractionMode }: CapsuleView) => extractionMode)).toEqual(['none', 'hybrid']);
 });
 
 test('after an answer in the wrong form the local capsule stands, marked, and is not sent again', async () => {

@@ -125,6 +125,14 @@ describe('tool outcomes', () => {
     expect(extractLocally({ ...turn, toolOutcomes })).toMatchObject({ failureMode: 'none', nextSteps: [] });
   });
 
+  test('count a check as passed when it passed together with another', () => {
+    const toolOutcomes = [
+      { ...failed, command: 'npm run lint', check: 'lint' },
+      { command: 'npm run lint && npm test', check: 'test', ok: true },
+    ] as const;
+    expect(extractLocally({ ...turn, toolOutcomes: [...toolOutcomes] }).nextSteps).toEqual([]);
+  });
+
   test('do not make an honest report a false one', () => {
     const assistantText = 'The build passes, but one test still fails.';
     expect(extractLocally({ ...turn, assistantText, toolOutcomes: [failed] }).failureMode).toBe('none');

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
 import { digestCall } from '../../../src/analysis/digest-call.ts';
 import { splitShell } from '../../../src/analysis/shell.ts';
+import { callAgainstRules } from '../../../src/memory/conflicts.ts';
 import { breachesOf } from '../../../src/memory/rules/breach.ts';
 import { constraintsOf } from '../../../src/memory/rules/constraints.ts';
+import type { Rule } from '../../../src/protocol/memory.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 
 function breaks(rule: string, call: string | ToolCall, { branch = 'master', ran = '' } = {}): boolean {
@@ -36,6 +38,7 @@ test.each<[string, string | ToolCall]>([
   ['always run `make fmt` before pushing', 'make test && git push'],
   ['never edit files in src/generated/', edit('src/generated/api.ts')],
   ['never touch the migrations folder', 'sed -i s/a/b/ db/migrations/001.sql'],
+  ['never use console.log', { ...edit('a.ts'), oldText: 'run()', newText: 'console.log(run())' }],
   ['do not modify *.lock files', edit('Cargo.lock')],
   ['never edit package-lock.json by hand', edit('package-lock.json')],
 ])('%j is broken by %j', (rule, call) => {
@@ -61,6 +64,8 @@ test.each<[string, string | ToolCall]>([
   ['always run the linter before committing', 'npm run lint && git commit -m x'],
   ['never edit files in src/generated/', edit('src/generated.ts')],
   ['never edit dist/, change src/ instead', edit('src/a.ts')],
+  ['never use `console.log`', { ...edit('a.ts'), oldText: 'console.log(1)', newText: 'console.log(2)' }],
+  ['never use docker in CI', 'docker build .'],
   ['always write clear names', 'npm install'],
 ])('%j is not broken by %j', (rule, call) => {
   expect(breaks(rule, call)).toBe(false);
@@ -70,4 +75,16 @@ test('a commit on another branch, or after the check, keeps the rule', () => {
   expect(breaks('never commit to master', 'git commit -m x', { branch: 'topic' })).toBe(false);
   expect(breaks('always run the linter before committing', 'git commit -m x', { ran: 'npx eslint .' })).toBe(false);
   expect(breaks('always run the linter before committing', 'git commit -m x', { ran: 'npm test' })).toBe(true);
+});
+
+test("under the strict policy a teammate's rule is advice, and the user's own denies", () => {
+  const call = digestCall(
+    { name: 'Bash', kind: 'shell', command: 'npm i' },
+    { directory: '/project', root: '/project' },
+  );
+  const own: Rule = { id: 'own', text: 'we use pnpm here', tsMs: 0, source: 'added', confirmed: true };
+  const shared = { ...own, id: 'shared', origin: { author: 'dev', member: 'm' } };
+  const findings = callAgainstRules(call, [own, shared], { branch: () => 'main', ranSinceEdit: () => [] }, true);
+  expect(findings.map(({ deny }) => deny)).toEqual([true, undefined]);
+  expect(findings[1]?.text).toContain('dev, a teammate');
 });

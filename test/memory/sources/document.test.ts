@@ -47,6 +47,10 @@ test.each(['Proposed', 'Superseded by 9'])('a record that is %j is no standing c
   expect(read(RECORD.replace('Accepted', status)).filter(({ decidedBy }) => decidedBy)).toEqual([]);
 });
 
+test("a record's date and status are no capsules of their own", () => {
+  expect(read(RECORD).map(({ intent }) => intent.split(' › ')[1])).toEqual(['Considered options', 'Decision']);
+});
+
 test('line ends and trailing spaces change nothing', () => {
   expect(read(RECORD.replaceAll('\n', ' \r\n'))).toEqual(read(RECORD));
 });
