@@ -16,6 +16,8 @@ await Promise.all([
     outdir: 'dist',
     format: 'esm',
     splitting: true,
+    // LanceDB requires Arrow's CommonJS build, and our own imports must not bring a second copy.
+    alias: { 'apache-arrow': './node_modules/apache-arrow/Arrow.node.js' },
     external: [...Object.keys(dependencies), '@lancedb/lancedb-*', '*.node', '@huggingface/transformers', 'openai'],
     banner: {
       js: "import { createRequire as $require } from 'node:module'; const require = $require(import.meta.url);",

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { recallAtTen } from '../recall/approximate.ts';
 import { importing } from './importing.ts';
 import { loadMaterial, type Material } from './material.ts';
 import { formatRow, HEADER, type Row } from './measure.ts';
@@ -9,6 +10,9 @@ import { FilledStage, idleCpu, longRun } from './scale.ts';
 import { onStage } from './stage.ts';
 
 // npm run bench -- [DATA] [--only hot,spread,large,import,endurance]
+
+/** An exact search of 100,000 capsules takes about half a second. */
+const RECALL_PROMPTS = 50;
 
 type Part = (material: Material) => AsyncGenerator<Row>;
 
@@ -31,6 +35,11 @@ async function* filled(
       target: { atMost: isLarge ? 750 : 500 },
     };
     yield* rows(stage);
+    if (workspaces > 1) return;
+    await stage.stop();
+    const recall = await recallAtTen(stage.home, material.prompts.slice(0, RECALL_PROMPTS));
+    const ours = Math.min(recall.prompt, recall.query);
+    yield { what: `Recall@10 of approximate search against exact, ${size}`, ours, unit: '', target: { atLeast: 0.95 } };
   } finally {
     await stage.close();
   }
