@@ -34,8 +34,12 @@ export async function answerFrom(llm: Llm, question: string, hits: Hit[], signal
     return hit ? `[${citations.indexOf(hit) + 1}]` : '';
   };
   // A bracket straight after a word is code, as in `argv[2]`.
-  const answer = reply.answer.replace(/(?<!\w)\[(\d{1,3}(?:, ?\d{1,3}){0,9})\]/g, (_, numbers: string) =>
-    numbers.split(',').map(cite).join(''),
+  const answer = reply.answer.replace(
+    /( |(?<!\w))\[(\d{1,3}(?:, ?\d{1,3}){0,9})\]/g,
+    (_, space: string, numbers: string) => {
+      const marks = numbers.split(',').map(cite).join('');
+      return marks && space + marks;
+    },
   );
   return { answer, citations };
 }

@@ -11,8 +11,8 @@ function occurrences(padded: string, term: string): number {
 }
 
 /**
- * Scores the keyword matches of several workspaces again, as one collection of `total` capsules. Each workspace's own
- * scores do not compare: no word is rare in a small one, and a project's name is common in its own.
+ * Scores keyword matches again, as one collection of `total` capsules, where LanceDB's scores do not compare: between
+ * workspaces, as no word is rare in a small one, and in a young table, whose statistics miss most of its rows.
  */
 export function poolBm25(candidates: Candidate[], terms: string[], total: number): void {
   const rows = candidates.flatMap((candidate) =>

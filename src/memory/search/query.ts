@@ -44,18 +44,19 @@ export async function runQuery(context: QueryContext, query: Query): Promise<Hit
   const indexers = context.indexers.filter((indexer) => sizeOf(indexer) > 0);
   if (terms.length === 0) return [];
 
+  const total = indexers.reduce((sum, indexer) => sum + sizeOf(indexer), 0);
   const probe = {
     terms: query.mode === 'vector' ? [] : terms,
     vector: query.mode === 'keyword' ? undefined : await embedQuery(context, text),
     depth: Math.max(LEAST_DEPTH, query.limit),
-    total: indexers.reduce((sum, indexer) => sum + sizeOf(indexer), 0),
-    withTerms: indexers.length > 1,
+    total,
+    withTerms: indexers.length > 1 || total <= LEAST_DEPTH,
   };
   const candidates: Candidate[] = [];
   for (const indexer of indexers) {
     candidates.push(...(await findCandidates(indexer, probe, await acceptor(indexer, query))));
   }
-  if (probe.withTerms) poolBm25(candidates, probe.terms, probe.total);
+  if (probe.withTerms) poolBm25(candidates, probe.terms, total);
 
   const reranks = query.rerank === true && probe.vector !== undefined;
   const leading = fuse(candidates).slice(0, Math.max(query.limit, reranks ? RERANKED : 0));

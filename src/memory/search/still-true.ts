@@ -23,7 +23,7 @@ export function successorOf(capsules: CapsuleLog, id: string): Capsule | undefin
 }
 
 /** The files that a capsule touched and that have been written or deleted since, in the checkout at `root`. */
-export async function changedPaths(capsule: Capsule & { endTsMs?: number }, root: string): Promise<string[]> {
+export async function changedPaths(capsule: Capsule, root: string): Promise<string[]> {
   if (!existsSync(root)) return [];
   const { touchedPaths, commitSha, endTsMs = capsule.tsMs } = capsule;
   const paths = touchedPaths.filter((path) => !isAbsolute(path)).slice(0, MOST_PATHS);

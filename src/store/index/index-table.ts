@@ -20,8 +20,8 @@ interface Manifest {
 const PAGE_ROWS = 2048;
 /** Each write leaves a fragment that every query must open. Compaction copies the table, so larger ones wait longer. */
 const looseWrites = (rows: number): number => Math.max(20, rows / 1000);
-/** Rows outside the text index are searched by scanning them. */
-const looseRows = (rows: number): number => Math.max(100, rows / 100);
+/** Rows outside the text index are scanned, and missing from its statistics. A small table has no use for either. */
+const looseRows = (rows: number): number => (rows <= 100 ? Number.POSITIVE_INFINITY : Math.max(25, rows / 100));
 
 export function stampsIn(batch: Batch): Stamp[] {
   const hashes: string[] = batch.getChild('textHash')?.toArray();

@@ -16,8 +16,8 @@ async function ask(text: string, session = `new-${sessions++}`, directory = box.
   return causes.includes('rediscovery') ? note : null;
 }
 
+// The drain that follows the turn also loads the encoder.
 beforeAll(async () => {
-  await box.warm();
   const reply = 'We will use SQLite rather than Postgres because the app must run offline from one file.';
   await record('first', 'Which database should we use?', reply);
 });
