@@ -16,7 +16,7 @@ export function requestLine(id: number, method: string, params: object): string 
 
 export interface Response {
   id?: unknown;
-  result?: Partial<HookAnswer>;
+  result?: Partial<HookAnswer> & { stopping?: boolean };
   error?: { code?: unknown; message?: unknown };
 }
 

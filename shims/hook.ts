@@ -10,8 +10,10 @@ import { readPayload } from './read-payload.ts';
 import { exchange, open } from './socket.ts';
 
 // hook.cjs AGENT EVENT [--waymark-home FOLDER] [--models FOLDER]
+// With no arguments it replaces an older daemon, which takes longer than a hook can stay.
 // It runs on every tool call, so whatever only a failure needs is imported when that happens.
 
+const DAEMON = join(__dirname, 'daemon.js');
 const RECONNECT_MS = 15;
 
 function option(name: string): string | undefined {
@@ -19,12 +21,16 @@ function option(name: string): string | undefined {
   return at < 0 ? undefined : process.argv[at + 1];
 }
 
+async function launch(script: string, home: Home): Promise<void> {
+  const { launchOnce } = await import('./launch-once.ts');
+  launchOnce(script, home);
+}
+
 /** Starts the daemon if need be. A tool's hook has no time to wait for it, and a session's end no need. */
 async function reach(home: Home, event: string): Promise<Socket> {
   let socket = await open(home);
   if (socket) return socket;
-  const { launchOnce } = await import('./launch-once.ts');
-  launchOnce(join(__dirname, 'daemon.js'), home);
+  await launch(DAEMON, home);
   if (isToolEvent(event) || /end$/i.test(event)) throw new DaemonAbsent();
   while (!socket) {
     await sleep(RECONNECT_MS);
@@ -36,10 +42,7 @@ async function reach(home: Home, event: string): Promise<Socket> {
 async function ask(home: Home, delivery: Delivery): Promise<HookAnswer> {
   const socket = await reach(home, delivery.event);
   const answer = answerIn(await exchange(socket, requestLine(1, 'hook', delivery)));
-  if (answer.version !== VERSION && isNewer(VERSION, answer.version)) {
-    // The next hook starts this version's daemon.
-    await new Promise((sent) => socket.write(requestLine(2, 'stop', { replaceWith: VERSION }), sent));
-  }
+  if (answer.version !== VERSION && isNewer(VERSION, answer.version)) await launch(__filename, home);
   return answer;
 }
 
@@ -49,6 +52,7 @@ async function main(): Promise<void> {
   process.env.WAYMARK_MODELS = option('--models') ?? process.env.WAYMARK_MODELS ?? '';
   const home = findHome();
   const [agent = '', event = ''] = process.argv.slice(2);
+  if (!agent) return (await import('./replace-daemon.ts')).replaceDaemon(DAEMON, home);
   const delivery = newDelivery(agent as AgentName, event);
   try {
     delivery.payload = await readPayload(delivery.deadlineMs);

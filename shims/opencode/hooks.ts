@@ -28,7 +28,6 @@ export class Hooks {
   async prompt({ message, parts }: { message: MessageInfo; parts: Part[] }): Promise<void> {
     const { id: messageID, sessionID } = message;
     const session = this.#sessions.get(sessionID);
-    if ((await session.address).agentID) return;
     const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
     const text = typed.map((part) => part.text).join('\n');
     const isFirst = !session.prompt;
@@ -36,7 +35,7 @@ export class Hooks {
     const isOurs = text.startsWith(NOTE_MARK);
     if (!session.isBusy && !isOurs) session.prompt = message;
     session.isBusy = true;
-    if (isOurs) return;
+    if (isOurs || (await session.address).agentID) return;
     const notices = await Promise.all([
       isFirst ? this.#tell(sessionID, 'session.start', { reason: session.isNew ? 'new' : 'resume' }) : undefined,
       this.#tell(sessionID, 'chat.message', { messageID, text }),

@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { posixHook } from '../../src/agents/setup/commands.ts';
 import type { Runtime } from '../../src/agents/setup/installer.ts';
 import { packagePath } from '../../src/base/package-path.ts';
-import { shimLog, spooledFiles } from '../../src/base/spool.ts';
+import { launchMark, shimLog, spooledFiles } from '../../src/base/spool.ts';
 import { VERSION } from '../../src/base/version.ts';
 import { addressLink } from '../../src/client/address.ts';
 import { journal, PATIENT, runHook } from '../support/hooks.ts';
@@ -45,7 +45,11 @@ async function impostor(box: Sandbox, respond: (socket: Socket) => unknown) {
       .on('line', (line) => requests.push(JSON.parse(line)) && respond(socket));
   });
   await once(server.listen(addressLink(box.home)), 'listening');
-  const close = () => new Promise((closed) => server.close(closed));
+  const close = (last?: Socket) =>
+    new Promise((closed) => {
+      server.close(closed);
+      last?.end();
+    });
   onTestFinished(async () => void (await close()));
   return { requests, close };
 }
@@ -111,16 +115,24 @@ describe('with a daemon that', () => {
     expect(spooledFiles(box.home)).toEqual([]);
   });
 
-  test.each([
-    ['0.0.1', ['hook', 'stop']],
-    ['99.0.0', ['hook']],
-  ])('is version %s, its reply is printed and it is sent %j', async (version, methods) => {
+  test('is newer, its replies are printed and it is left running', async () => {
     const { box, command, tool } = setUp();
-    const { requests, close } = await impostor(box, answering({ version, replies: [{ a: 1 }, { b: 2 }] }));
+    await impostor(box, answering({ version: '99.0.0', replies: [{ a: 1 }, { b: 2 }] }));
     const { stdout } = await runHook(command('PostToolBatch'), tool('a'), { env: PATIENT });
-    await close();
     expect(stdout).toBe('{"a":1}\n{"b":2}\n');
-    expect(requests.map(({ method }) => method)).toEqual(methods);
+    expect(existsSync(launchMark(box.home))).toBe(false);
+  });
+
+  test("is older, it is asked to stop, and the shim's own version takes its place", async () => {
+    const { box, command, tool } = setUp();
+    const old = await impostor(box, (socket) => {
+      answering({ version: '0.0.1', replies: [], stopping: true })(socket);
+      if (old.requests.length > 1) void old.close(socket);
+    });
+    await runHook(command('PostToolBatch'), tool('a'), { env: PATIENT });
+    await expect.poll(() => existsSync(join(box.home.logs, 'daemon.log')), EVENTUALLY).toBe(true);
+    expect(old.requests).toMatchObject([{ method: 'hook' }, { method: 'stop', params: { replaceWith: VERSION } }]);
+    expect(await box.request('status', {})).toMatchObject({ version: VERSION });
   });
 });
 
