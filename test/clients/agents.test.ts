@@ -94,7 +94,6 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
         assistantText:
           'We will use Postgres for the invoice queue, because jobs must commit in the ledger transaction.',
       });
-      await box.warm();
       await box.drain();
       session = await run(box, agent, { prompt: QUESTION, steps });
     });
@@ -124,6 +123,10 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
       expect(missing).toMatchObject([{ failed: true, by: undefined }]);
       const delegated = calls.filter(({ by }) => by !== undefined).map(({ command }) => command);
       expect(delegated).toEqual(delegate ? ['echo hello'] : []);
+    });
+
+    test.runIf(delegate)("a sub-agent's tokens are counted as its own", () => {
+      expect(journal(box).filter(({ type, agentId }) => type === 'request' && agentId)).toHaveLength(2);
     });
   });
 });

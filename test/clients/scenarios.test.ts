@@ -44,6 +44,19 @@ test("Claude Code's failed edit is recorded, though it fires no hook of its own"
   expect(await turns(box)).toMatchObject([{ touchedPaths: [], toolOutcomes: [{ ok: false }] }]);
 });
 
+test('Claude Code is briefed again after a compaction, whose summary is not remembered', async () => {
+  const box = sandbox({ models: false });
+  await prepare(box, ['claude']);
+  await run(box, 'claude', { prompt: 'Explain the sum', steps: ['It subtracts.'] });
+  await box.json('rules', 'add', 'Never commit to master');
+  await run(box, 'claude', { prompt: '/compact', steps: ['<summary>We looked at sum.</summary>'], resume: true });
+  const notes = journal(box).filter(({ type }) => type === 'note' || type === 'session-start');
+  expect(notes.slice(-2)).toMatchObject([{ reason: 'compact' }, { delivered: true, note: { causes: ['brief'] } }]);
+  const next = await run(box, 'claude', { prompt: 'Now fix it', steps: ['Later.'], resume: true });
+  expect(newNotes(next, 0).join()).toContain('Never commit to master');
+  expect((await turns(box)).map(({ assistantText }) => assistantText)).toEqual(['It subtracts.', 'Later.']);
+});
+
 describe.each(AGENT_NAMES)('%s, set up for one project,', (agent) => {
   const { shell } = CLIENTS[agent];
 

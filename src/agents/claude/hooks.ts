@@ -55,7 +55,9 @@ export const claudeHooks: HookAdapter = {
   },
   read(raw, kind) {
     const payload = payloadSchema.parse(raw);
-    return isFromCopilot(payload) ? undefined : hookOf(payload, eventsOf(payload, kind));
+    if (isFromCopilot(payload)) return undefined;
+    const hook = hookOf(payload, eventsOf(payload, kind));
+    return { ...hook, subAgentFolder: hook.transcriptPath?.replace(/(?:\.jsonl)?$/, '/subagents') };
   },
   reply,
 };

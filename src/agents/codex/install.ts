@@ -24,5 +24,6 @@ export const codexInstaller: Installer = {
       mcpTable(join(base, 'config.toml'), invocation(runtime, 'mcp')),
     ];
   },
-  caveat: () => 'Codex skips new or changed hooks until you trust them: start it and run /hooks.',
+  caveat: ({ project }) =>
+    `Codex skips new or changed hooks until you trust them${project ? ' and the folder' : ''}: start it and run /hooks.`,
 };

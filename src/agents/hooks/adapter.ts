@@ -13,6 +13,8 @@ export interface Hook {
   agentSessionId: string;
   agentId?: string;
   transcriptPath?: string;
+  /** Holds the transcripts of the session's sub-agents, where those are files of their own. */
+  subAgentFolder?: string;
   events: HookEvent[];
   /** For a stop that comes without its reply: looks for the reply, which the client writes a moment later. */
   findReply?(): string | undefined;

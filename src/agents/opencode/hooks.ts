@@ -23,7 +23,9 @@ function contentOf(payload: Payload, kind: HookKind): Pick<Hook, 'events' | 'his
       return { events: [{ type: kind, call: opencodeToolCall({ ...call, result: payload.result }) }] };
     }
     case 'stop': {
-      const history = opencodeEvents({ id: payload.sessionID, directory: payload.cwd }, payload.messages);
+      const { sessionID, agentID, cwd: directory } = payload;
+      const ids = agentID ? { id: agentID, parentID: sessionID } : { id: sessionID };
+      const history = opencodeEvents({ ...ids, directory }, payload.messages);
       // A turn that was interrupted or failed goes idle too, with no stop before its end.
       const last = history.at(-2);
       return { history, events: last?.type === kind ? [{ type: kind, assistantText: last.assistantText }] : [] };

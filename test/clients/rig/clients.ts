@@ -12,7 +12,7 @@ const PLATFORM = `linux-${process.arch}`;
 export interface Client {
   binary: string;
   env: Record<string, string>;
-  /** The user's settings before Waymark is installed, by path in the home. */
+  /** The user's settings before Waymark is installed, by path in the home. `{project}` stands for its folder. */
   settings: Record<string, string>;
   args(prompt: string, resume: boolean): string[];
   shell(command: string): Call;
@@ -118,6 +118,9 @@ name = "rig"
 base_url = "${MODEL_URL}/v1"
 env_key = "RIG_KEY"
 wire_api = "responses"
+
+[projects."{project}"]
+trust_level = "trusted"
 `,
   },
   // The flag is Codex's own switch for automation whose hooks are already vetted.

@@ -18,7 +18,7 @@ export async function prepare(box: Sandbox, agents: AgentName[], ...flags: strin
   box.git(['add', '.']);
   box.git(['commit', '-qm', 'Add sum']);
   for (const [path, content] of agents.flatMap((agent) => Object.entries(CLIENTS[agent].settings))) {
-    box.write(join(box.root, 'user', path), content);
+    box.write(join(box.root, 'user', path), content.replace('{project}', box.project));
   }
   await box.json('install', ...agents, ...flags);
 }

@@ -1,4 +1,6 @@
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { children } from '../../../agents/transcripts/folders.ts';
 import { TranscriptTail } from '../../../agents/transcripts/tail.ts';
 import { redact } from '../../../analysis/redact.ts';
 import type { AgentEvent, AgentEventOf } from '../../../protocol/events.ts';
@@ -7,6 +9,8 @@ import type { AgentEvent, AgentEventOf } from '../../../protocol/events.ts';
 const RETRY_MS = [50, 100, 200, 400, 800];
 /** Enough of a reply's end to tell it from an earlier reply. */
 const ENDING_CHARS = 60;
+/** Some file systems keep times only to two seconds. */
+const MTIME_SLACK_MS = 2000;
 
 /** How far the hooks have seen. What the transcript holds beyond it is left for them to report first. */
 export interface Horizon {
@@ -34,8 +38,12 @@ export class Follower {
   private readonly tail: TranscriptTail;
   private held: AgentEvent[] = [];
   private hasRead = false;
+  private subAgentsReadMs = 0;
 
-  constructor(readonly path: string) {
+  constructor(
+    readonly path: string,
+    private readonly subAgentFolder?: string,
+  ) {
     this.tail = new TranscriptTail(path);
   }
 
@@ -53,6 +61,16 @@ export class Follower {
     if (!this.hasRead) this.dropAllBut(turns, horizon.untilMs);
     const beyond = this.held.findIndex(({ tsMs }) => tsMs > horizon.untilMs);
     return [...this.held.splice(0, beyond < 0 ? this.held.length : beyond), ...(closing ?? [])];
+  }
+
+  /** The requests of each sub-agent that has worked since the last time. Its calls came through the hooks. */
+  async *subAgentRequests(): AsyncGenerator<AgentEvent[]> {
+    const sinceMs = this.subAgentsReadMs - MTIME_SLACK_MS;
+    this.subAgentsReadMs = Date.now();
+    for (const path of this.subAgentFolder ? children(this.subAgentFolder) : []) {
+      if (!path.endsWith('.jsonl') || (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < sinceMs) continue;
+      yield (await new TranscriptTail(path).read()).filter(({ type }) => type === 'request');
+    }
   }
 
   /** Holds the new events, and returns those that close the turn once it has ended. */

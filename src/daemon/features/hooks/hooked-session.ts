@@ -47,6 +47,11 @@ export class HookedSession {
 
   async take(hook: Hook, arrival: Arrival): Promise<Verdict[]> {
     const { kind, origin, tsMs } = arrival;
+    // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
+    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') {
+      await this.submitHistory(hook.history ?? []);
+      return [];
+    }
     const reply = hook.findReply && (await this.awaitReply(hook.findReply, arrival));
     const verdicts: Verdict[] = [];
     for (const event of hook.events) {
@@ -71,22 +76,25 @@ export class HookedSession {
     return reply;
   }
 
-  private followAfter({ events: [event], findReply, transcriptPath }: Hook, { kind, tsMs }: Arrival): void {
+  private followAfter(hook: Hook, { kind, tsMs }: Arrival): void {
+    const [event] = hook.events;
     if (event?.type === 'stop') {
-      this.follow(transcriptPath, stopHorizon(tsMs, findReply ?? (() => event.assistantText)));
+      this.follow(hook, stopHorizon(tsMs, hook.findReply ?? (() => event.assistantText)));
     } else if (kind === 'prompt' && this.isInTurn) {
       // The turn before was interrupted, and had no stop.
-      this.follow(transcriptPath, { untilMs: tsMs, hasEnded: (turn) => turn.tsMs < tsMs - PROMPT_LEAD_MS });
+      this.follow(hook, { untilMs: tsMs, hasEnded: (turn) => turn.tsMs < tsMs - PROMPT_LEAD_MS });
     } else if (kind === 'session-end' && (this.isInTurn || this.follower)) {
       const stop = this.horizon?.waits ? this.horizon : undefined;
-      this.follow(transcriptPath, { hasEnded: () => true, ...stop, untilMs: Number.POSITIVE_INFINITY });
+      this.follow(hook, { hasEnded: () => true, ...stop, untilMs: Number.POSITIVE_INFINITY });
     }
     if (event?.type === 'prompt' && humanText(event.text)) this.prompts++;
     if (kind === 'prompt' || kind === 'stop') this.isInTurn = kind === 'prompt';
   }
 
-  private follow(path: string | undefined, horizon: Horizon): void {
-    if (path && (!this.follower || horizon.waits) && this.follower?.path !== path) this.follower = new Follower(path);
+  private follow({ transcriptPath: path, subAgentFolder }: Hook, horizon: Horizon): void {
+    // Only a stop is sure to name the right file; for other hooks some clients' path is a guess.
+    const isKnown = this.follower && (this.follower.path === path || !horizon.waits);
+    if (path && !isKnown) this.follower = new Follower(path, subAgentFolder);
     const { follower, background, address } = this;
     if (!follower) return;
     this.horizon = horizon;
@@ -94,6 +102,7 @@ export class HookedSession {
       const events = await follower.read(horizon, this.prompts, background.stopping);
       if (this.horizon === horizon) this.horizon = undefined;
       await this.submitHistory(events);
+      for await (const requests of follower.subAgentRequests()) await this.submitHistory(requests);
     });
   }
 

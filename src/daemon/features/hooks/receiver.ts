@@ -100,8 +100,6 @@ export class Receiver {
     const { agent, event, tsMs, deadlineMs = tsMs + USUAL_WAIT_MS } = delivery;
     const { kind, hook } = translate(delivery);
     if (!hook || isExcluded(hook.directory, this.services.settings().exclude)) return { replies: [] };
-    // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
-    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') return { replies: [] };
     this.state.arrived(agent, kind, tsMs);
 
     const ref = { agentKind: agent, agentSessionId: hook.agentSessionId };
