@@ -1,4 +1,4 @@
-import { oneLine } from '../base/text.ts';
+import { oneLine, truncate } from '../base/text.ts';
 import type { CheckResult } from '../protocol/tool-call.ts';
 import { sentences } from './words.ts';
 
@@ -42,6 +42,9 @@ const CLAIMS: [Claim['about'], RegExp][] = [
     /^\W*(?:all )?(?:done|fixed|finished|resolved|all set)\b|\b(?:is|are|been|now|it's|that's) (?:now |all |fully )?(?:fixed|resolved|solved|done|complete|completed|working|ready to (?:merge|ship|go))\b|\bI(?:'ve| have)? (?:now |successfully )?(?:fixed|resolved|solved|completed|finished)\b|\b(?:works|working) (?:now|correctly|as expected)\b|\b(?:now|everything) (?:works|passes)\b|\b(?:all|everything is|CI is) green\b|\bchecks (?:now )?pass|\bsuccessfully (?:fixed|implemented|resolved|completed)|\b(?:task|fix|implementation) complete\b/i,
   ],
 ];
+/** Every claim has one of these words, and most sentences have none. */
+const MAY_CLAIM =
+  /pass|green|succe|clean|fine|tested|error|lint|work|compil|builds|done|fixed|finished|solved|set\b|complete|ready/i;
 /** After one of these, what follows is a hope, a plan or a denial, and no claim. */
 const HEDGE =
   /\b(?:should|would|will|might|may|could|whether|expect|ensure|make sure|to (?:verify|confirm|check|see|make|get)|let me|need to|must|not|never|none|no)\b|n't\b|'ll\b/i;
@@ -51,9 +54,10 @@ const ADMITS =
 
 function prose(reply: string): string[] {
   const outsideCode = reply.split('```').filter((_, index) => index % 2 === 0);
-  return sentences(outsideCode.join('\n').slice(-REPLY_LIMIT))
-    .filter((sentence) => !sentence.startsWith('>') && !/^[-*] \[ \]/.test(sentence))
-    .map((sentence) => oneLine(sentence.replace(/[*`]/g, '').replaceAll('’', "'"), SENTENCE_LIMIT));
+  const plain = outsideCode.join('\n').slice(-REPLY_LIMIT).replace(/[*`]/g, '').replaceAll('’', "'");
+  return sentences(plain)
+    .filter((sentence) => !sentence.startsWith('>') && !/^(?:- )?\[ \]/.test(sentence))
+    .map((sentence) => truncate(sentence, SENTENCE_LIMIT));
 }
 
 function asserts(sentence: string, claim: RegExp): boolean {
@@ -66,10 +70,15 @@ function asserts(sentence: string, claim: RegExp): boolean {
 /** What a reply says has succeeded. A reply that owns up to a failure, or to not checking, claims nothing. */
 export function findClaims(reply: string): Claim[] {
   const said = prose(reply);
-  if (said.some((sentence) => ADMITS.test(sentence))) return [];
-  return said.flatMap((sentence) =>
-    CLAIMS.filter(([, pattern]) => asserts(sentence, pattern)).map(([about]) => ({ about, sentence })),
-  );
+  const claims = said
+    .filter((sentence) => MAY_CLAIM.test(sentence))
+    .flatMap((sentence) =>
+      CLAIMS.filter(([, pattern]) => asserts(sentence, pattern)).map(([about]) => ({
+        about,
+        sentence: oneLine(sentence),
+      })),
+    );
+  return claims.length > 0 && said.some((sentence) => ADMITS.test(sentence)) ? [] : claims;
 }
 
 const REPORTS_CHANGE =

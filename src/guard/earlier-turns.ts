@@ -1,4 +1,6 @@
 import { posix } from 'node:path';
+import { gist } from '../analysis/claims.ts';
+import { findSymbols } from '../analysis/symbols.ts';
 import { inert, quote } from '../base/note-text.ts';
 import { latest } from './phrases.ts';
 import type { Surroundings } from './scene.ts';
@@ -20,16 +22,17 @@ export function isAttempt(turn: Turn, session: SessionState): boolean {
 
 /** The files and identifiers that a turn was about. */
 export function symbolsIn(turn: Turn): Set<string> {
-  const files = filesIn(turn).map((path) => posix.basename(path));
-  return new Set([...files, ...(turn.request?.symbols ?? []), ...(turn.ending?.symbols ?? [])]);
+  const named = [...filesIn(turn), ...findSymbols(turn.ending?.reply ?? '')].map((name) => posix.basename(name));
+  return new Set([...named, ...(turn.request?.symbols ?? [])]);
 }
 
 function attemptIn(turn: Turn): string {
-  if (!turn.ending?.gist) return turn.changes.length > 0 ? toAttempt(turn.changes).summary : '';
+  const done = gist(turn.ending?.reply ?? '');
+  if (!done) return turn.changes.length > 0 ? toAttempt(turn.changes).summary : '';
   const files = filesIn(turn)
     .slice(0, SHOWN_FILES)
     .map((path) => inert(posix.basename(path), 40));
-  return `${files.length > 0 ? `${files.join(', ')}: ` : ''}${inert(turn.ending.gist, GIST_LIMIT).replace(/\.$/, '')}`;
+  return `${files.length > 0 ? `${files.join(', ')}: ` : ''}${inert(done, GIST_LIMIT).replace(/[.:]$/, '')}`;
 }
 
 /** What was done in each turn, and what the user said of it. */

@@ -15,7 +15,7 @@ export function errorText(message: string): string {
 
 export function callText({ kind, name, command, path, check }: RecordedCall): string {
   if (kind === 'shell') return code(check?.command ?? command ?? name);
-  return code([name, path, kind === 'edit' ? undefined : command].filter(Boolean).join(' '));
+  return code([name, kind === 'edit' ? undefined : command, path].filter(Boolean).join(' '));
 }
 
 /** Lists as many of the latest items as fit, oldest first, and says how many came before them. */

@@ -1,7 +1,5 @@
-import { posix } from 'node:path';
-import { gist } from '../../analysis/claims.ts';
 import { type Request, readRequest } from '../../analysis/request.ts';
-import { findSymbols } from '../../analysis/symbols.ts';
+
 import { clip } from '../../base/text.ts';
 import type { TurnAssessment } from '../../protocol/evaluation.ts';
 import type { JournalEvent, JournalEventOf, RecordedTurn } from '../../protocol/journal.ts';
@@ -30,6 +28,8 @@ export type EndedTurn = Omit<RecordedTurn, keyof TurnAssessment> & Partial<TurnA
 const WINDOW = 30;
 /** A complaint about older turns than these is a new matter. */
 const TURN_LIMIT = 8;
+/** The two ends of a reply say what was done. */
+const REPLY_LIMIT = 4000;
 /** More sub-agents than a client runs at once. */
 const AGENT_LIMIT = 32;
 /** After a break this long, the world has moved on and what came before is no sign of being stuck. */
@@ -87,17 +87,14 @@ export class SessionState {
     const files = [...new Set([...filesOf(turn.changes), ...record.touchedPaths])];
     if (!turn.ending && turn === this.turn) {
       const untested = this.verification.untested.length > 0 || this.verification.failing.length > 0;
-      this.sample(sampleEnding(turn, this.turns.slice(0, -1), record.assistantText, untested));
+      this.sample(sampleEnding(turn, this.turns.slice(0, -1), turn.lastReply ?? record.assistantText, untested));
     }
     const { usage, failureMode, failureSignals } = record;
     turn.ending = {
       key: record.turnKey,
       seq: this.seq,
-      gist: gist(record.assistantText),
+      reply: clip(record.assistantText, REPLY_LIMIT),
       files,
-      symbols: new Set(
-        [...files, ...findSymbols(clip(record.assistantText, 4000))].map((name) => posix.basename(name)),
-      ),
       interrupted: record.interrupted === true,
       tokens: usage && (usage.tokensInput ?? 0) + (usage.tokensOutput ?? 0) + (usage.tokensCacheRead ?? 0),
       failureMode,

@@ -37,11 +37,10 @@ export interface TurnEnding extends Partial<TurnAssessment> {
   key: string;
   /** The last event before it was recorded. */
   seq: number;
-  /** What the reply says was done. */
-  gist: string;
+  /** All that the agent said, clipped. */
+  reply: string;
   files: string[];
-  /** The files, by their base names, and the identifiers in the reply and the edits. */
-  symbols: Set<string>;
+
   interrupted: boolean;
   tokens?: number;
 }
