@@ -47,20 +47,25 @@ async function alarmsByRule(events: AgentEvent[], models?: Models): Promise<[str
   ];
 }
 
+/** A warning that was read as wrong catches nothing, even if it falls within an episode. */
 function isCaught({ agentSessionId, kind, fromTsMs, toTsMs }: Episode, alarms: Alarm[]): boolean {
   return alarms
-    .filter(({ cause }) => cause === undefined || CATCHES[kind]?.includes(cause))
+    .filter((alarm) => alarm.cause === undefined || (CATCHES[kind]?.includes(alarm.cause) && verdictOn(alarm)))
     .some(
       (alarm) =>
         alarm.agentSessionId === agentSessionId && alarm.tsMs >= fromTsMs - SLACK_MS && alarm.tsMs <= toTsMs + SLACK_MS,
     );
 }
 
+const verdicts = readRows<Alarm & { right: boolean }>(packagePath('bench', 'guard', 'warning-verdicts.jsonl'));
+
+/** Whether a warning of the guard was read as right; undefined if it has not been read. */
+function verdictOn({ agentSessionId, tsMs, cause }: Alarm): boolean | undefined {
+  return verdicts.find((read) => read.agentSessionId === agentSessionId && read.tsMs === tsMs && read.cause === cause)
+    ?.right;
+}
+
 function reportPrecision(warnings: Alarm[]): void {
-  const verdicts = readRows<Alarm & { right: boolean }>(packagePath('bench', 'guard', 'warning-verdicts.jsonl'));
-  const verdictOn = (warning: Alarm): boolean | undefined =>
-    verdicts.find(({ agentSessionId, tsMs }) => agentSessionId === warning.agentSessionId && tsMs === warning.tsMs)
-      ?.right;
   const causes = [...new Set(warnings.map(({ cause = '' }) => cause))].sort();
   const rows = [...causes, 'all'].map((name) => [
     name,
