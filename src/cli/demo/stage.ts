@@ -1,0 +1,45 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { makePrivateFolder } from '../../base/files.ts';
+import { findHome } from '../../base/home.ts';
+import { Client } from '../../client/client.ts';
+import { Connection } from '../../client/connection.ts';
+import { readSettings } from '../../protocol/read-settings.ts';
+
+export interface Stage {
+  client: Client;
+  /** The made-up project's folder. */
+  directory: string;
+  /** Stops the daemon and waits until it has gone. */
+  close(): Promise<void>;
+}
+
+/** Should the demo be killed outright, its daemon leaves after this long. */
+const IDLE_MINUTES = 2;
+
+/** A scratch home with a daemon of its own. It shares the user's models, and their wish about downloading them. */
+export function setStage(project: string): Stage {
+  const own = findHome();
+  const { models } = readSettings(own.config);
+  const root = realpathSync(mkdtempSync(join(tmpdir(), 'waymark-demo-')));
+  // However the process ends, even on a closed pipe. A daemon whose home is gone exits by itself.
+  process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
+
+  const home = findHome({ WAYMARK_HOME: join(root, 'home'), WAYMARK_MODELS: own.models });
+  const directory = join(root, project);
+  mkdirSync(directory);
+  makePrivateFolder(home.root);
+  writeFileSync(home.config, JSON.stringify({ models, daemon: { idleMinutes: IDLE_MINUTES } }));
+  const client = new Client(home);
+  return {
+    client,
+    directory,
+    async close() {
+      await client.close();
+      const connection = await Connection.open(home);
+      await connection?.request('stop', {});
+      await connection?.untilClosed();
+    },
+  };
+}

@@ -1,0 +1,54 @@
+import type { JSX } from 'preact';
+import type { CapsuleView } from '../../../protocol/capsule.ts';
+import type { Hit } from '../../../protocol/search.ts';
+import { CAUSES, moment, shorten, unadorned } from '../format.ts';
+import { ALL, currentRoute, href } from '../route.ts';
+import { Prose, Tag } from './basics.tsx';
+
+const TITLE_LIMIT = 200;
+
+export function titleOf({ intent, decision, userText, assistantText }: CapsuleView): string {
+  return shorten(intent || decision || userText || assistantText, TITLE_LIMIT);
+}
+
+export function CapsuleTags({ capsule }: { capsule: CapsuleView }): JSX.Element {
+  const { tsMs, source, agentKind, workspaceName, decidedBy, supersededBy, failureMode, origin } = capsule;
+  const facts = [
+    moment(tsMs),
+    source === 'turn' ? agentKind : source,
+    origin?.author,
+    currentRoute().query.in === ALL && workspaceName,
+  ];
+  return (
+    <div class="meta">
+      <span>{facts.filter(Boolean).join(' · ')}</span>
+      {supersededBy ? <Tag>replaced</Tag> : decidedBy && <Tag tone="info">decision</Tag>}
+      {failureMode !== 'none' && <Tag tone="note">{CAUSES[failureMode]}</Tag>}
+    </div>
+  );
+}
+
+export function CapsuleRow({ capsule }: { capsule: CapsuleView & Partial<Hit> }): JSX.Element {
+  const { id, decision, decidedBy, rationale, match, replacedBy } = capsule;
+  const title = titleOf(capsule);
+  const repeats = (text: string): boolean => title.toLowerCase().includes(text.slice(0, TITLE_LIMIT / 2).toLowerCase());
+  const gist = [decision, rationale].filter((text) => !repeats(text)).join(' — ');
+  const detail = decidedBy || !match || repeats(match.passage) ? gist : match.passage;
+  const words = match?.words ?? [];
+  return (
+    <li>
+      <a class="row" href={href('capsule', { id })} data-row>
+        <h3>
+          <Prose text={title} marks={words} />
+        </h3>
+        {detail && (
+          <p>
+            <Prose text={unadorned(detail)} marks={words} />
+          </p>
+        )}
+        {replacedBy && <p>Now: {replacedBy.decision}</p>}
+        <CapsuleTags capsule={capsule} />
+      </a>
+    </li>
+  );
+}

@@ -1,0 +1,26 @@
+import type { MemorySummary } from '../protocol/dashboard.ts';
+import type { CostReport } from '../protocol/learning-cost.ts';
+import type { Insights } from '../protocol/learning-outcomes.ts';
+import type { Scope } from '../protocol/method.ts';
+import type { Ask } from './api.ts';
+
+/** What the overview and insights draw. A report carries it whole, so it holds no prompts, replies or commands. */
+export interface Summary {
+  memory: MemorySummary;
+  insights: Insights;
+  cost: Pick<CostReport, 'tokens' | 'dollars' | 'toolCalls' | 'waste' | 'stuck' | 'byDay'>;
+}
+
+export interface Report extends Summary {
+  title: string;
+  tsMs: number;
+}
+
+export async function loadSummary(ask: Ask, scope: Scope): Promise<Summary> {
+  const [memory, insights, { tokens, dollars, toolCalls, waste, stuck, byDay }] = await Promise.all([
+    ask('memorySummary', scope),
+    ask('insights', scope),
+    ask('cost', { ...scope, limit: 1 }),
+  ]);
+  return { memory, insights, cost: { tokens, dollars, toolCalls, waste, stuck, byDay } };
+}
