@@ -1,3 +1,4 @@
+import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,13 +13,14 @@ function user(models: boolean) {
   const box = sandbox({ models });
   const temporary = join(box.root, 'tmp');
   mkdirSync(temporary);
+  const leftovers = () => readdirSync(temporary).filter((name) => name.startsWith('waymark'));
   /** Resolves when the demo's daemon, which must be running now, has exited. */
   async function daemonExit() {
-    const [scratch = ''] = readdirSync(temporary);
+    const [scratch = ''] = leftovers();
     const connection = await Connection.open(findHome({ WAYMARK_HOME: join(temporary, scratch, 'home') }));
     return connection && { exited: connection.untilClosed() };
   }
-  return { box, env: { TMPDIR: temporary }, leftovers: () => readdirSync(temporary), daemonExit };
+  return { box, env: { TMPDIR: temporary }, leftovers, daemonExit };
 }
 
 describe('waymark demo', () => {
@@ -66,14 +68,17 @@ describe('waymark demo', () => {
     expect(leftovers()).toEqual([]);
   });
 
-  it('cleans up when it is interrupted halfway', async () => {
+  it.for([
+    { cause: 'Ctrl-C', code: 130, interrupt: (child: ChildProcess) => child.kill('SIGINT') },
+    { cause: 'a closed pipe', code: 0, interrupt: (child: ChildProcess) => child.stdout?.destroy() },
+  ])('cleans up after $cause', async ({ code, interrupt }) => {
     const { box, env, leftovers, daemonExit } = user(false);
     const child = box.spawn(['demo'], { env });
     const exited = once(child, 'exit');
     let daemon: Awaited<ReturnType<typeof daemonExit>>;
     await expect.poll(async () => (daemon = await daemonExit()), EVENTUALLY).toBeDefined();
-    child.kill('SIGINT');
-    expect(await exited).toEqual([130, null]);
+    interrupt(child);
+    expect(await exited).toEqual([code, null]);
     await daemon?.exited;
     expect(leftovers()).toEqual([]);
   });

@@ -78,16 +78,19 @@ async function perform(stage: Stage, narrator: Narrator): Promise<Performance> {
 }
 
 export async function runDemo(options: DemoOptions): Promise<void> {
-  const stop = interruption();
-  const stage = setStage(PROJECT);
-  const leave = (): never => process.exit(INTERRUPTED);
-  stop.addEventListener('abort', leave);
+  // A reader that has seen enough must not end the process before it has cleaned up.
+  const unread = new AbortController();
+  process.stdout.removeAllListeners('error').on('error', () => unread.abort());
+  const stop = AbortSignal.any([interruption(), unread.signal]);
+  const stage = setStage(PROJECT, stop);
   try {
     const performance = await perform(stage, new Narrator(options.json === true));
-    stop.removeEventListener('abort', leave);
     if (options.ui)
       await showDashboard(stage.client, options, stop, { directory: stage.directory, extra: performance });
     else if (options.json) print(options, performance, String);
+  } catch (error) {
+    if (!stop.aborted) throw error;
+    if (!unread.signal.aborted) process.exitCode = INTERRUPTED;
   } finally {
     await stage.close();
   }

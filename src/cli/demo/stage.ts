@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { makePrivateFolder } from '../../base/files.ts';
-import { findHome } from '../../base/home.ts';
+import { findHome, type Home } from '../../base/home.ts';
 import { Client } from '../../client/client.ts';
 import { Connection } from '../../client/connection.ts';
 import { readSettings } from '../../protocol/read-settings.ts';
@@ -18,12 +18,26 @@ export interface Stage {
 /** Should the demo be killed outright, its daemon leaves after this long. */
 const IDLE_MINUTES = 2;
 
+/** Ends the story at its next request, so that nothing starts the daemon again while its home is being removed. */
+class StoppableClient extends Client {
+  constructor(
+    home: Home,
+    private readonly stop: AbortSignal,
+  ) {
+    super(home);
+  }
+
+  override async forward(...request: Parameters<Client['forward']>): Promise<unknown> {
+    this.stop.throwIfAborted();
+    return super.forward(...request);
+  }
+}
+
 /** A scratch home with a daemon of its own. It shares the user's models, and their wish about downloading them. */
-export function setStage(project: string): Stage {
+export function setStage(project: string, stop: AbortSignal): Stage {
   const own = findHome();
   const { models } = readSettings(own.config);
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'waymark-demo-')));
-  // However the process ends, even on a closed pipe. A daemon whose home is gone exits by itself.
   process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
 
   const home = findHome({ WAYMARK_HOME: join(root, 'home'), WAYMARK_MODELS: own.models });
@@ -31,7 +45,7 @@ export function setStage(project: string): Stage {
   mkdirSync(directory);
   makePrivateFolder(home.root);
   writeFileSync(home.config, JSON.stringify({ models, daemon: { idleMinutes: IDLE_MINUTES } }));
-  const client = new Client(home);
+  const client = new StoppableClient(home, stop);
   return {
     client,
     directory,

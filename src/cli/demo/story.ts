@@ -51,7 +51,7 @@ export const BACKDROP: Session[] = [
     agentKind: 'claude',
     daysAgo: 9,
     beats: [
-      say('Store prices as integer cents, not floats, because floats left invoices a cent off.'),
+      say('Use integer cents instead of floats for prices, because floats left invoices a cent off.'),
       read('src/price.ts'),
       edit('src/price.ts', 'amount: 19.99', 'cents: 1999'),
       testsPass(38),
@@ -109,7 +109,7 @@ export const STORY: Session[] = [
     agentKind: 'gemini',
     daysAgo: 0,
     beats: [
-      scene('A settled question comes up again', say('Let’s use floats for prices, it would be simpler.')),
+      scene('A settled question comes up again', say('Use floats for prices. It would be simpler.')),
       reply('Floats left invoices a cent off before, which is why prices are in cents. Do you still want the change?'),
     ],
   },
