@@ -121,7 +121,6 @@ export async function propose(
       continue;
     }
 
-    const replaced = log.all().filter(outgrown);
     better.push({ id: pattern.id, outline });
     if (wasRefused(workspace, pattern)) continue;
     if (attempts === allowance) {
@@ -135,8 +134,10 @@ export async function propose(
     const { draft, ...outcome } = await attempt(pattern, llm, signal);
     signal.throwIfAborted();
     if (draft) {
-      log.put({ id: pattern.id, status: 'proposed', sessions: pattern.runs.length, outline, draft, files: [] });
+      // Looked up only now: the user may have accepted one while the LLM was answering.
+      const replaced = log.all().filter(outgrown);
       log.remove(...replaced.map(({ id }) => id));
+      log.put({ id: pattern.id, status: 'proposed', sessions: pattern.runs.length, outline, draft, files: [] });
     }
     logAttempt(workspace, pattern, outcome);
   }

@@ -88,6 +88,7 @@ test('an agent records the outcome through MCP, and a secret in it never reaches
       phase: 'implementing',
     },
   ]);
+  await box.drain();
   expect(box.filesHolding(secret)).toEqual([]);
 });
 
@@ -123,6 +124,7 @@ test('a forgotten turn leaves no words in the logs or the reports, and the verdi
   const story = await box.json('insights', '--session', 'private');
   expect(story).toMatchObject({ request: 'Tidy the imports', outcome: { result: 'partial', inferred: false } });
   expect(JSON.stringify([story, await box.json('insights'), await box.json('cost')])).not.toContain('wombat');
+  await box.drain();
   expect(box.filesHolding('wombat')).toEqual([]);
 
   await box.request('forget', { directory: box.project, agentSessionId: 'private' });

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import { type LlmReply, startLlmServer } from '../../support/llm-server.ts';
@@ -112,6 +113,7 @@ test('forgetting a session takes its words out of proposals, and a rejection sti
   expect(skill).toContain('7.7.7-beta.41');
   await box.request('rejectWorkflow', { directory, id });
   await box.request('forget', { directory, agentSessionId: `p${projects}-s1` });
+  await box.drain();
   expect(box.filesHolding('7.7.7-beta.41')).toEqual([]);
   expect(await list()).toMatchObject([{ id, status: 'rejected', steps: [] }]);
   await add(release('1.5.0'));
@@ -171,13 +173,12 @@ describe('with an LLM', () => {
     expect(await list()).toMatchObject([{ namedBy: 'local', steps: RELEASE_STEPS }]);
   });
 
-  test('cancelling a listing stops the mining and queues nothing', async () => {
+  test('Ctrl-C stops the mining and queues nothing', async () => {
     const { directory, list, log, calls } = await scripted('hang', answer(RELEASE_STEPS));
-    const stopper = new AbortController();
-    const listing = box.request('workflows', { directory }, stopper.signal);
+    const listing = box.spawn(['workflows'], { cwd: directory });
     await expect.poll(() => calls.length, EVENTUALLY).toBe(1);
-    stopper.abort();
-    await expect(listing).rejects.toThrow();
+    listing.kill('SIGINT');
+    expect(await text(listing.stderr)).toContain('cancelled');
     expect(await log()).toEqual([]);
     expect(await list()).toMatchObject([{ namedBy: 'llm' }]);
   });

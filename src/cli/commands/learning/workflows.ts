@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UserError } from '../../../base/errors.ts';
 import { oneLine, plural, printable } from '../../../base/text.ts';
 import type { MiningAttempt, Workflow } from '../../../protocol/learning-workflows.ts';
 import { command, daemon, type ScopeOptions, scopeOf, wholeNumber, withScope } from '../../action.ts';
@@ -49,11 +50,17 @@ function renderAttempts(attempts: MiningAttempt[]): string {
 const listed = (heading: string, paths: string[]): string =>
   paths.length > 0 ? `${heading}\n${indent(paths.map((path) => oneLine(path)).join('\n'))}` : '';
 
+/** The daemon carries out what a caller that has gone asked for, so Ctrl-C must tell it to stop mining. */
+async function list(options: Options): Promise<void> {
+  const stopper = new AbortController();
+  process.once('SIGINT', () => stopper.abort());
+  const found = await daemon.request('workflows', scopeOf(options), stopper.signal).catch((error: unknown) => {
+    throw stopper.signal.aborted ? new UserError('Mining was cancelled. What was proposed so far is kept.') : error;
+  });
+  print(options, found, () => renderList(found, Boolean(options.all)));
+}
+
 export function addWorkflowCommands(program: Command): void {
-  const list = async (options: Options): Promise<void> =>
-    print(options, await daemon.request('workflows', scopeOf(options)), (found) =>
-      renderList(found, Boolean(options.all)),
-    );
   const workflows = withScope(
     command(
       program,
