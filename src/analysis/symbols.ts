@@ -14,6 +14,9 @@ const PRODUCT =
 const IDENTIFIER = /^[A-Za-z_$][\w$]*(?:(?:\.|::)[A-Za-z_$][\w$]*)*$/;
 /** A hump, an underscore or a scope: what sets a name in code apart from a word. */
 const CODE_SHAPE = /[a-z\d][A-Z][a-z]|[a-z]{2}[A-Z]{2,}$|[A-Za-z\d]_[A-Za-z\d]|::/;
+const LETTER = String.raw`\w\u00c0-\u024f\u0400-\u04ff$@~./\\:-`;
+/** Any run of such characters but a plain word of prose, which is passed over without leaving the pattern engine. */
+const UNUSUAL_WORD = new RegExp(`(?<![${LETTER}])(?![A-Za-z][a-z]*(?<!file)[.:]?(?![\`(${LETTER}]))[${LETTER}]+`, 'g');
 const LITERAL = /^(?:true|false|null|nil|none|undefined|string|int|bool|if|else|return)$/i;
 
 /** Whether a word names a file or a folder, as opposed to "and/or" or "e.g". */
@@ -46,8 +49,8 @@ export function findSymbols(text: string, limit = SYMBOL_LIMIT): string[] {
   const inProse = new Set<string>();
   const inCode = new Set<string>();
   for (const [index, part] of text.split('```').entries()) {
-    for (const match of part.matchAll(/[\p{sc=Latin}\p{sc=Cyrillic}\d_$@~./\\:-]+/gu)) {
-      if (match[0].length > LONGEST_SYMBOL || (/^[A-Za-z][a-z]*$/.test(match[0]) && !standsOut(part, match))) continue;
+    for (const match of part.matchAll(UNUSUAL_WORD)) {
+      if (match[0].length > LONGEST_SYMBOL) continue;
       const word = bare(match[0]);
       if (index % 2 === 1) {
         if (inCode.size < limit && isPath(word) && isSymbol(word, false)) inCode.add(word);

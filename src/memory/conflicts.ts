@@ -48,23 +48,35 @@ export function promptAgainstRules(said: string[], rules: Rule[]): Finding[] {
     .map((rule) => ruleFinding(rule, 'This request goes against a standing rule'));
 }
 
+/** "Can you set up X?" asks for X as "use X" does. */
+function asOrder(sentence: string): string {
+  return sentence
+    .replace(/^(?:can|could|would) you (?:please )?(.*?)\??$/i, '$1')
+    .replace(/^(?:set up|install) /i, 'use ');
+}
+
 /** The standing choices that turned down an option which the prompt now asks for, on the same matter. */
 export function promptAgainstChoices(said: string[], stances: Stance[]): Stance[] {
   const prompt = said.join(' ');
   if (KNOWINGLY.test(prompt)) return [];
   const mentioned = termsOf(prompt);
-  return said.filter(isFirm).flatMap((sentence) => {
-    const wanted = optionTerms(optionsIn(sentence).chosen ?? '');
-    const matter = matterIn(sentence, [wanted]);
-    const isAbout = (stance: Stance): boolean => {
-      if (matter.size === 0) return stance.isNamed;
-      return stance.matter.size > 0 ? alike(matter, stance.matter) : sharedCount(matter, stance.context) > 0;
-    };
-    return stances.filter(
-      (stance) =>
-        stance.rejected.some((option) => same(option, wanted)) && !within(stance.chosen, mentioned) && isAbout(stance),
-    );
-  });
+  return said
+    .map(asOrder)
+    .filter(isFirm)
+    .flatMap((sentence) => {
+      const wanted = optionTerms(optionsIn(sentence).chosen ?? '');
+      const matter = matterIn(sentence, [wanted]);
+      const isAbout = (stance: Stance): boolean => {
+        if (matter.size === 0) return stance.isNamed;
+        return stance.matter.size > 0 ? alike(matter, stance.matter) : sharedCount(matter, stance.context) > 0;
+      };
+      return stances.filter(
+        (stance) =>
+          stance.rejected.some((option) => same(option, wanted)) &&
+          !within(stance.chosen, mentioned) &&
+          isAbout(stance),
+      );
+    });
 }
 
 /** The standing choices that turned down a package which the call installs, unless the prompt named it. */

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { stemmer } from 'stemmer';
 
 /** Words that say nothing of a sentence's subject, the verbs of choosing among them. */
@@ -18,14 +19,25 @@ const ALIASES = new Map([
   ['k8s', 'kubernetes'],
 ]);
 
+const ANY_WORD = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[\p{L}\d_][\p{L}\d_'+#]{0,60}/gu;
+/** The same for text with no other letters, where it is several times quicker. */
+const ASCII_WORD = /\w[\w'+#]{0,60}/g;
+
+/** An import stems the same few thousand words again and again. */
+const stems = new LRUCache<string, string>({ max: 20_000 });
+
+function stemOf(word: string): string {
+  const stem = stems.peek(word) ?? stemmer(ALIASES.get(word) ?? word.replace(/'s?$/, ''));
+  if (!stems.has(word)) stems.set(word, stem);
+  return stem;
+}
+
 /** The stems of the words that carry a text's meaning. Scripts without spaces give pairs of characters. */
 export function termsOf(text: string): Set<string> {
   const terms = new Set<string>();
   const lower = text.toLowerCase().replaceAll('’', "'");
-  for (const [word] of lower.matchAll(
-    /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[\p{L}\d_][\p{L}\d_'+#]{0,60}/gu,
-  )) {
-    if (word.length > 1 && !COMMON.has(word)) terms.add(stemmer(ALIASES.get(word) ?? word.replace(/'s?$/, '')));
+  for (const word of lower.match(/[^ -~\s—–→]/.test(lower) ? ANY_WORD : ASCII_WORD) ?? []) {
+    if ((word.length > 1 || /\d/.test(word)) && !COMMON.has(word)) terms.add(stemOf(word));
   }
   return terms;
 }

@@ -24,7 +24,7 @@ export interface Stance {
 }
 
 const PURPOSE =
-  /\b(?:for|as) (?!now\b|example\b|it\b)|\b(?:store|keep|put|save|switch|migrate|move|change)(?:e?d|s|ing)? (?!to\b|from\b|over\b|back\b|using\b)/gi;
+  /\b(?:for|as) (?!now\b|example\b|it\b)|\b(?:store|keep|put|save|set|switch|migrate|move|change)(?:e?d|s|ing)? (?!to\b|from\b|over\b|back\b|using\b)/gi;
 const REVERSAL =
   /\b(?:instead|after all|actually|switch\w*|migrat\w+|changed? (?:of plans?|my mind)|scratch that|no longer|from now on)\b/i;
 /** Words that fit any matter: "the session store" and "sessions" are one. */

@@ -4,8 +4,9 @@ import type { Sentence } from './sentences.ts';
 const CHOICE = anyOf(
   /\b(?:we|I)(?:'ll| will|'re going to| are going to|'m going to) (?:now |just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use)\b/,
   /\b(?:we|I)(?:'ve| have)? (?:decided|chose|chosen|opted|settled on|went with|picked|agreed (?:to|on)|standardi[sz]ed)\b/,
-  /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|sticking|staying|switching|moving to|migrating|dropping|adopting|keeping)\b/,
+  /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|sticking|staying|switching|moving to|migrating|replacing|dropping|adopting|keeping)\b/,
   /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^using [^,;]{1,80} because\b/,
+  /^we now use\b|^the (?:best|right) (?:choice|option|fit)(?: here)? is\b|^(?:I|we) (?:moved .* to|used) .* because\b/,
   /^(?:decided|chose|opted|settled on|went with|going with|sticking with|(?:final |the )?decision(?::| is)|we won't use)/,
   /\blet'?s (?:just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use|go back to|move to)\b/,
   /^(?:(?:we|I)(?:'ve| have)? )?(?:switch|migrat)(?:ed|ing) (?:[^,;]{1,60} )?(?:to|from)\b/,

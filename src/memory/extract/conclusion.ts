@@ -29,11 +29,20 @@ function stated(message: Sentence[], sentence: Sentence, by: 'user' | 'agent', a
   return dismisses ? { ...choice, rejected: [...choice.rejected, ...rejectedIn(next.text)] } : choice;
 }
 
+/** "REST or GraphQL?", answered with "REST, because…". */
+function oneOfTwo(prompt: Sentence[], [answer]: Sentence[]): Conclusion | undefined {
+  const options = /(\S+) or ([^\s?]+)[^?]{0,60}\?$/.exec(prompt.at(-1)?.text ?? '')?.slice(1) ?? [];
+  const [, taken = '', rest] = /^(\S+?)([,.](?: .*)?| because .*)$/.exec(withoutOpener(answer?.text ?? '')) ?? [];
+  const others = options.filter((option) => option.toLowerCase() !== taken.toLowerCase());
+  if (!answer || others.length !== 1 || /^(?:yes|not?)$/i.test(taken) || !isStatement(answer)) return undefined;
+  return chosen(`${taken} rather than ${others[0]}${rest}`, 'agent');
+}
+
 /** The choice made in a turn, by either side. `accepted` is a recommendation that the prompt agreed to. */
 export function choiceOf(prompt: Sentence[], reply: Sentence[], work: Work, accepted?: string): Conclusion | undefined {
   const wasAsked = prompt.some(({ text }) => QUESTION.test(text) || /^(?:pick|choose|decide)\b/i.test(text));
   const [inPrompt, inReply] = [usersChoice(prompt), agentsChoice(reply, wasAsked)];
-  const agents = inReply && stated(reply, inReply, 'agent', work.asked);
+  const agents = inReply ? stated(reply, inReply, 'agent', work.asked) : oneOfTwo(prompt, reply);
   const users = inPrompt
     ? stated(prompt, inPrompt, 'user', work.asked)
     : accepted

@@ -8,7 +8,7 @@ export function anyOf(...patterns: RegExp[]): RegExp {
 
 /** Courtesies and interjections in front of what a sentence says. */
 const OPENER =
-  /^(?:(?:ok(?:ay)?|oh|ah|hmm+|well|so|sure|fine|yes|yeah|yep|no|nope|right|alright|great|good|perfect|excellent|cool|nice|thanks|thank you|done|all done|agreed|understood|got it|noted|exactly|actually|wait|sorry|hi|hey|hello|btw|of course|(?:good|great|nice) (?:catch|point|question|idea|call|news)|you(?:'re| are) (?:absolutely |exactly )?(?:right|correct|welcome)|I see|on second thoughts?|scratch that|change of plans?)(?:\s*[,.!:;—–]+\s*|\s+-\s+|$)|(?:ok(?:ay)?|and|also|so|actually|yeah|please) (?!far|that))+/i;
+  /^(?:(?:ok(?:ay)?|oh|ah|hmm+|well|so|sure|fine|yes|yeah|yep|no|nope|right|alright|great|good|perfect|excellent|cool|nice|thanks|thank you|done|all done|agreed|understood|got it|noted|exactly|actually|wait|sorry|hi|hey|hello|btw|of course|(?:good|great|nice) (?:catch|point|question|idea|call|news)|you(?:'re| are) (?:absolutely |exactly )?(?:right|correct|welcome)|I see|on second thoughts?|scratch that|I(?:'ve)? changed my mind|change of plans?)(?:\s*[,.!:;—–]+\s*|\s+-\s+|$)|(?:ok(?:ay)?|and|also|so|actually|yeah|please) (?!far|that))+/i;
 
 export function withoutOpener(sentence: string): string {
   return sentence.replace(OPENER, '');
@@ -24,6 +24,7 @@ export const QUESTION = anyOf(
 export const NARRATION = anyOf(
   /\blet me\b(?! know)/,
   /^(?:(?:now|first|next|then|finally),? )?(?:let's|I'll|I will|I'm going to|I (?:also |still )?need to|I should|I want to) (?:also |now |first |just |quickly )?(?:check|look|read|see|start|begin|run|re-?run|verify|examine|search|find|explore|investigate|review|help|test|try|take|analy[sz]e|understand|confirm|inspect|open|debug)\b/,
+  /\b(?:I'll|I will) use (?:(?:it|that|this|them)\b|[^,;]{1,60} to (?:check|look|read|see|search|find|explore|inspect|verify|run)\b)/,
   /^now (?:I|let's|update|add|apply|fix|run|remove|create|reply|for|the)\b/,
   /^(?:I (?:can |now )?(?:see|understand|have)|I found|found) (?:the (?:issue|problem|bug|(?:full|complete) picture)|it|what's happening)\W*$/,
   /^no response requested|^API error|^(?:checking|looking|running|reading)\b[^,]*$/,

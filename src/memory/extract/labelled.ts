@@ -16,13 +16,13 @@ function paragraph(text: string, label: string): string {
 
 /** A conclusion that its writer labelled ("Decision: …", "Rationale: …") is taken as it stands. */
 export function labelledConclusion(text: string): Conclusion | undefined {
-  const decision = paragraph(text, 'decision');
+  const [decision = '', inline] = paragraph(text, 'decision').split(/ (?:reason|rationale): /i);
   if (decision === '' || QUESTION.test(decision) || GUESS.exec(decision)?.index === 0) return undefined;
   const listed = paragraph(text, 'rejected|alternatives rejected').split(/[;,] /);
   return {
     decision,
     decidedBy: 'agent',
-    rationale: paragraph(text, 'rationale|reason|why') || (splitReason(decision).reason ?? ''),
+    rationale: inline || paragraph(text, 'rationale|reason|why') || (splitReason(decision).reason ?? ''),
     rejected: [...rejectedIn(splitReason(decision).claim), ...listed],
   };
 }

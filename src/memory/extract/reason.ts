@@ -11,7 +11,7 @@ const REASON_REACH = 2;
 /** A statement parted into what it claims and the reason that it gives, if any. */
 export function splitReason(text: string): { claim: string; reason?: string } {
   const at = text.search(REASON);
-  const reason = text.slice(at).replace(/^[\s,;—–-]+(?:(?:because(?! of)|since|as|given that):? )?/i, '');
+  const reason = text.slice(at).replace(/^[\s,;—–-]+(?:(?:because(?! of\b)|since|as|given that):? )?/i, '');
   if (at <= 0 || wordCount(reason) < 2) return { claim: text };
   const claim = text.slice(0, at);
   const isCutShort = claim.lastIndexOf('(') > claim.lastIndexOf(')') || /\b(?:but|and|is|was)$/.test(claim);

@@ -76,7 +76,7 @@ export function passesOver(text: string): boolean {
 }
 
 /** A sentence, with what its surroundings say of it. */
-interface Candidate extends Sentence {
+interface Candidate extends Omit<Sentence, 'line'> {
   /** Without the courtesy in front. */
   bare: string;
   listFollows: boolean;
@@ -114,12 +114,14 @@ function inAnyTurn({ text, bare, inList, under, listFollows }: Candidate, asked:
   return score;
 }
 
-function candidateAt(reply: Sentence[], sentence: Sentence, index: number): Candidate {
+function candidateAt(reply: Sentence[], { text, under, inList }: Sentence, index: number): Candidate {
   const before = reply[index - 1]?.text ?? '';
   return {
-    ...sentence,
-    bare: withoutOpener(sentence.text),
-    listFollows: sentence.text.endsWith(':') && reply[index + 1]?.inList === true,
+    text,
+    under,
+    inList,
+    bare: withoutOpener(text),
+    listFollows: text.endsWith(':') && reply[index + 1]?.inList === true,
     followsDone: FINISHED.test(before) && withoutOpener(before) === '',
   };
 }

@@ -16,20 +16,20 @@ export interface Sentence {
 const BULLET = /^(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?/;
 const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,50}\*\*:?$/;
 const NOT_PROSE = /^(?:[|>│┌└├─═]|[-*_=]{3,}$|\$ )/;
-const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\.|\.\.\.)\s+|(?<=[。！？])/;
+const SENTENCE_END = / (?<=[.!?] )(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\. |\.\.\. )|(?<=[。！？])/;
 
+/** Each pattern is tried only where a quick look finds its mark: this runs on every line of every reply. */
 export function plain(markdown: string): string {
-  return markdown
-    .replace(/\*\*|(?<![\w`*])\*(?=\w)|(?<=[\w.])\*(?![\w`*.])/g, '')
-    .replace(/\[([^[\]]{1,100})\]\([^()\s]{1,300}\)/g, '$1')
-    .replace(/[\p{Extended_Pictographic}✓✗]\ufe0f?\u200d?/gu, '')
-    .replace(/’/g, "'")
-    .replace(/\s+/g, ' ')
-    .trim();
+  let text = markdown;
+  if (text.includes('*')) text = text.replace(/\*\*|\*(?:(?<![\w`*]\*)(?=\w)|(?<=[\w.]\*)(?![\w`*.]))/g, '');
+  if (text.includes('](')) text = text.replace(/\[([^[\]]{1,100})\]\([^()\s]{1,300}\)/g, '$1');
+  if (/[^ -~]/.test(text)) text = text.replace(/[\p{Extended_Pictographic}✓✗]\ufe0f?\u200d?/gu, '').replace(/’/g, "'");
+  return text.replace(/\s{2,}|[^\S ]/g, ' ').trim();
 }
 
 /** Splits a line at sentence ends, but not inside a code span. */
 function split(line: string): string[] {
+  if (!/[.!?] |[。！？]/.test(line)) return [line];
   const parts: string[] = [];
   let inSpan = false;
   for (const piece of line.split(SENTENCE_END)) {
@@ -81,11 +81,10 @@ export function completed(sentences: Sentence[], sentence: Sentence): string {
 }
 
 export function wordCount(text: string): number {
-  // Scripts without spaces carry about a word in two characters.
-  return (
-    text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[^\s\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]+/gu)
-      ?.length ?? 0
-  );
+  let count = text === '' ? 0 : 1;
+  for (let at = text.indexOf(' '); at >= 0; at = text.indexOf(' ', at + 1)) count++;
+  // Chinese and Japanese have no spaces, and carry about a word in two characters.
+  return count + Math.floor((text.match(/[\u3040-\u30ff\u4e00-\u9fff]/g)?.length ?? 0) / 2);
 }
 
 export function capitalised(text: string): string {

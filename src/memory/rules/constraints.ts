@@ -53,7 +53,7 @@ const PHRASES: [RegExp, string][] = [
 const RUNS = anyOf(
   /\b(?:run|use|call|execute|do)(?:n?ing)? `([^`]+ [^`]+)`/,
   /\b(?:run|execute) `([^`]+)`/,
-  /\b(?:run|use) ((?:git|rm|npm|yarn|pnpm|pip|docker|kubectl|terraform) [\w. -]+?)(?= (?:here|in|on|again|because|ever)\b|[,;]|\.?$)/,
+  /\b(?:run|use) ((?:git|rm|npm|yarn|pnpm|pip|docker|kubectl|terraform) (?!(?:here|in|on|for|again|anymore|or)\b)[\w. -]+?)(?= (?:here|in|on|again|because|ever)\b|[,;]|\.?$)/,
 );
 
 export function branchesIn(text: string): string[] {
@@ -103,7 +103,7 @@ function toolChoices(text: string): Constraint[] {
   const instead = toolChosenIn(text);
   const named = optionsIn(text).rejected.filter((name) => /^`?[\w@./()-]+`?$/.test(name));
   const code = named.map((name) => name.replace(/`|\)/g, '')).filter((name) => CODE.test(name));
-  const isAllowedToo = (rival: string): boolean => new RegExp(`\\b(?:and|or) ${rival}\\b`, 'i').test(text);
+  const isAllowedToo = (rival: string): boolean => new RegExp(`\\b${instead} (?:and|or) ${rival}\\b`, 'i').test(text);
   const rivals = rivalsOf(instead ?? '').filter((rival) => !isAllowedToo(rival));
   return [
     ...code.map((written): Constraint => ({ kind: 'code', text: written })),

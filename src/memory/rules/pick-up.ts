@@ -11,7 +11,7 @@ const FEWEST_WORDS = 3;
 
 /** Verbs for how one works on a project. "Always show the footer" is about the product, and is no rule. */
 const WORKS =
-  '(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\\w+|co-author\\S*|emojis?|commits?)|log (?:secrets|passwords|tokens))\\b';
+  '(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\\w+|co-author\\S*|emojis?|commits?)|delete (?:\\S+ ){0,2}(?:files|branches|tests|migrations)|log (?:secrets|passwords|tokens))\\b';
 const HERE = '(?:here|in (?:this|our) (?:repo|repository|project|codebase|code base|team))\\b';
 const HENCEFORTH = '(?:from now on|going forward|from here on|in (?:the )?future|henceforth)';
 
@@ -23,17 +23,19 @@ const STANDING = anyOf(
   new RegExp(`^(?:just |don't |do not |let's |we(?:'ll| will)? )?${WORKS}.* ${HENCEFORTH}\\W*$`),
   new RegExp(`^we (?:only |don't |do not |never )?use [^,;]{1,40} ${HERE}`),
   new RegExp(
-    `^(?:in (?:this|our) (?:repo|repository|project|codebase)),? (?:we )?(?:only |don't |always |never )?${WORKS}`,
+    `^(?:in|for) (?:this|our) (?:repo|repository|project|codebase),? (?:we )?(?:only |don't |always |never )?${WORKS}`,
   ),
   new RegExp(
     `^(?:don't|do not) ${WORKS}.* (?:ever(?: again)?|in (?:this|our) (?:repo|repository|project|codebase))\\W*$`,
   ),
   new RegExp(`^${WORKS}.* (?:before|after) (?:every|each) (?:commit|push|change|PR)\\b`),
   /^we should (?:always )?(?:be using|use|prefer) .* (?:wherever|whenever|everywhere) (?:we can|possible)/,
-  /^(?:don't|do not) (?:commit|push) (?:directly|straight) (?:to|on)\b/,
+  /^(?:don't|do not) (?:commit|push) (?:(?:directly|straight) (?:to|on)|(?:to|on) (?:main|master)\W*$)/,
+  /^(?:only )?use (?!the |an? )[^,;]{1,40} in (?:this|our) (?:repo|repository|project|codebase)\W*$/,
 );
 /** A project names its tools without any "always". */
 const NAMES_TOOL = anyOf(
+  new RegExp(`^(?:don't|do not|stop) us(?:e|ing) \`?${TOOL.source}\`?(?: here)?[,;] use `),
   /^(?:we|this (?:repo|repository|project|codebase)) (?:only |now )?(?:uses?|(?:are|is) using|(?:have |has )?(?:switched|moved|migrated))\b/,
   /^we(?:'re|'ve| are)? (?:using|switch|mov|migrat)\w+ |^(?:let's|we'll) (?:switch|move|migrate|go back)\b/,
   new RegExp(
@@ -44,6 +46,9 @@ const LABEL =
   /(?:^|: )(?:(?:new|project|house|team|standing|general|code|coding) )?(?:rule|standard|convention|policy|(?<=standing )(?:orders?|item|instruction)): (?=\S+ \S+ \S)|^as a (?:general )?rule,? /i;
 const PREAMBLE =
   /^(?:(?:remember|note|fyi|important|reminder|by the way|one more thing|for the record|I changed my mind|I told you)(?: that|[:,.]| -)? )+/i;
+/** Every form above has one of these words. Most sentences have none, and are spared the rest. */
+const ANY_CUE =
+  /\b(?:always|n?ever|us(?:e|ing)|from (?:now|here)|forward|future|henceforth|rule|standard|convention|policy|standing|switch|mov|migrat|back|each|don't|do not|(?:this|our) (?:repo|project|code)|prefer)/i;
 const PASSING =
   /\b(?:for now|this time|today|right now|for the moment|(?:in|for|on) this (?:task|PR|change|case|session|one|test|function|branch|file))\b/i;
 /** A rule is read far from its conversation, where these point at nothing. */
@@ -81,7 +86,7 @@ export function isFirm(sentence: string): boolean {
 /** The standing rules among a prompt's sentences, in the user's words. It would rather miss one than invent one. */
 export function rulesIn(said: string[]): string[] {
   return said
-    .filter((sentence) => isFirm(sentence) && !sentence.endsWith(':'))
+    .filter((sentence) => ANY_CUE.test(sentence) && isFirm(sentence) && !sentence.endsWith(':'))
     .flatMap(rulesInSentence)
     .filter((rule) => rule.length <= RULE_LIMIT);
 }

@@ -79,13 +79,12 @@ function pickUp(rules: Rules, text: string, occasion: Occasion): void {
 
 /** Brings the rules up to date with what the user said. Hearing the same prompt again changes nothing. */
 export function hear(rules: Rules, said: string[], occasion: Occasion): void {
-  const firm = said.filter(isFirm);
   const withdrawn = activeRules(rules).filter(
-    ({ text, tsMs }) => tsMs < occasion.tsMs && firm.some((sentence) => withdraws(sentence, text)),
+    ({ text, tsMs }) => tsMs < occasion.tsMs && said.some((sentence) => withdraws(sentence, text) && isFirm(sentence)),
   );
   if (withdrawn.length > 0) rules.put(...withdrawn.map((rule) => ({ ...rule, retiredTsMs: occasion.tsMs })));
   const permits = (sentence: string): boolean => withdrawn.some(({ text }) => withdraws(sentence, text));
-  for (const text of rulesIn(firm.filter((sentence) => !permits(sentence)))) pickUp(rules, text, occasion);
+  for (const text of rulesIn(said.filter((sentence) => !permits(sentence)))) pickUp(rules, text, occasion);
 }
 
 /** The rule whose id is or starts with `prefix`. */

@@ -29,6 +29,17 @@ test.each<[Exchange, Exchange]>([
     ['Pick an auth scheme', 'I chose JWT tokens for auth.'],
     ['Change auth', 'Replaced JWT with session cookies.'],
   ],
+  [['REST or GraphQL?', 'REST, because the clients are simple.'], ["We'll use GraphQL instead of REST."]],
+  [
+    ['Pick a logger', 'The best choice is pino.'],
+    ['It breaks', "We're replacing pino with consola."],
+  ],
+  [['Retries?', "We'll set the retry limit to 3 because of quotas."], ["We'll set the retry limit to 5 instead of 3."]],
+  [["We'll use JWT for login."], ['I changed my mind, use cookies for login instead.']],
+  [
+    ['Cache it', 'I added an LRU for the product list rather than Redis.'],
+    ['We scaled out', 'I moved the product list cache to Redis because instances share it.'],
+  ],
 ])('%j is replaced by %j', (earlier, later) => {
   expect(replaces(earlier, later)).toBe(true);
 });

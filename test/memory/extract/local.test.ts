@@ -54,6 +54,7 @@ describe('a choice', () => {
 test.each([
   ['Maybe we should use Redis?', 'It might be the cache. Perhaps we could switch to Redis.'],
   ['Any ideas for the queue?', "I'd recommend Kafka. Would you like me to set it up?"],
+  ['Find the bug', "I'll use that and then verify. I'll use grep to search the logs."],
   ['use sqlite or postgres', 'Let me check the schema first.'],
   ["I think we'll use Mongo, not sure", 'Options:\n- Use Mongo for events\n- We will use Postgres'],
   ['Why is it slow?', 'My guess is that the index is missing. The cause is probably the join.'],

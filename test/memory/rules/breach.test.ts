@@ -22,6 +22,8 @@ test.each<[string, string | ToolCall]>([
   ['Use pnpm, not npm', 'npm test'],
   ['Always use pnpm in this repo, never npm.', 'npm ci'],
   ['never use npm', 'npm i'],
+  ["Don't use npm in this project", 'npm i'],
+  ['We use pnpm, never npm or yarn.', 'yarn'],
   ['This project uses uv', 'python -m pip install requests'],
   ['never use lodash', 'pnpm add lodash@4'],
   ['never commit to master', 'git add -A && git commit -m "x"'],
