@@ -4,7 +4,8 @@ import { packagePath } from '../../src/base/package-path.ts';
 import { oneLine } from '../../src/base/text.ts';
 import type { CapsuleView } from '../../src/protocol/capsule.ts';
 import type { Verdict } from '../../src/protocol/verdict.ts';
-import { claudeTurns, readJsonLines, type Turn } from './real-turns.ts';
+import { readRows } from '../guard/datasets.ts';
+import { claudeTurns, type Turn } from './real-turns.ts';
 import { percent, scoreQueries } from './retrieval.ts';
 import type { ScratchDaemon } from './scratch-daemon.ts';
 
@@ -43,7 +44,7 @@ async function replay(daemon: ScratchDaemon, turns: Turn[]): Promise<Map<Turn, s
 }
 
 function reportNotes(notes: Map<Turn, string>, prompts: number, capsules: CapsuleView[]): void {
-  const verdicts = readJsonLines<NoteVerdict>(packagePath('bench', 'recall', 'note-verdicts.jsonl'));
+  const verdicts = readRows<NoteVerdict>(packagePath('bench', 'recall', 'note-verdicts.jsonl'));
   let bearing = 0;
   for (const [turn, note] of notes) {
     const ids = { prompt: uuidOf(turn), recalled: uuidOf(capsules.find((capsule) => quotes(note, capsule)) ?? {}) };
@@ -73,7 +74,7 @@ async function askFirst(daemon: ScratchDaemon, rows: Row[], turns: Turn[], capsu
 /** Unasked recall and `query` on the Claude Code sessions. */
 export async function coding(daemon: ScratchDaemon, data: string): Promise<void> {
   const turns = await claudeTurns(data);
-  const rows = readJsonLines<Row>(join(data, 'retrieval', 'coding-questions.jsonl'));
+  const rows = readRows<Row>(join(data, 'retrieval', 'coding-questions.jsonl'));
   const notes = await replay(daemon, turns);
   const capsules = await daemon.client.request('list', { all: true, source: 'turn', limit: 500 });
   reportNotes(notes, turns.length, capsules);

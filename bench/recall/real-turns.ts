@@ -13,13 +13,6 @@ export type Exchange = Pick<Turn, 'userText' | 'assistantText' | 'touchedPaths'>
 const POST_LENGTH = 480;
 const TURN_TEXT_LENGTH = 8000;
 
-export function readJsonLines<Row>(path: string): Row[] {
-  return readText(path)
-    .split('\n')
-    .filter((line) => line.trim())
-    .map((line) => JSON.parse(line));
-}
-
 /** The last revision of each turn of the Claude Code sessions, in time order. */
 export async function claudeTurns(data: string): Promise<Turn[]> {
   const turns = new Map<string, Turn>();

@@ -4,6 +4,7 @@ import { searchableText } from '../../store/index/passages.ts';
 import type { Stamp } from '../../store/index/stamp.ts';
 import { isUnspaced, termsOf, tokensOf } from '../../store/index/terms.ts';
 import { categoryOf } from '../extract/category.ts';
+import { anyOf } from '../extract/cues.ts';
 import { termsOf as meaningOf } from '../terms.ts';
 import { tellingTerms } from './query-terms.ts';
 import type { Rarity } from './rarity.ts';
@@ -14,6 +15,8 @@ export interface Subject {
   words: string[][];
   /** Whether it asks for a reason or proposes another way. */
   reopens: boolean;
+  /** Whether it orders new work, as against asking something or reporting a fault. */
+  orders: boolean;
 }
 
 /** A prompt says what it is about within this many words. */
@@ -26,10 +29,16 @@ const BREVITY = 2;
 const OPTION_WEIGHT = 2;
 /** A user who asks why is asking for memory, and is not bothered by a weaker match. */
 const REOPENING_BONUS = 0.1;
-/** On real sessions about 1 prompt in 40 gets a note at this level, and half of the questions about them do. */
+/** New work shares files and words with earlier work all the time, and seldom needs to hear of it. */
+const ORDER_PENALTY = 0.2;
+/** Lower, and notes on real sessions are mostly just on the same topic. Higher, and most questions go unanswered. */
 export const LEAST_BEARING = 0.95;
 
-const REOPENS = /\b(?:why|should (?:we|i)|switch\w*|migrat\w+|instead|replace|decid\w+|cho[os]+e)\b/i;
+const REOPENS = /\b(?:why|should (?:we|i)|switch\w*|migrat\w+|instead|replace|decided|decision|cho[os]+e)\b/i;
+const ORDERS = anyOf(
+  /\b(?:please|let's|(?:can|could|would) (?:you|we)|we (?:should|need))\b/,
+  /^(?:now )?(?:add|use|make|create|write|update|change|implement|remove|move|rename|refactor|run|give)\b/,
+);
 
 /** A session keeps meeting the same few capsules. The key is their text's hash. */
 const termSets = new LRUCache<string, { all: Set<string>; decided: Set<string> }>({ max: 128 });
@@ -47,7 +56,9 @@ export function subjectOf(ownWords: string): Subject | undefined {
     else if (terms[0] && meaning.size > 0) words.set(terms[0], meaning.size === 1 ? [...terms, ...meaning] : terms);
     if (words.size >= MOST_WORDS) break;
   }
-  return words.size > 0 ? { words: [...words.values()], reopens: REOPENS.test(ownWords) } : undefined;
+  const reopens = REOPENS.test(ownWords);
+  const orders = !reopens && category !== 'fix' && ORDERS.test(ownWords);
+  return words.size > 0 ? { words: [...words.values()], reopens, orders } : undefined;
 }
 
 /** The weight of the subject's words that are among some terms: for each, the rarity of its rarest term there. */
@@ -71,5 +82,6 @@ export function bearingOf(
   const evidence = evidenceIn(terms.all, subject, rarity) + (OPTION_WEIGHT - 1) * named;
   if (evidence < LEAST_EVIDENCE) return 0;
   const weight = evidenceIn({ has: () => true }, subject, rarity);
-  return similarity + evidence / (weight + BREVITY) + (subject.reopens ? REOPENING_BONUS : 0);
+  const leaning = (subject.reopens ? REOPENING_BONUS : 0) - (subject.orders && !isChoice ? ORDER_PENALTY : 0);
+  return similarity + evidence / (weight + BREVITY) + leaning;
 }
