@@ -1,0 +1,13 @@
+import type { FixRecord } from '../protocol/guard.ts';
+import type { Rule } from '../protocol/memory.ts';
+import type { RecordLog } from '../store/record-log.ts';
+import type { Workspace } from '../store/workspace.ts';
+
+/** The local side of a sync. */
+export interface Memory {
+  workspace: Workspace;
+  rules: RecordLog<Rule>;
+  fixes: RecordLog<FixRecord>;
+  /** Erases capsules as `waymark forget` does. */
+  forget(ids: string[]): Promise<unknown>;
+}
