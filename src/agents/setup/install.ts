@@ -47,7 +47,7 @@ function currentRuntime(home: Home): Runtime {
 
 function receiptFor(home: Home, agent: AgentName, place: Place): Receipt {
   const kept = readReceipts(home).find((receipt) => isFor(receipt, agent, place));
-  return kept ?? { agent, place, runtime: currentRuntime(home), installedMs: Date.now(), undo: {}, createdFolders: [] };
+  return kept ?? { agent, place, runtime: currentRuntime(home), undo: {}, createdFolders: [] };
 }
 
 function patchesOf({ agent, place, runtime }: Receipt, strict: boolean): Patch[] {

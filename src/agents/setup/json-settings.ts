@@ -13,11 +13,13 @@ const nest = (path: JSONPath, value: unknown): unknown =>
 export class JsonSettings {
   #text: string;
   readonly #undo: Undo;
+  /** Kept because ~/.claude.json grows to megabytes. */
+  #parsed: { text: string; root: Node | undefined } | undefined;
 
   constructor(text: string | null, undo: Undo) {
     this.#text = text ?? '';
     this.#undo = undo;
-    if (parseObject(this.#text)) return;
+    if (this.#find([])) return;
     undo.blankFile = text;
     this.#text = this.#withRoot(this.#text);
   }
@@ -75,7 +77,8 @@ export class JsonSettings {
   }
 
   #find(path: JSONPath): Node | undefined {
-    const root = parseObject(this.#text);
+    if (this.#parsed?.text !== this.#text) this.#parsed = { text: this.#text, root: parseObject(this.#text) };
+    const { root } = this.#parsed;
     return root && findNodeAtLocation(root, path);
   }
 

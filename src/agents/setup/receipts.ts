@@ -11,7 +11,6 @@ export interface Receipt {
   agent: AgentName;
   place: Place;
   runtime: Runtime;
-  installedMs: number;
   /** By file. */
   undo: Record<string, Undo>;
   createdFolders: string[];

@@ -9,7 +9,7 @@ export function addCostCommands(program: Command): void {
   const cost = command(
     program,
     'cost',
-    'Show tokens, money, waste and delegation',
+    'show tokens, money, waste and delegation',
     'cost --all --days 7',
     'cost --session 3f2a',
   );
@@ -22,7 +22,7 @@ export function addCostCommands(program: Command): void {
   const reset = command(
     cost,
     'reset',
-    "Reset a session's circuit breaker, so that it may explore directly again",
+    "reset a session's circuit breaker, so that it may explore directly again",
     'cost reset',
   );
   withSession(reset, 'this session instead of the latest').action(async () => {

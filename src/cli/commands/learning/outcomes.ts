@@ -15,7 +15,7 @@ export function addOutcomeCommands(program: Command): void {
     command(
       program,
       'sessions',
-      'List sessions with their outcomes and costs, latest first',
+      'list sessions with their outcomes and costs, latest first',
       'sessions --all --limit 50',
     ),
   )
@@ -27,7 +27,7 @@ export function addOutcomeCommands(program: Command): void {
   const outcome = command(
     program,
     'outcome',
-    'Say how a session ended; your word replaces what was inferred',
+    'say how a session ended; your word replaces what was inferred',
     'outcome success',
     'outcome failure --session 3f2a --root-cause "mocked the wrong module"',
   );
@@ -63,7 +63,7 @@ export function addOutcomeCommands(program: Command): void {
   const insights = command(
     program,
     'insights',
-    "Show what goes well and badly, or tell one session's story",
+    "show what goes well and badly, or tell one session's story",
     'insights --days 30',
     'insights --session 3f2a',
   );

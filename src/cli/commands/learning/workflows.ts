@@ -65,7 +65,7 @@ export function addWorkflowCommands(program: Command): void {
     command(
       program,
       'workflows',
-      'Find procedures that recur, and turn them into skills',
+      'find procedures that recur, and turn them into skills',
       'workflows',
       'workflows accept 3f2a',
     ),
@@ -82,15 +82,15 @@ export function addWorkflowCommands(program: Command): void {
     return added.action(() => run(added.optsWithGlobals(), added.args[0] ?? ''));
   };
 
-  subcommand('list', 'Mine what is new, and list every workflow; Ctrl-C stops the mining', 'list --all', list);
-  subcommand('show <id>', "Print a workflow's skill", 'show 3f2a', async (options, id) => {
+  subcommand('list', 'mine what is new, and list every workflow; Ctrl-C stops the mining', 'list --all', list);
+  subcommand('show <id>', "print a workflow's skill", 'show 3f2a', async (options, id) => {
     print(options, await daemon.request('workflow', { ...scopeOf(options), id }), (workflow) =>
       paragraphs(heading(workflow, true), printable(workflow.skill).trimEnd(), listed('Written to', workflow.files)),
     );
   });
   subcommand(
     'accept <id>',
-    "Write the skill where this project's agents load it",
+    "write the skill where this project's agents load it",
     'accept 3f2a',
     async (options, id) => {
       const accepted = await daemon.request('acceptWorkflow', { ...scopeOf(options), id, user: options.user });
@@ -99,7 +99,7 @@ export function addWorkflowCommands(program: Command): void {
   ).option('--user', 'write it into your own skill folders instead of the project');
   subcommand(
     'reject <id>',
-    'Drop a proposal; neither it nor its variants come back',
+    'drop a proposal; neither it nor its variants come back',
     'reject 3f2a',
     async (options, id) => {
       print(
@@ -111,7 +111,7 @@ export function addWorkflowCommands(program: Command): void {
   );
   subcommand(
     'revert <id>',
-    'Take back an acceptance, removing its skill, or a rejection',
+    'take back an acceptance, removing its skill, or a rejection',
     'revert 3f2a',
     async (options, id) => {
       print(options, await daemon.request('revertWorkflow', { ...scopeOf(options), id }), ({ title, kept }) =>
@@ -119,7 +119,7 @@ export function addWorkflowCommands(program: Command): void {
       );
     },
   );
-  subcommand('log', 'Show what became of each mined sequence, and why', 'log', async (options) => {
+  subcommand('log', 'show what became of each mined sequence, and why', 'log', async (options) => {
     print(
       options,
       await daemon.request('miningAttempts', { ...scopeOf(options), limit: options.limit }),

@@ -17,6 +17,9 @@ import { loadModels } from './load-models.ts';
 export type UninstallOptions = OutputOptions & { project?: boolean };
 export type InstallOptions = UninstallOptions & { models: boolean };
 
+/** A daemon agrees to stop at once, however busy it is. */
+const DISMISS_MS = 3000;
+
 interface Outcome {
   agent: AgentName;
   project?: string;
@@ -121,6 +124,14 @@ function placesOf(agent: AgentName, project: string | undefined): Place[] {
   return project ? [usual] : [usual, ...elsewhere.map(({ place }) => place)];
 }
 
+/** One that does not answer is not waited for: it has no more hooks to keep it from leaving when idle. */
+async function dismissDaemon(): Promise<void> {
+  const connection = await Connection.open(daemon.home);
+  const timer = setTimeout(() => connection?.close(), DISMISS_MS);
+  await connection?.request('stop', {}).catch(() => {});
+  clearTimeout(timer);
+}
+
 export async function uninstallCommand(names: string[], options: UninstallOptions): Promise<void> {
   const { home } = daemon;
   const project = options.project ? projectRoot() : undefined;
@@ -131,7 +142,7 @@ export async function uninstallCommand(names: string[], options: UninstallOption
       ),
     )
     .filter(({ changes, error }) => changes.length > 0 || error);
-  if (readReceipts(home).length === 0) await (await Connection.open(home))?.request('stop', {});
+  if (readReceipts(home).length === 0) await dismissDaemon();
   print(options, { agents }, () =>
     agents.length === 0
       ? 'Waymark was not installed there.'
