@@ -1,9 +1,8 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const node = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -12,7 +11,7 @@ await Promise.all([
   // its optional embedding packages: a second ONNX runtime and a CUDA download.
   build({
     ...node,
-    entryPoints: present({ cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', inference: 'src/inference/child.ts' }),
+    entryPoints: { cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', inference: 'src/inference/child.ts' },
     outdir: 'dist',
     format: 'esm',
     splitting: true,
@@ -26,19 +25,19 @@ await Promise.all([
   // Node starts a CommonJS file several milliseconds sooner than an ES module, and a hook starts on every tool call.
   build({
     ...node,
-    entryPoints: present({ hook: 'shims/hook.ts' }),
+    entryPoints: { hook: 'shims/hook.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
   }),
   build({
     ...node,
-    entryPoints: present({ 'opencode-plugin': 'shims/opencode-plugin.ts' }),
+    entryPoints: { 'opencode-plugin': 'shims/opencode-plugin.ts' },
     outdir: 'dist',
     format: 'esm',
   }),
   build({
-    entryPoints: present({ app: 'src/dashboard/page/app.tsx', report: 'src/dashboard/page/report.tsx' }),
+    entryPoints: { app: 'src/dashboard/page/app.tsx', report: 'src/dashboard/page/report.tsx' },
     outdir: 'dist/page',
     bundle: true,
     minify: true,

@@ -36,6 +36,7 @@ for (const [heading, adders] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);
   for (const add of adders) add(program);
 }
+program.commandsGroup('Help:').helpCommand('help [command]', 'show the usage of a command');
 
 // A reader such as `head` that has seen enough is no failure.
 process.stdout.on('error', (error) => {

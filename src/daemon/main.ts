@@ -1,6 +1,7 @@
 import { createServer, type Socket } from 'node:net';
 import { findHome } from '../base/home.ts';
 import { claimHome } from './lifecycle/claim.ts';
+import { keepTemporaryFilesIn } from './lifecycle/temporary-files.ts';
 
 // Libraries create files too, LanceDB above all, and everything in the home is for its owner alone.
 process.umask(0o077);
@@ -14,6 +15,7 @@ try {
   // The claim comes before the heavy modules, so that the losers of a race cost next to nothing.
   const claim = await claimHome(home, server);
   if (!claim) process.exit(0);
+  keepTemporaryFilesIn(home);
   const { reside } = await import('./lifecycle/resident.ts');
   accept = reside(home, claim);
   for (const socket of early.splice(0)) accept(socket);

@@ -1,5 +1,5 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { git } from '../base/git.ts';
 import { gitFolders } from './checkout.ts';
@@ -24,13 +24,18 @@ export interface Identity {
 }
 
 const PROJECT_FILES = ['package.json', 'pyproject.toml', 'Cargo.toml', 'go.mod', 'pom.xml', 'build.gradle', '.hg'];
+/** The mode bit of a folder that all users share, such as /tmp. */
+const STICKY = 0o1000;
 
-/** A folder and those above it, short of the ones that hold many unrelated projects. */
+function holdsUnrelatedProjects(folder: string): boolean {
+  const mode = existsSync(folder) ? statSync(folder).mode : 0;
+  return dirname(folder) === folder || folder === homedir() || (mode & STICKY) !== 0;
+}
+
+/** A folder and those above it that could be its project's top. */
 function lineage(directory: string): string[] {
   const folders = [directory];
-  for (let up = dirname(directory); dirname(up) !== up && up !== homedir() && up !== tmpdir(); up = dirname(up)) {
-    folders.push(up);
-  }
+  for (let up = dirname(directory); !holdsUnrelatedProjects(up); up = dirname(up)) folders.push(up);
   return folders;
 }
 

@@ -64,6 +64,11 @@ export class Outbox {
     while (rest.length > 0) yield rest.splice(0, BATCH);
   }
 
+  /** Notes which records the store now has as they are here, before another member's version can hide that. */
+  async settle(): Promise<void> {
+    for await (const _unsent of this.batches());
+  }
+
   private gather(): Set<string> {
     const { workspace, rules, fixes } = this.memory;
     if (!this.suspects) {

@@ -47,7 +47,10 @@ export class Replica {
     await this.pull(table, tally);
     const versions: number[] = [];
     for await (const changes of this.outbox.batches()) versions.push(await this.push(table, changes, author, tally));
-    if (versions.length > 0) await this.pull(table, tally);
+    if (versions.length > 0) {
+      await this.pull(table, tally);
+      await this.outbox.settle();
+    }
     await this.tidy(
       table,
       versions.some((version) => version % TIDY_EVERY === 0),

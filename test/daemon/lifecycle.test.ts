@@ -63,6 +63,16 @@ it('works from a home whose path is too long for a socket', async () => {
   expect(await box.cli(['daemon', 'stop'], { env })).toMatchObject({ stdout: 'The daemon has stopped.\n' });
 });
 
+it("keeps LanceDB's temporary files out of the system's folder, even when it is killed", async () => {
+  const box = sandbox({ models: false });
+  const env = { TMPDIR: join(box.root, 'tmp') };
+  mkdirSync(env.TMPDIR);
+  await box.cli(['note', 'Invoices are numbered by the database'], { env });
+  expect((await box.cli(['query', 'invoices'], { env })).stdout).toContain('numbered');
+  await box.kill();
+  expect(readdirSync(env.TMPDIR)).toEqual([]);
+});
+
 it('is replaced once by a newer client, and never by an older one', async () => {
   const box = sandbox({ models: false });
   const newer = join(box.root, 'newer');

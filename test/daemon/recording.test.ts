@@ -6,7 +6,7 @@ import { SECRETS } from '../support/secrets.ts';
 
 const box = sharedSandbox({ models: false });
 const capsulesOf = async (session: string) =>
-  (await box.capsules()).filter(({ agentSessionId }) => agentSessionId === session);
+  (await box.capsules()).filter(({ source, agentSessionId }) => source === 'turn' && agentSessionId === session);
 const test = { name: 'bash', command: 'npm test', output: '1 failed', exitCode: 1 };
 const edit = {
   name: 'edit',

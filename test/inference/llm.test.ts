@@ -7,7 +7,8 @@ import { createLlm, type LlmOptions } from '../../src/inference/llm.ts';
 import type { Llm } from '../../src/inference/types.ts';
 import { type Settings, settingsSchema } from '../../src/protocol/settings.ts';
 import { type LlmReply, type LlmServer, startLlmServer } from '../support/llm-server.ts';
-import { scratchFolder, setVariable, skipTime } from './scratch.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { setVariable, skipTime } from './surroundings.ts';
 
 const KEY = 'key-for-the-scripted-server';
 const request = { instructions: 'Name the decision.', prompt: 'Use pnpm.', schema: z.object({ decision: z.string() }) };

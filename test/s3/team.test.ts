@@ -26,9 +26,10 @@ describe('four homes', () => {
   const homes = asTeam(home(), home(), home(), home());
   const [first, second, third, fourth] = homes;
   const written: string[] = [];
+  let facts = 0;
 
   async function write(home: Sandbox, count: number) {
-    for (let n = 0; n < count; n++) written.push((await note(home, `Fact ${n} of ${written.length}`)).id);
+    for (let n = 0; n < count; n++) written.push((await note(home, `Fact ${facts++}`)).id);
   }
 
   async function expectAllInStep() {

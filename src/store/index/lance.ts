@@ -1,7 +1,4 @@
 /** Imported only with `await import`, as LanceDB and Arrow take 150 ms to load and the prompt path needs neither. */
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { type Connection, connect, Session } from '@lancedb/lancedb';
 import { Field, FixedSizeList, Float32, makeData, makeVector, Table, Utf8, vectorFromArray } from 'apache-arrow';
 
@@ -9,23 +6,8 @@ export { Index, MatchQuery, Operator } from '@lancedb/lancedb';
 
 const MEGABYTE = 1n << 20n;
 
-/** A session makes a temporary folder that it never removes at exit, so it is made to put it inside one that is. */
-function tidySession(indexCacheBytes: bigint, metadataCacheBytes: bigint): Session {
-  const scratch = mkdtempSync(join(tmpdir(), 'waymark-lancedb-'));
-  process.once('exit', () => rmSync(scratch, { recursive: true, force: true }));
-  const variable = process.platform === 'win32' ? 'TMP' : 'TMPDIR';
-  const before = process.env[variable];
-  process.env[variable] = scratch;
-  try {
-    return new Session(indexCacheBytes, metadataCacheBytes);
-  } finally {
-    if (before === undefined) delete process.env[variable];
-    else process.env[variable] = before;
-  }
-}
-
 /** One cache for every workspace. LanceDB's default is several gigabytes for each connection. */
-const session = tidySession(32n * MEGABYTE, 8n * MEGABYTE);
+const session = new Session(32n * MEGABYTE, 8n * MEGABYTE);
 
 export function openDatabase(folder: string): Promise<Connection> {
   return connect(folder, { session });

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { stanceOf, supersedes } from '../../../src/memory/decisions/stance.ts';
 import { Standing } from '../../../src/memory/decisions/standing.ts';
 import { CapsuleLog } from '../../../src/store/capsule-log.ts';
-import { scratchFolder, turnAt } from '../scratch.ts';
+import { scratchFolder } from '../../support/scratch.ts';
+import { turnAt } from '../turn-at.ts';
 
 type Exchange = [string, string?];
 const replaces = (earlier: Exchange, later: Exchange): boolean => {

@@ -4,7 +4,7 @@ import { briefOf, sift } from '../../../src/memory/orient/brief.ts';
 import type { Capsule } from '../../../src/protocol/capsule.ts';
 import type { Attempt, FixRecord } from '../../../src/protocol/guard.ts';
 import type { Brief, BriefItem, Rule } from '../../../src/protocol/memory.ts';
-import { turnAt } from '../scratch.ts';
+import { turnAt } from '../turn-at.ts';
 
 const brief = (capsules: Capsule[], rules: Rule[] = []): Brief =>
   briefOf({ rules, fixes: [], ...sift(capsules.toReversed()) });

@@ -5,7 +5,7 @@ import { saidIn } from '../../../src/memory/rules/pick-up.ts';
 import { activeRules, hear } from '../../../src/memory/rules/rulebook.ts';
 import type { Rule } from '../../../src/protocol/memory.ts';
 import { RecordLog } from '../../../src/store/record-log.ts';
-import { scratchFolder } from '../scratch.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 /** The rules that stand after prompts, each given with its time, in the order of their arrival. */
 function after(...prompts: [number, string][]): string[] {
