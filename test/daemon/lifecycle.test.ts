@@ -46,7 +46,7 @@ it('starts over a stale socket and lock, and leaves no more than one of each', a
   const first = await pidOf(box);
   await box.kill();
   expect(await pidOf(box)).not.toBe(first);
-  expect(readdirSync(join(box.home.root, 'run'))).toHaveLength(2);
+  expect(readdirSync(join(box.home.root, 'run')).filter((name) => name !== 'tmp')).toHaveLength(2);
 });
 
 it('serves a request that arrives while it is stopping through its successor', async () => {

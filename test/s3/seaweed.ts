@@ -81,7 +81,8 @@ export class Seaweed {
   async objects(path: string): Promise<Buffer[]> {
     const url = `${this.url('filer')}/buckets/${BUCKET}/${path}`;
     const listing = await fetch(`${url}/?limit=10000`, { headers: { accept: 'application/json' } });
-    if (!listing.ok) console.log(url, listing.status);
+    // The server removes emptied folders in its own time.
+    if (listing.status === 404) return [];
     const { Entries } = (await listing.json()) as { Entries: { FullPath: string; Mode: number }[] | null };
     const found = (Entries ?? []).map(async ({ FullPath, Mode }) => {
       const name = FullPath.split('/').at(-1);

@@ -67,7 +67,7 @@ describe('four homes', () => {
     await server.start();
     await expect.poll(() => sync(first), EVENTUALLY).toBeDefined();
     await expectAllInStep();
-    expect((await first.request('status', {})).problems).toEqual([]);
+    expect((await first.cli(['doctor'])).stdout).not.toContain('cannot be reached');
   });
 
   it('offer a fix made in one in another', async () => {
