@@ -14,7 +14,7 @@ import { type EndedTurn, SessionState } from './state/session.ts';
 
 export interface Records<T> {
   get(id: string): T | undefined;
-  put(...records: T[]): void;
+  jot(...records: T[]): void;
 }
 
 /** What a guard is given: the daemon's logs, or a backtest's stand-ins for them. */
@@ -85,7 +85,7 @@ export class SessionGuard {
   private log({ id, tsMs, agentId, note, delivered }: JournalEventOf<'note'>): void {
     const { agentKind, agentSessionId } = this.parts.ref;
     const { causes, keys, text, evidence, capsuleIds } = note;
-    this.parts.notes.put({
+    this.parts.notes.jot({
       id,
       tsMs,
       agentKind,
@@ -107,7 +107,7 @@ export class SessionGuard {
       const known = fixes.get(id);
       return !known || known.failed.at(-1)?.print !== failed.at(-1)?.print || known.fix?.print !== fix?.print;
     });
-    if (news.length > 0) fixes.put(...news);
+    if (news.length > 0) fixes.jot(...news);
   }
 
   private follow(scene: Scene, findings: Finding[]): void {
@@ -115,7 +115,7 @@ export class SessionGuard {
       if (agentId !== scene.event.agentId) return true;
       const record = this.parts.notes.get(id);
       const next = record?.next === 'unknown' ? outcome(scene, findings) : undefined;
-      if (record && next) this.parts.notes.put({ ...record, ...next });
+      if (record && next) this.parts.notes.jot({ ...record, ...next });
       return record?.next === 'unknown' && !next;
     });
   }

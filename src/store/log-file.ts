@@ -17,6 +17,11 @@ import { decodeLine, encodeLine, type Line, NEWLINE, type Span, splitLines } fro
 
 const READ_BYTES = 1 << 20;
 
+export interface Appending {
+  /** False leaves the flush to the system: the records then survive a crash of the process, but not a power cut. */
+  flush?: boolean;
+}
+
 /** An append-only file of JSON lines. A torn or damaged line costs only itself. */
 export class LogFile<T extends object> {
   private damaged = 0;
@@ -33,10 +38,10 @@ export class LogFile<T extends object> {
   }
 
   /** Returns once the records are on disk, or throws having added none of them. */
-  append(records: T[]): Span[] {
+  append(records: T[], { flush = true }: Appending = {}): Span[] {
     if (records.length === 0) return [];
     try {
-      return this.write(records.map(encodeLine));
+      return this.write(records.map(encodeLine), flush);
     } catch (cause) {
       const remedy = 'Check that the disk has room and is writable';
       throw new UserError(`Could not write ${this.path} (${messageOf(cause)}). ${remedy}.`, { cause });
@@ -106,7 +111,7 @@ export class LogFile<T extends object> {
     for (let at = fromByte; at < end; at += READ_BYTES) yield this.bytesAt(at, Math.min(READ_BYTES, end - at));
   }
 
-  private write(lines: Buffer[]): Span[] {
+  private write(lines: Buffer[], flush: boolean): Span[] {
     const isNew = !existsSync(this.path);
     if (isNew) makePrivateFolder(dirname(this.path));
     const fd = openSync(this.path, 'a+', OWNER_ONLY);
@@ -116,7 +121,7 @@ export class LogFile<T extends object> {
       if (size > 0) readSync(fd, last, 0, 1, size - 1);
       const mend = last[0] === NEWLINE ? [] : [Buffer.of(NEWLINE)];
       writeFileSync(fd, Buffer.concat([...mend, ...lines]));
-      fdatasyncSync(fd);
+      if (flush) fdatasyncSync(fd);
       if (isNew) syncFolder(dirname(this.path));
       let end = size + mend.length;
       return lines.map(({ length }) => {

@@ -1,4 +1,4 @@
-import { LogFile } from './log-file.ts';
+import { type Appending, LogFile } from './log-file.ts';
 
 export interface Tombstone {
   id: string;
@@ -29,9 +29,12 @@ export class RecordLog<T extends { id: string }> {
 
   /** Durable on return. Each call is one fsync, so put a batch at once. */
   put(...records: T[]): void {
-    const current = this.records;
-    this.file.append(records);
-    for (const record of records) current.set(record.id, record);
+    this.append(records, { flush: true });
+  }
+
+  /** Like `put`, without the wait for the disk. For what is only derived from an event that the journal holds. */
+  jot(...records: T[]): void {
+    this.append(records, { flush: false });
   }
 
   /** Hides records behind tombstones. Their text stays in the file; `erase` removes it. */
@@ -53,6 +56,12 @@ export class RecordLog<T extends { id: string }> {
 
   problems(): string[] {
     return this.file.problems();
+  }
+
+  protected append(records: T[], how: Appending): void {
+    const current = this.records;
+    this.file.append(records, how);
+    for (const record of records) current.set(record.id, record);
   }
 
   private get records(): Map<string, T> {

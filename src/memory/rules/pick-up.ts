@@ -11,24 +11,25 @@ const FEWEST_WORDS = 3;
 
 /** Verbs for how one works on a project. "Always show the footer" is about the product, and is no rule. */
 const WORKS =
-  '(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\\w+|co-author\\S*|emojis?|commits?)|delete (?:\\S+ ){0,2}(?:files|branches|tests|migrations)|log (?:secrets|passwords|tokens))\\b';
+  /^(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\w+|co-author\S*|emojis?|commits?)|delete (?:\S+ ){0,2}(?:files|branches|tests|migrations)|log (?:secrets|passwords|tokens))\b/i;
 const HERE = '(?:here|in (?:this|our) (?:repo|repository|project|codebase|code base|team))\\b';
 const HENCEFORTH = '(?:from now on|going forward|from here on|in (?:the )?future|henceforth)';
 
+/** The words before such a verb, and for some the words after it, that make it a standing order. */
+const AROUND_WORK: [before: RegExp, after?: RegExp][] = [
+  [/^(?:(?:you|we) (?:should |must )?)?(?:always|never(?: ever)?|(?:don't|do not) ever) /i],
+  [/^(?:make sure|be sure|remember) (?:to|you|that you) (?:always|never) /i],
+  [new RegExp(`^${HENCEFORTH},? `, 'i')],
+  [/^(?:just |don't |do not |let's |we(?:'ll| will)? )?/i, new RegExp(` ${HENCEFORTH}\\W*$`, 'i')],
+  [/^(?:in|for) (?:this|our) (?:repo|repository|project|codebase),? (?:we )?(?:only |don't |always |never )?/i],
+  [/^(?:don't|do not) /i, / (?:ever(?: again)?|in (?:this|our) (?:repo|repository|project|codebase))\W*$/i],
+  [/^/, / (?:before|after) (?:every|each) (?:commit|push|change|PR)\b/i],
+];
+
 const STANDING = anyOf(
-  new RegExp(`^(?:(?:you|we) (?:should |must )?)?(?:always|never(?: ever)?|(?:don't|do not) ever) ${WORKS}`),
-  new RegExp(`^(?:make sure|be sure|remember) (?:to|you|that you) (?:always|never) ${WORKS}`),
   /^(?:from now on|going forward|from here on|henceforth),? (?!(?:the|it|this|there|I)\b)/,
-  new RegExp(`^${HENCEFORTH},? (?:please|always|never|don't|do not|make sure|${WORKS})`),
-  new RegExp(`^(?:just |don't |do not |let's |we(?:'ll| will)? )?${WORKS}.* ${HENCEFORTH}\\W*$`),
+  new RegExp(`^${HENCEFORTH},? (?:please|always|never|don't|do not|make sure)`),
   new RegExp(`^we (?:only |don't |do not |never )?use [^,;]{1,40} ${HERE}`),
-  new RegExp(
-    `^(?:in|for) (?:this|our) (?:repo|repository|project|codebase),? (?:we )?(?:only |don't |always |never )?${WORKS}`,
-  ),
-  new RegExp(
-    `^(?:don't|do not) ${WORKS}.* (?:ever(?: again)?|in (?:this|our) (?:repo|repository|project|codebase))\\W*$`,
-  ),
-  new RegExp(`^${WORKS}.* (?:before|after) (?:every|each) (?:commit|push|change|PR)\\b`),
   /^we should (?:always )?(?:be using|use|prefer) .* (?:wherever|whenever|everywhere) (?:we can|possible)/,
   /^(?:don't|do not) (?:commit|push) (?:(?:directly|straight) (?:to|on)|(?:to|on) (?:main|master)\W*$)/,
   /^(?:only )?use (?!the |an? )[^,;]{1,40} in (?:this|our) (?:repo|repository|project|codebase)\W*$/,
@@ -57,9 +58,16 @@ const POINTS_BACK =
 const CLAUSE_BREAK =
   /(?:[,;:]| [-—–])? (?:and |but |so )?(?:please )?(?=(?:always|never|from now on|don't ever|we (?:always|never|use))\b)(?<=[,;:—–-] |and |but |so |please )/i;
 
+function ordersWork(clause: string): boolean {
+  return AROUND_WORK.some(([before, after]) => {
+    const rest = before.test(clause) ? clause.replace(before, '') : '';
+    return WORKS.test(rest) && (after?.test(rest) ?? true);
+  });
+}
+
 function isRule(clause: string): boolean {
   if (wordCount(clause) < FEWEST_WORDS || PASSING.test(clause) || POINTS_BACK.test(clause)) return false;
-  return STANDING.test(clause) || (NAMES_TOOL.test(clause) && toolChosenIn(clause) !== undefined);
+  return ordersWork(clause) || STANDING.test(clause) || (NAMES_TOOL.test(clause) && toolChosenIn(clause) !== undefined);
 }
 
 function rulesInSentence(sentence: string): string[] {

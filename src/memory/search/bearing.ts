@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Capsule } from '../../protocol/capsule.ts';
+import type { CapsuleEntry } from '../../store/capsule-log.ts';
 import { searchableText } from '../../store/index/passages.ts';
-import type { Stamp } from '../../store/index/stamp.ts';
 import { isUnspaced, termsOf, tokensOf } from '../../store/index/terms.ts';
 import { categoryOf } from '../extract/category.ts';
 import { anyOf } from '../extract/cues.ts';
@@ -18,6 +18,8 @@ export interface Subject {
   /** Whether it orders new work, as against asking something or reporting a fault. */
   orders: boolean;
 }
+
+type Terms = Pick<Set<string>, 'has'>;
 
 /** A prompt says what it is about within this many words. */
 const MOST_WORDS = 64;
@@ -62,26 +64,39 @@ export function subjectOf(ownWords: string): Subject | undefined {
 }
 
 /** The weight of the subject's words that are among some terms: for each, the rarity of its rarest term there. */
-export function evidenceIn(terms: { has(term: string): boolean }, { words }: Subject, rarity: Rarity): number {
+export function evidenceIn(terms: Terms, { words }: Subject, rarity: Rarity): number {
   return words.reduce((sum, word) => sum + Math.max(0, ...word.filter((term) => terms.has(term)).map(rarity)), 0);
 }
 
-/** How strongly a capsule bears on a prompt: its cosine, plus the share of the prompt's rare words that it holds. */
-export function bearingOf(
-  { capsule, entry: { textHash }, similarity }: { capsule: Capsule; entry: Stamp; similarity: number },
-  subject: Subject,
-  rarity: Rarity,
-): number {
-  const isChoice = capsule.decidedBy !== undefined || capsule.source === 'note';
-  const terms = termSets.get(textHash) ?? {
+/** A capsule that is close to the prompt. */
+export interface Near {
+  entry: CapsuleEntry;
+  similarity: number;
+}
+
+const isChoice = ({ decidedBy, source }: CapsuleEntry): boolean => decidedBy !== undefined || source === 'note';
+const EVERY_TERM = { has: (): boolean => true };
+
+/** The cosine, plus the share of the prompt's rare words that a capsule holds. `named` are those of its decision. */
+function weigh({ entry, similarity }: Near, subject: Subject, rarity: Rarity, all: Terms, named: Terms): number {
+  const extra = isChoice(entry) ? (OPTION_WEIGHT - 1) * evidenceIn(named, subject, rarity) : 0;
+  const evidence = evidenceIn(all, subject, rarity) + extra;
+  if (evidence < LEAST_EVIDENCE) return 0;
+  const leaning = (subject.reopens ? REOPENING_BONUS : 0) - (subject.orders && !isChoice(entry) ? ORDER_PENALTY : 0);
+  return similarity + evidence / (evidenceIn(EVERY_TERM, subject, rarity) + BREVITY) + leaning;
+}
+
+/** The most that a capsule could bear on a prompt, known without reading it. */
+export function mostBearingOf(near: Near, subject: Subject, rarity: Rarity): number {
+  return weigh(near, subject, rarity, EVERY_TERM, EVERY_TERM);
+}
+
+/** How strongly a capsule bears on a prompt. */
+export function bearingOf(near: Near, capsule: Capsule, subject: Subject, rarity: Rarity): number {
+  const terms = termSets.get(near.entry.textHash) ?? {
     all: new Set(termsOf(searchableText(capsule))),
     decided: new Set(termsOf([capsule.decision, ...capsule.rejected].join('\n'))),
   };
-  termSets.set(textHash, terms);
-  const named = isChoice ? evidenceIn(subject.reopens ? terms.all : terms.decided, subject, rarity) : 0;
-  const evidence = evidenceIn(terms.all, subject, rarity) + (OPTION_WEIGHT - 1) * named;
-  if (evidence < LEAST_EVIDENCE) return 0;
-  const weight = evidenceIn({ has: () => true }, subject, rarity);
-  const leaning = (subject.reopens ? REOPENING_BONUS : 0) - (subject.orders && !isChoice ? ORDER_PENALTY : 0);
-  return similarity + evidence / (weight + BREVITY) + leaning;
+  termSets.set(near.entry.textHash, terms);
+  return weigh(near, subject, rarity, terms.all, subject.reopens ? terms.all : terms.decided);
 }

@@ -2,7 +2,7 @@ import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
 import { entryAt } from '../../store/index/stamp.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import { bearingOf, LEAST_BEARING, type Subject } from './bearing.ts';
+import { bearingOf, LEAST_BEARING, mostBearingOf, type Near, type Subject } from './bearing.ts';
 import type { Indexer } from './indexer.ts';
 import type { Rarity } from './rarity.ts';
 import { successorOf } from './still-true.ts';
@@ -30,6 +30,23 @@ const JUDGED = 6;
 /** Below this cosine no shared words make up the difference, so nothing is read. */
 const LEAST_SIMILARITY = 0.3;
 
+type Found = Near & { workspace: Workspace };
+
+/** Of equals, the latest. A capsule that could not win is not read. */
+function mostBearing(found: Found[], subject: Subject, rarity: Rarity): (Found & { capsule: Capsule }) | undefined {
+  let best: (Found & { capsule: Capsule }) | undefined;
+  let bar = LEAST_BEARING;
+  for (const near of found) {
+    const capsule = mostBearingOf(near, subject, rarity) >= bar && near.workspace.capsules.get(near.entry.id);
+    if (!capsule) continue;
+    const bearing = bearingOf(near, capsule, subject, rarity);
+    if (bearing < bar || (best && bearing === bar && best.entry.tsMs >= near.entry.tsMs)) continue;
+    best = { ...near, capsule };
+    bar = bearing;
+  }
+  return best;
+}
+
 /** The one capsule worth mentioning unasked, if there is one. It uses neither LanceDB nor a model. */
 export function recall(indexers: Indexer[], { subject, vector, rarity, isInContext }: Cue): Recalled | undefined {
   const nearest = indexers.flatMap(({ workspace, vectorIndex }) =>
@@ -38,15 +55,8 @@ export function recall(indexers: Indexer[], { subject, vector, rarity, isInConte
       return entry?.hasDecision && entry.source !== 'checkpoint' ? { workspace, entry, similarity: score } : [];
     }),
   );
-  const [best] = nearest
-    .sort((a, b) => b.similarity - a.similarity)
-    .slice(0, JUDGED)
-    .flatMap((near) => {
-      const capsule = near.workspace.capsules.get(near.entry.id);
-      return capsule ? { ...near, capsule, bearing: bearingOf({ ...near, capsule }, subject, rarity) } : [];
-    })
-    .sort((a, b) => b.bearing - a.bearing || b.entry.tsMs - a.entry.tsMs);
-  if (!best || best.bearing < LEAST_BEARING) return undefined;
+  const best = mostBearing(nearest.sort((a, b) => b.similarity - a.similarity).slice(0, JUDGED), subject, rarity);
+  if (!best) return undefined;
 
   const { workspace, capsule, similarity } = best;
   const successor = successorOf(workspace.capsules, capsule.id);

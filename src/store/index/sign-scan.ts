@@ -9,6 +9,9 @@ export function writeSigns(vector: Float32Array, target: Int32Array, start: numb
 
 /** Makes a unit vector's components integers, with room to spare when they are summed. */
 const PRECISION = 4096;
+/** Totals lose this many bits, which keeps them within the range for vectors of up to 4,096 dimensions. */
+const COARSENESS = 7;
+const TOTAL_RANGE = (64 * PRECISION) >> COARSENESS;
 
 /** For each byte of signs and each value it can have, the sum of the query's components under the bits that are set. */
 function byteScores(query: Float32Array): Int16Array {
@@ -36,12 +39,8 @@ export function scanSigns(
 ): number[] {
   const scores = byteScores(query);
   const width = signWords(query.length);
-  let best: { row: number; score: number }[] = [];
-  let floor = -(2 ** 30);
-  const cut = (): typeof best => best.sort((a, b) => b.score - a.score).slice(0, limit);
-
-  // Newest first, so that of equal rows the recent ones are kept.
-  for (let row = rows - 1; row >= 0; row--) {
+  const totals = new Int16Array(rows);
+  for (let row = 0; row < rows; row++) {
     const end = (row + 1) * stride;
     let score = 0;
     for (let at = end - width, table = 0; at < end; at++, table += 1024) {
@@ -52,10 +51,25 @@ export function scanSigns(
         (scores[table | 512 | ((word >>> 16) & 255)] as number) +
         (scores[table | 768 | (word >>> 24)] as number);
     }
-    if (score > floor && best.push({ row, score }) === 2 * limit) {
-      best = cut();
-      floor = best.at(-1)?.score ?? floor;
-    }
+    totals[row] = score >> COARSENESS;
   }
-  return cut().map(({ row }) => row);
+  return highest(totals, limit);
+}
+
+/** The places of the highest totals, best first and of equal ones the last. Counting them is quicker than sorting. */
+function highest(totals: Int16Array, limit: number): number[] {
+  const counts = new Int32Array(2 * TOTAL_RANGE);
+  for (let at = 0; at < totals.length; at++) (counts[(totals[at] as number) + TOTAL_RANGE] as number)++;
+  // Each count becomes the rank of the first place with that total.
+  for (let total = counts.length - 1, rank = 0; total >= 0; total--) {
+    const count = counts[total] as number;
+    counts[total] = rank;
+    rank += count;
+  }
+  const places = new Array<number>(Math.min(limit, totals.length));
+  for (let at = totals.length - 1; at >= 0; at--) {
+    const rank = (counts[(totals[at] as number) + TOTAL_RANGE] as number)++;
+    if (rank < limit) places[rank] = at;
+  }
+  return places;
 }

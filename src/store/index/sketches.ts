@@ -1,4 +1,4 @@
-import { appendFileSync, closeSync, existsSync, openSync, readFileSync, readSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { OWNER_ONLY } from '../../base/files.ts';
 import { scanSigns, signWords, writeSigns } from './sign-scan.ts';
 import type { Scored, Stamp } from './stamp.ts';
@@ -13,14 +13,15 @@ export interface Sketch extends Stamp {
 const HEAD_WORDS = 5;
 const COUNTS_WORD = 4;
 /** Rescoring this many times the rows asked for finds nearly all that an exact search would. */
-const OVERSAMPLING = 5;
+const OVERSAMPLING = 12;
 
 /**
- * A quantised vector for each capsule, searched without LanceDB. One bit a dimension stays in memory and picks a
- * shortlist, which is rescored from a file with one byte a dimension. Both files are append-only caches.
+ * A quantised vector for each capsule, searched without LanceDB. One bit a dimension picks a shortlist, which is
+ * rescored with one byte a dimension. Both are held in memory, and in append-only files that are only caches.
  */
 export class Sketches {
   private words: Int32Array = new Int32Array(0);
+  private bytes: Int8Array = new Int8Array(0);
   private rows = 0;
   private dimensions = 0;
 
@@ -33,8 +34,10 @@ export class Sketches {
     const words = new Int32Array(file.buffer, file.byteOffset, file.length >> 2);
     this.dimensions = (words[COUNTS_WORD] ?? 0) >>> 16;
     const rows = file.length / 4 / this.stride;
-    if (!Number.isInteger(rows) || statSync(bytesPath).size !== rows * this.dimensions) return;
+    const bytes = readFileSync(bytesPath);
+    if (!Number.isInteger(rows) || bytes.length !== rows * this.dimensions) return;
     this.words = words;
+    this.bytes = new Int8Array(bytes.buffer, bytes.byteOffset, bytes.length);
     this.rows = rows;
   }
 
@@ -72,13 +75,8 @@ export class Sketches {
     appendFileSync(this.bytesPath, new Uint8Array(bytes.buffer), { mode: OWNER_ONLY });
     appendFileSync(this.signsPath, new Uint8Array(words.buffer), { mode: OWNER_ONLY });
 
-    const used = this.rows * stride;
-    if (used + words.length > this.words.length) {
-      const grown = new Int32Array(Math.ceil((used + words.length) * 1.25));
-      grown.set(this.words);
-      this.words = grown;
-    }
-    this.words.set(words, used);
+    this.words = extended(Int32Array, this.words, this.rows * stride, words);
+    this.bytes = extended(Int8Array, this.bytes, this.rows * dimensions, bytes);
     this.rows += sketches.length;
   }
 
@@ -94,20 +92,11 @@ export class Sketches {
 
   /** By cosine with a query of unit length, best first. */
   nearest(query: Float32Array, limit: number): Scored[] {
-    const rows = this.scan(query, limit * OVERSAMPLING);
-    if (rows.length === 0 || !existsSync(this.bytesPath)) return [];
-    const bytes = new Int8Array(this.dimensions);
-    const fd = openSync(this.bytesPath, 'r');
-    try {
-      const scored = rows.map((row) => {
-        readSync(fd, bytes, 0, bytes.length, row * bytes.length);
-        return { row, score: cosine(query, bytes) };
-      });
-      const best = scored.sort((a, b) => b.score - a.score).slice(0, limit);
-      return best.map(({ row, score }) => ({ ...this.stampAt(row), score }));
-    } finally {
-      closeSync(fd);
-    }
+    return this.scan(query, limit * OVERSAMPLING)
+      .map((row) => ({ row, score: cosine(query, this.bytes, row * this.dimensions) }))
+      .sort((a, b) => b.score - a.score)
+      .slice(0, limit)
+      .map(({ row, score }) => ({ ...this.stampAt(row), score }));
   }
 
   private get stride(): number {
@@ -119,11 +108,25 @@ export class Sketches {
   }
 }
 
-function cosine(unit: Float32Array, other: Int8Array): number {
+/** Writes `more` after the `used` part of an array, or of a copy with room to spare. */
+function extended<Numbers extends Int8Array | Int32Array>(
+  Kind: new (length: number) => Numbers,
+  array: Numbers,
+  used: number,
+  more: Numbers,
+): Numbers {
+  const needed = used + more.length;
+  const roomy = needed <= array.length ? array : new Kind(Math.ceil(needed * 1.25));
+  if (roomy !== array) roomy.set(array);
+  roomy.set(more, used);
+  return roomy;
+}
+
+function cosine(unit: Float32Array, bytes: Int8Array, start: number): number {
   let product = 0;
   let squares = 0;
   for (let index = 0; index < unit.length; index++) {
-    const value = other[index] as number;
+    const value = bytes[start + index] as number;
     product += (unit[index] as number) * value;
     squares += value * value;
   }

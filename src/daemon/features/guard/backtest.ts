@@ -22,7 +22,7 @@ interface Recording {
 
 /** Stands in for a log, and writes nothing. */
 export class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
-  put(...records: T[]): void {
+  jot(...records: T[]): void {
     for (const record of records) this.set(record.id, record);
   }
 }

@@ -1,4 +1,5 @@
 import type { FixRecord, NoteRecord } from '../../../protocol/guard.ts';
+import type { Appending } from '../../../store/log-file.ts';
 import { RecordLog } from '../../../store/record-log.ts';
 import { perWorkspace } from '../../../store/workspace.ts';
 
@@ -9,8 +10,8 @@ const KEPT_RECORDS = 8000;
 
 /** A log that drops its oldest records when it is full, but never a user's thumbs down. */
 class BoundedLog<T extends { id: string; tsMs: number; thumbsDown?: boolean }> extends RecordLog<T> {
-  override put(...records: T[]): void {
-    super.put(...records);
+  protected override append(records: T[], how: Appending): void {
+    super.append(records, how);
     if (this.size <= RECORD_LIMIT) return;
     const newestFirst = this.all().sort((a, b) => b.tsMs - a.tsMs);
     const oldest = new Set(newestFirst.slice(KEPT_RECORDS));

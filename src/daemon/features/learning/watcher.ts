@@ -26,7 +26,7 @@ export function watchSession(
     react({ event, origin }) {
       const request = event.type === 'prompt' ? event.text : event.type === 'turn' && event.userText;
       if (request && origin === 'live' && !event.agentId && !decisionsOf(workspace).get(id)) {
-        decisionsOf(workspace).put(decisionLine(session, readDecision(request, event.tsMs)));
+        decisionsOf(workspace).jot(decisionLine(session, readDecision(request, event.tsMs)));
       }
       if (event.type === 'session-end' && origin === 'live') {
         background.run('enrich', `learn from session ${id}`, () => history.session(workspace, session));
