@@ -2,7 +2,7 @@ import type { Home } from '../../src/base/home.ts';
 import { findCandidates } from '../../src/memory/search/candidates.ts';
 import type { Indexer } from '../../src/memory/search/indexer.ts';
 import { NEAREST } from '../../src/memory/search/recall.ts';
-import { sketchOf } from '../../src/store/index/vector-index.ts';
+import { wholeOf } from '../../src/store/index/sketches.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
 import { idleIndexer } from './corpus.ts';
 import { cachedVectors, defaultModels } from './vector-cache.ts';
@@ -38,7 +38,7 @@ async function exactly(
   const tops = queries.map((vector) => ({ vector, prompt: [] as Scored[], query: [] as Scored[] }));
   for await (const capsules of vectorIndex.stored()) {
     const wholes = capsules
-      .map(sketchOf)
+      .map(wholeOf)
       .map(({ id, vector }) => ({ id, vector, norm: Math.sqrt(dot(vector, vector)) }));
     for (const top of tops) {
       const byWhole = wholes.map(({ id, vector, norm }) => ({ id, score: dot(vector, top.vector) / norm }));

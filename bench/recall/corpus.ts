@@ -9,7 +9,7 @@ import { turnCapsule } from '../../src/memory/turn-capsule.ts';
 import type { Capsule } from '../../src/protocol/capsule.ts';
 import { keywordsOf } from '../../src/store/index/keyword-index.ts';
 import { passagesOf } from '../../src/store/index/passages.ts';
-import type { Embedded } from '../../src/store/index/vector-index.ts';
+import type { Embedded } from '../../src/store/index/sketches.ts';
 import type { Workspace } from '../../src/store/workspace.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
 import type { Exchange } from './real-turns.ts';

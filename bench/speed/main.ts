@@ -38,8 +38,14 @@ async function* filled(
     if (workspaces > 1) return;
     await stage.stop();
     const recall = await recallAtTen(stage.home, material.prompts.slice(0, RECALL_PROMPTS));
-    const ours = Math.min(recall.prompt, recall.query);
-    yield { what: `Recall@10 of approximate search against exact, ${size}`, ours, unit: '', target: { atLeast: 0.95 } };
+    for (const [search, ours] of Object.entries(recall)) {
+      yield {
+        what: `Recall@10 of a ${search}'s search against exact, ${size}`,
+        ours,
+        unit: '',
+        target: { atLeast: 0.95 },
+      };
+    }
   } finally {
     await stage.close();
   }

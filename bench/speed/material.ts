@@ -2,7 +2,8 @@ import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../src/base/files.ts';
 import { packagePath } from '../../src/base/package-path.ts';
-import { claudeTurns, type Exchange, realExchanges } from '../recall/real-turns.ts';
+import { readRows } from '../guard/datasets.ts';
+import { type Exchange, realExchanges } from '../recall/real-turns.ts';
 
 /** The text that the benchmarks work on. */
 export interface Material {
@@ -59,6 +60,10 @@ function ownMaterial(folder: string): Material {
 
 export async function loadMaterial(data: string | undefined, scratch: string): Promise<Material> {
   if (!data) return ownMaterial(join(scratch, 'transcripts'));
-  const prompts = (await claudeTurns(data)).map(({ userText }) => userText);
-  return { exchanges: await realExchanges(data), prompts, transcripts: join(data, 'transcripts', 'claude-code') };
+  const exchanges = await realExchanges(data);
+  // A prompt that is itself in memory would be recalled every time, which few are in real use.
+  const remembered = new Set(exchanges.map(({ userText }) => userText));
+  const rows = readRows<{ text: string }>(join(data, 'prompts', 'labelled.jsonl'));
+  const prompts = rows.map(({ text }) => text).filter((text) => !remembered.has(text));
+  return { exchanges, prompts, transcripts: join(data, 'transcripts', 'claude-code') };
 }

@@ -67,13 +67,13 @@ function shortlist(
   const { entries } = indexer.workspace.capsules;
   const length = Math.max(2 * depth, Math.ceil((SHORTLIST * entries.size) / total));
   if (!sketches || total <= EXACT_CAPSULES || entries.size <= length) return undefined;
-  for (let limit = length; ; limit *= 8) {
-    const ids: string[] = [];
+  for (let limit = 2 * length; ; limit *= 8) {
+    const ids = new Set<string>();
     for (const { id } of sketches.shortlist(vector, limit)) {
-      const entry = entries.get(id);
-      if (entry && accepts(entry) && ids.push(id) === length) break;
+      const entry = ids.has(id) ? undefined : entries.get(id);
+      if (entry && accepts(entry) && ids.add(id).size === length) break;
     }
-    if (ids.length >= length / 2 || limit >= sketches.size) return ids;
+    if (ids.size >= length / 2 || limit >= sketches.passageCount) return [...ids];
   }
 }
 

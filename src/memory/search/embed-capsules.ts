@@ -2,8 +2,9 @@ import type { Models, Reading } from '../../inference/types.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
 import { type Passage, passagesOf } from '../../store/index/passages.ts';
+import type { Embedded } from '../../store/index/sketches.ts';
 import { capsuleAt } from '../../store/index/stamp.ts';
-import type { Embedded, VectorIndex } from '../../store/index/vector-index.ts';
+import type { VectorIndex } from '../../store/index/vector-index.ts';
 
 interface Pass extends Embedded {
   prompt?: Reading;

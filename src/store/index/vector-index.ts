@@ -1,13 +1,8 @@
 import { statSync } from 'node:fs';
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { IndexTable, stampsIn } from './index-table.ts';
-import { type Sketch, Sketches } from './sketches.ts';
+import { type Embedded, SKETCH_FILES, Sketches } from './sketches.ts';
 import type { Scored, Stamp } from './stamp.ts';
-
-export interface Embedded extends Stamp {
-  /** In the order of `passagesOf`, each with the length of its text. */
-  passages: { vector: Float32Array; length: number }[];
-}
 
 export interface PassageHit extends Scored {
   passage: number;
@@ -15,16 +10,6 @@ export interface PassageHit extends Scored {
 
 /** Stamps are handed over this many at a time, a few milliseconds' work. */
 const STAMPS_PER_SLICE = 4096;
-
-/** The mean of the passages. Longer ones count for more, or a bare "yes" would count as much as what it answers. */
-export function sketchOf({ id, textHash, passages }: Embedded): Sketch {
-  const sum = new Float32Array(passages[0]?.vector.length ?? 0);
-  for (const { vector, length } of passages) {
-    const weight = Math.sqrt(length + 1);
-    for (let index = 0; index < sum.length; index++) (sum[index] as number) += weight * (vector[index] as number);
-  }
-  return { id, textHash, vector: sum, passages: passages.length };
-}
 
 /** A LanceDB row for each passage, and beside them a sketch of each capsule for searches that must be quick. */
 export class VectorIndex {
@@ -50,9 +35,9 @@ export class VectorIndex {
 
   /** Reading them does not load LanceDB. */
   get sketches(): Sketches | undefined {
-    const [path, bytesPath] = [this.table.sidecar('signs'), this.table.sidecar('bytes')];
-    if (!path || !bytesPath || !this.isUsable) return undefined;
-    if (this.loaded?.path !== path) this.loaded = { path, sketches: new Sketches(path, bytesPath) };
+    const path = this.table.sidecar('');
+    if (!path || !this.isUsable) return undefined;
+    if (this.loaded?.path !== path) this.loaded = { path, sketches: new Sketches((file) => path + file) };
     return this.loaded.sketches;
   }
 
@@ -60,17 +45,17 @@ export class VectorIndex {
   get cacheBytes(): number {
     const sizeOf = (extension: string): number =>
       statSync(this.table.sidecar(extension) ?? '', { throwIfNoEntry: false })?.size ?? 0;
-    return sizeOf('signs') + sizeOf('bytes');
+    return SKETCH_FILES.reduce((sum, file) => sum + sizeOf(file), 0);
   }
 
   /** Also makes the sketches again, from the table, if a crash or a rewrite has parted the two. */
   async *stamps(): AsyncGenerator<Stamp[]> {
-    this.loaded = undefined;
+    if (this.loaded?.sketches.fileBytes !== this.cacheBytes) this.loaded = undefined;
     const { sketches } = this;
     if (!sketches) return;
-    if (sketches.passages !== (await this.table.count())) {
+    if (sketches.passageCount !== (await this.table.count())) {
       sketches.clear();
-      for await (const capsules of this.stored()) sketches.add(capsules.map(sketchOf));
+      for await (const capsules of this.stored()) sketches.add(capsules);
     }
     for (let start = 0; start < sketches.size; start += STAMPS_PER_SLICE) {
       const length = Math.min(STAMPS_PER_SLICE, sketches.size - start);
@@ -93,7 +78,7 @@ export class VectorIndex {
       length: Uint32Array.from(rows, ({ length }) => length),
       vector: { width, values },
     });
-    this.sketches?.add(capsules.map(sketchOf));
+    this.sketches?.add(capsules);
   }
 
   /** The passages closest to a unit vector, exactly, by cosine: of all capsules, or of those `among`. */
