@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { humanText } from '../base/human-text.ts';
 import { ownWords } from '../base/own-words.ts';
+import { rememberingLast } from '../base/remember-last.ts';
 import { clip } from '../base/text.ts';
 import type { Emotion } from '../protocol/verdict.ts';
 import { findSymbols, isPath } from './symbols.ts';
@@ -25,6 +26,9 @@ export interface Request {
   frustrated: boolean;
 }
 
+/** `said` is the text without what it quotes. */
+type Wording = Omit<Request, 'frustrated'> & { said: string };
+
 /** Complaints and instructions stand at the two ends of a long prompt. */
 const TEXT_LIMIT = 1500;
 
@@ -40,28 +44,37 @@ const EXASPERATED =
 const PLEASED = /\b(?:thanks|thank you|great|perfect|nice|awesome|love|finally|works now)\b/i;
 const SHOUTS = /\b(?:STILL|AGAIN|NOT|STOP)\b|[!?]!|!\?/;
 
-/** Reads a prompt, with what the models made of it if they were ready. Undefined if no person wrote it. */
-export function readRequest(
-  prompt: string,
-  reading: { emotion?: Emotion; pushback?: boolean } = {},
-): Request | undefined {
+/** All that a prompt's words say by themselves. Undefined if no person wrote them. */
+export const readWording = rememberingLast((prompt): Wording | undefined => {
   const human = humanText(prompt);
   if (!human) return undefined;
   const text = clip(ownWords(human), TEXT_LIMIT).replaceAll('’', "'");
   const said = text.replace(/"[^"\n]{0,200}"|“[^”\n]{0,200}”|`[^`\n]{0,200}`|^>.*/gm, '').trim();
   const persists = PERSISTS.test(said);
-  const complains = persists || COMPLAINS.test(said) || (reading.pushback === true && said !== '');
-  const upset = reading.emotion?.label === 'anger' || reading.emotion?.label === 'frustration';
-  const heated = EXASPERATED.test(said) || (upset && said !== '');
   return {
+    said,
     text,
     wordCount: text.split(/\s+/).length,
     topic: topicWords(text),
     symbols: new Set(findSymbols(clip(human, 4 * TEXT_LIMIT)).map((symbol) => posix.basename(symbol))),
     paths: findSymbols(text).filter(isPath),
-    complains,
+    complains: persists || COMPLAINS.test(said),
     reportsFailure: REPORTS_FAILURE.test(said),
     persists,
-    frustrated: (heated && (complains || !PLEASED.test(said))) || (complains && SHOUTS.test(said)),
   };
+});
+
+/** Reads a prompt, with what the models made of it if they were ready. Undefined if no person wrote it. */
+export function readRequest(
+  prompt: string,
+  reading: { emotion?: Emotion; pushback?: boolean } = {},
+): Request | undefined {
+  const wording = readWording(prompt);
+  if (!wording) return undefined;
+  const { said, ...request } = wording;
+  const complains = request.complains || (reading.pushback === true && said !== '');
+  const upset = reading.emotion?.label === 'anger' || reading.emotion?.label === 'frustration';
+  const heated = EXASPERATED.test(said) || (upset && said !== '');
+  const frustrated = (heated && (complains || !PLEASED.test(said))) || (complains && SHOUTS.test(said));
+  return { ...request, complains, frustrated };
 }

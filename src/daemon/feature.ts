@@ -37,6 +37,8 @@ export interface Moment {
 
 /** Follows one session, its sub-agents included. */
 export interface Watcher {
+  /** Told of a live prompt's text while the encoder reads it, when work on the text costs the user no time. */
+  foresee?(text: string): void;
   /** Updates state in memory. Sees every event in order: the journal's when the session is loaded, then new ones. */
   observe?(event: JournalEvent): void;
   /** Sees each new event once, after `observe` (which `before-tool` skips). May write logs and propose notes. */

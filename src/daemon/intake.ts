@@ -1,5 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { isExcluded } from '../base/paths.ts';
+import { within } from '../base/within.ts';
 import type { Reading } from '../inference/types.ts';
 import type { Stored } from '../protocol/core.ts';
 import type { AgentEvent, Origin } from '../protocol/events.ts';
@@ -11,6 +12,7 @@ import type { Services } from './feature.ts';
 import type { Recorder } from './recorder.ts';
 import { ForkCopies } from './sessions/fork-copies.ts';
 import { prepare } from './sessions/prepare.ts';
+import type { Session } from './sessions/session.ts';
 import type { Sessions } from './sessions/sessions.ts';
 
 /** A session in a folder. Without an id it is that agent's last one in the workspace. */
@@ -62,7 +64,7 @@ export class Intake {
       }
       return this.sessions.use(workspace, ref, async (session) => {
         const event = prepare({ ...submission, ...ref }, root);
-        const reading = event.type === 'prompt' && origin === 'live' ? await this.read(event.text) : undefined;
+        const reading = event.type === 'prompt' && origin === 'live' ? await this.read(event.text, session) : undefined;
         const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
         const note = await session.accept(
           { ...event, ...felt },
@@ -140,18 +142,15 @@ export class Intake {
     return own.sort((a, b) => b.modifiedMs - a.modifiedMs)[0]?.agentSessionId ?? 'default';
   }
 
-  private read(text: string): Promise<Reading | undefined> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(resolve, READING_DEADLINE_MS, undefined);
-      this.services.models
-        .read(text, 'interactive')
-        .then((reading) => resolve(reading ?? undefined))
-        .catch((error) => this.services.log.error({ err: error }, 'could not read a prompt'))
-        .finally(() => {
-          clearTimeout(timer);
-          resolve(undefined);
-        });
-    });
+  private async read(text: string, session: Session): Promise<Reading | undefined> {
+    const { models, log } = this.services;
+    const reading = within(READING_DEADLINE_MS, models.read(text, 'interactive')).catch((error) =>
+      log.error({ err: error }, 'could not read a prompt'),
+    );
+    // The request is on its way to the child once the promises in between have run.
+    await nextTick();
+    session.foresee(text);
+    return (await reading) ?? undefined;
   }
 }
 

@@ -1,3 +1,4 @@
+import { readWording } from '../analysis/request.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
 import type { Origin } from '../protocol/events.ts';
 import type { FixRecord, NoteRecord } from '../protocol/guard.ts';
@@ -44,6 +45,10 @@ export class SessionGuard {
   private followed: { id: string; agentId?: string; outcome: FollowUp }[] = [];
 
   constructor(private readonly parts: GuardParts) {}
+
+  foresee(text: string): void {
+    readWording(text);
+  }
 
   observe(event: JournalEvent): void {
     this.session.observe(event);

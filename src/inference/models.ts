@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { clip, truncate } from '../base/text.ts';
+import { within } from '../base/within.ts';
 import type { Download } from '../protocol/core.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { EncoderPool, MAX_SENT_CHARACTERS } from './encoder-pool.ts';
@@ -22,14 +23,6 @@ export interface ModelsOptions {
   folder: string;
   settings(): Settings;
   log: Logger;
-}
-
-/** The work's result, or null if that takes too long. The work goes on. */
-function within<Result>(ms: number, work: Promise<Result>): Promise<Result | null> {
-  return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, ms, null);
-    work.then(resolve, reject).finally(() => clearTimeout(timer));
-  });
 }
 
 class LocalModels implements Models {

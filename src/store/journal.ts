@@ -81,9 +81,11 @@ export class Journal {
 
   /** Durable on return. */
   append(session: SessionRef, events: JournalEvent[]): void {
-    const { log } = this.files(sessionId(session));
-    const isHeaded = log.size > 0 && this.header(sessionId(session)) !== undefined;
-    if (events.length > 0) log.append(isHeaded ? events : [headerOf(session), ...events]);
+    if (events.length === 0) return;
+    const id = sessionId(session);
+    const { log } = this.files(id);
+    const isHeaded = log.size > 0 && this.header(id) !== undefined;
+    log.append(isHeaded ? events : [headerOf(session), ...events]);
   }
 
   /** Moves the session's log into its archive. */

@@ -47,6 +47,10 @@ export class Session {
     for (const watcher of this.watchers) this.safely(() => watcher.observe?.(event));
   }
 
+  foresee(text: string): void {
+    for (const watcher of this.watchers) this.safely(() => watcher.foresee?.(text));
+  }
+
   /** Takes an event, unless the session already holds it, and returns what is to be said of it. */
   async accept(event: PreparedEvent, at: Circumstances): Promise<Note | null> {
     if (this.parts.forgotten?.some((span) => covers(span, event, at.origin))) return null;

@@ -1,4 +1,5 @@
 import { ownWords } from '../../base/own-words.ts';
+import { rememberingLast } from '../../base/remember-last.ts';
 import { RULE_LIMIT } from '../../protocol/memory.ts';
 import { anyOf, GUESS, QUESTION, withoutOpener } from '../extract/cues.ts';
 import { sentencesOf, wordCount } from '../extract/sentences.ts';
@@ -82,10 +83,10 @@ function rulesInSentence(sentence: string): string[] {
 }
 
 /** What the user said in a prompt, sentence by sentence. Empty for one too long to be conversation. */
-export function saidIn(prompt: string): string[] {
+export const saidIn = rememberingLast((prompt): string[] => {
   const own = ownWords(prompt);
   return own.length > LONGEST_PROMPT ? [] : sentencesOf(own).map(({ text }) => text);
-}
+});
 
 export function isFirm(sentence: string): boolean {
   return !QUESTION.test(withoutOpener(sentence)) && !GUESS.test(sentence);

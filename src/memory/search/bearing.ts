@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
 import { searchableText } from '../../store/index/passages.ts';
-import { isUnspaced, termsOf, tokensOf } from '../../store/index/terms.ts';
+import { isUnspaced, roughTermsOf, termsOf, tokensOf } from '../../store/index/terms.ts';
 import { categoryOf } from '../extract/category.ts';
 import { anyOf } from '../extract/cues.ts';
 import { termsOf as meaningOf } from '../terms.ts';
@@ -91,12 +91,16 @@ export function mostBearingOf(near: Near, subject: Subject, rarity: Rarity): num
   return weigh(near, subject, rarity, EVERY_TERM, EVERY_TERM);
 }
 
-/** How strongly a capsule bears on a prompt. */
-export function bearingOf(near: Near, capsule: Capsule, subject: Subject, rarity: Rarity): number {
-  const terms = termSets.get(near.entry.textHash) ?? {
-    all: new Set(termsOf(searchableText(capsule))),
-    decided: new Set(termsOf([capsule.decision, ...capsule.rejected].join('\n'))),
-  };
-  termSets.set(near.entry.textHash, terms);
+/** How strongly a capsule bears on a prompt, or 0 if a quick look shows that it falls short of `least`. */
+export function bearingOf(near: Near, capsule: Capsule, subject: Subject, rarity: Rarity, least: number): number {
+  let terms = termSets.get(near.entry.textHash);
+  if (!terms) {
+    const text = searchableText(capsule);
+    const rough = roughTermsOf(text);
+    if (weigh(near, subject, rarity, rough, rough) < least) return 0;
+    const decided = [capsule.decision, ...capsule.rejected].join('\n');
+    terms = { all: new Set(termsOf(text)), decided: new Set(termsOf(decided)) };
+    termSets.set(near.entry.textHash, terms);
+  }
   return weigh(near, subject, rarity, terms.all, subject.reopens ? terms.all : terms.decided);
 }

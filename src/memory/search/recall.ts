@@ -39,7 +39,7 @@ function mostBearing(found: Found[], subject: Subject, rarity: Rarity): (Found &
   for (const near of found) {
     const capsule = mostBearingOf(near, subject, rarity) >= bar && near.workspace.capsules.get(near.entry.id);
     if (!capsule) continue;
-    const bearing = bearingOf(near, capsule, subject, rarity);
+    const bearing = bearingOf(near, capsule, subject, rarity, bar);
     if (bearing < bar || (best && bearing === bar && best.entry.tsMs >= near.entry.tsMs)) continue;
     best = { ...near, capsule };
     bar = bearing;

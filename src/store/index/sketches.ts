@@ -9,8 +9,9 @@ export interface Embedded extends Stamp {
 
 export const SKETCH_FILES = ['signs', 'bytes', 'passages'] as const;
 
-/** Rescoring this many times the rows asked for finds nearly all that an exact search would. */
-const OVERSAMPLING = 10;
+/** Rescoring this many times the rows asked for, and this share of all, finds nearly all that an exact search would. */
+const OVERSAMPLING = 6;
+const RESCORED_SHARE = 1 / 800;
 
 /** The mean of the passages. Longer ones count for more, or a bare "yes" would count as much as what it answers. */
 export function wholeOf({ id, textHash, passages }: Embedded): StampedVector {
@@ -82,7 +83,7 @@ export class Sketches {
   nearest(query: Float32Array, limit: number): Scored[] {
     const { bytes } = this.bytes;
     return this.wholes
-      .scan(query, limit * OVERSAMPLING)
+      .scan(query, limit * OVERSAMPLING + Math.floor(this.size * RESCORED_SHARE))
       .map((row) => ({ row, score: cosine(query, bytes, row * query.length) }))
       .sort((a, b) => b.score - a.score)
       .slice(0, limit)

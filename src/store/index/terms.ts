@@ -13,6 +13,8 @@ const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
 /** Words joined as in `cart.total`, `dry-run` or `open_file`, and the tails of C++ and C#. */
 const TOKEN = /[\p{L}\p{M}\p{N}]+(?:[-_.][\p{L}\p{M}\p{N}]+){0,8}(?:\+\+|#)?/gu;
 const CASE_CHANGE = /_|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})/u;
+/** All but ASCII and the dashes, quotes, arrows, boxes and emoji that English replies are full of. */
+const OTHER_LETTERS = /[^\p{ASCII}\u2010-\u2027\u2190-\u23ff\u2500-\u27bf\u{1f300}-\u{1faff}]/u;
 const HASH = /^(?=[a-f]*\d)[\da-f]{8,}$/i;
 
 export const isUnspaced = (token: string): boolean => IS_UNSPACED.test(token);
@@ -47,16 +49,25 @@ function termsOfToken(token: string): string[] {
   return terms;
 }
 
+function withPlainLetters(text: string): string {
+  if (!OTHER_LETTERS.test(text)) return text;
+  return text
+    .normalize('NFKD')
+    .replace(/(?<=[a-z])\p{M}+/giu, '')
+    .normalize('NFC')
+    .replace(UNSPACED_RUN, ' $& ');
+}
+
 /** A text's words and identifiers as written, but for accents and full-width forms. */
 export function tokensOf(text: string): string[] {
-  const plain = /^\p{ASCII}*$/u.test(text)
-    ? text
-    : text
-        .normalize('NFKD')
-        .replace(/(?<=[a-z])\p{M}+/giu, '')
-        .normalize('NFC')
-        .replace(UNSPACED_RUN, ' $& ');
-  return plain.match(TOKEN) ?? [];
+  return withPlainLetters(text).match(TOKEN) ?? [];
+}
+
+/** Has every term of a text, and some others. It is many times quicker to make than the terms themselves. */
+export function roughTermsOf(text: string): Pick<Set<string>, 'has'> {
+  const letters = withPlainLetters(text).toLowerCase().replace(/[-_.]/g, '');
+  // Stemming cuts a word's end off and may rewrite the last two letters that are left.
+  return { has: (term) => letters.includes(term.slice(0, Math.max(1, term.length - 2))) };
 }
 
 /** What a text is found by: its words stemmed, and its identifiers both whole and in parts. */

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { queryTerms } from '../../../src/memory/search/query-terms.ts';
 import { splitPassages } from '../../../src/store/index/passages.ts';
-import { termsOf } from '../../../src/store/index/terms.ts';
+import { roughTermsOf, termsOf } from '../../../src/store/index/terms.ts';
 
 const finds = (query: string, text: string) => queryTerms(query).some((term) => termsOf(text).includes(term));
 
@@ -56,4 +56,16 @@ it('cuts a text into passages that lose nothing and split no character', () => {
     { seed: 2026 },
   );
   expect(splitPassages(`a${'😀'.repeat(400)}`).filter((passage) => /\p{Cs}/u.test(passage))).toEqual([]);
+});
+
+it('has every term of a text among its rough terms', () => {
+  const stem = fc.constantFrom('possib', 'hop', 'rel', 'sk', 'caf', 'getUser', 'C', '数据库', 'ＡＰＩ', 'a1b2c3d4e5');
+  const ending = fc.constantFrom('', 'ility', 'ing', 'ational', 'y', 'ies', 'é', '.total', '_id', '-run', '++', '…');
+  const words = fc.array(fc.tuple(stem, ending).map((parts) => parts.join('')));
+  const holds = (text) => termsOf(text).every(roughTermsOf(text).has);
+  fc.assert(
+    fc.property(words, (list) => holds(list.join(' '))),
+    { seed: 1 },
+  );
+  expect(roughTermsOf('the cart total').has('invoic')).toBe(false);
 });

@@ -47,6 +47,10 @@ export class MemoryWatcher implements Watcher {
     private readonly keeper: Keeper,
   ) {}
 
+  foresee(text: string): void {
+    saidIn(text);
+  }
+
   observe(event: JournalEvent): void {
     if (event.type === 'prompt') this.prompt = { text: event.text, tsMs: event.tsMs };
     if (event.type !== 'tool' || event.late) return;

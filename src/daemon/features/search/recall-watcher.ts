@@ -1,6 +1,6 @@
-import { humanText } from '../../../base/human-text.ts';
 import { ownWords } from '../../../base/own-words.ts';
 import { isExcluded } from '../../../base/paths.ts';
+import { rememberingLast } from '../../../base/remember-last.ts';
 import { subjectOf } from '../../../memory/search/bearing.ts';
 import { RaritySample } from '../../../memory/search/rarity.ts';
 import { recall } from '../../../memory/search/recall.ts';
@@ -12,6 +12,7 @@ import type { Services, Watcher } from '../../feature.ts';
 import { indexerOf } from './service.ts';
 
 const raritySample = perWorkspace(({ capsules }) => new RaritySample(capsules));
+const subjectOfPrompt = rememberingLast((text) => subjectOf(ownWords(text)));
 
 /** Answers a live prompt with what was settled earlier, if the agent cannot know it. */
 export function recallWatcher(services: Services, workspace: Workspace, session: SessionRef): Watcher {
@@ -32,6 +33,8 @@ export function recallWatcher(services: Services, workspace: Workspace, session:
   }
 
   return {
+    foresee: subjectOfPrompt,
+
     observe(event) {
       startedMs ??= event.tsMs;
       if (event.type === 'session-start' && event.reason === 'compact' && !event.agentId) compactedMs = event.tsMs;
@@ -42,7 +45,7 @@ export function recallWatcher(services: Services, workspace: Workspace, session:
       // The encoder is there, so vectors that had to wait for it can be made.
       const own = indexerOf(services, workspace);
       if (own.vectors.owed > 0 || !own.vectorIndex.isUsable) own.wake();
-      const subject = subjectOf(ownWords(humanText(event.text)));
+      const subject = subjectOfPrompt(event.text);
       if (!subject) return [];
       const cue = { subject, vector: reading.vector, rarity: await raritySample(workspace).get(), isInContext };
       const indexers = sources().map((source) => indexerOf(services, source));
