@@ -3,10 +3,13 @@ import { parse } from 'node:path';
 import { makePrivateFolder } from '../base/files.ts';
 import type { Home } from '../base/home.ts';
 
+/** On a machine with plenty of memory, V8 would let garbage grow to several times what the daemon holds. */
+const NODE_FLAGS = ['--heap-growing-percent=30', '--max-semi-space-size=8'];
+
 /** Starts `script` (dist/daemon.js) so that it outlives the caller. It exits at once if the home has a daemon. */
 export function launchDaemon(script: string, home: Home): ChildProcess {
   makePrivateFolder(home.root);
-  const child = spawn(process.execPath, [script], {
+  const child = spawn(process.execPath, [...NODE_FLAGS, script], {
     detached: true,
     stdio: 'ignore',
     windowsHide: true,
