@@ -90,3 +90,8 @@ export class History {
     for (const reading of changed) this.logged.set(reading.digest, stateOf(reading));
   }
 }
+
+/** False for a session that holds nothing but usage, such as a client's warm-up requests. It is billed, but not counted. */
+export function hasWork({ turns, toolCalls }: PastSession): boolean {
+  return turns + toolCalls > 0;
+}

@@ -1,6 +1,6 @@
 import type { CostReport, DelegationSummary, SessionCost, Spending, Stuck } from '../../protocol/learning-cost.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import { type PastSession, placeOf } from '../history.ts';
+import { hasWork, type PastSession, placeOf } from '../history.ts';
 import { distinct, groupBy, rate, sum, top } from '../tally.ts';
 import { BREAKER_VIOLATIONS, counted, type Policy } from './delegation.ts';
 import { resetSeq } from './logs.ts';
@@ -88,8 +88,8 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
     ({ costs, agentSessionId }) => costs.heaviest.map((call) => ({ ...call, agentSessionId })),
   );
   return {
-    sessions: sessions.length,
-    sessionsWithoutUsage: totals.filter(({ tokens }) => tokens.total === 0).length,
+    sessions: sessions.filter(hasWork).length,
+    sessionsWithoutUsage: totals.filter(({ session, tokens }) => hasWork(session) && tokens.total === 0).length,
     toolCalls: sum(sessions, ({ toolCalls }) => toolCalls),
     ...spendingOf(usage, prices),
     waste: totalWaste(waste),

@@ -17,6 +17,8 @@ export interface Subject {
   reopens: boolean;
   /** Whether it orders new work, as against asking something or reporting a fault. */
   orders: boolean;
+  /** Whether it comes in the middle of a conversation. */
+  followsUp?: boolean;
 }
 
 type Terms = Pick<Set<string>, 'has'>;
@@ -33,6 +35,8 @@ const OPTION_WEIGHT = 2;
 const REOPENING_BONUS = 0.1;
 /** New work shares files and words with earlier work all the time, and seldom needs to hear of it. */
 const ORDER_PENALTY = 0.2;
+/** A follow-up is mostly about the conversation so far, in words that any report on those files has too. */
+const FOLLOW_UP_PENALTY = 0.15;
 /** Lower, and notes on real sessions are mostly just on the same topic. Higher, and most questions go unanswered. */
 export const LEAST_BEARING = 0.95;
 
@@ -82,7 +86,8 @@ function weigh({ entry, similarity }: Near, subject: Subject, rarity: Rarity, al
   const extra = isChoice(entry) ? (OPTION_WEIGHT - 1) * evidenceIn(named, subject, rarity) : 0;
   const evidence = evidenceIn(all, subject, rarity) + extra;
   if (evidence < LEAST_EVIDENCE) return 0;
-  const leaning = (subject.reopens ? REOPENING_BONUS : 0) - (subject.orders && !isChoice(entry) ? ORDER_PENALTY : 0);
+  const wariness = (subject.orders ? ORDER_PENALTY : 0) + (subject.followsUp ? FOLLOW_UP_PENALTY : 0);
+  const leaning = (subject.reopens ? REOPENING_BONUS : 0) - (isChoice(entry) ? 0 : wariness);
   return similarity + evidence / (evidenceIn(EVERY_TERM, subject, rarity) + BREVITY) + leaning;
 }
 

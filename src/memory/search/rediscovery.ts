@@ -65,7 +65,8 @@ export function rediscovery(
   if (replaces) text += ` That replaced a decision of ${day(replaces.tsMs)}.`;
   // A reply may restate what it replaced, which must not be served as if it stood.
   else add('Also', closestSentence(capsule, `${decision} ${rationale}`, cue), LIMITS.decision);
-  if (!replaces && intent !== decision) add(source === 'doc' ? 'Under' : 'The request was', intent, LIMITS.intent);
+  const isRequestSaid = intent.includes(decision.replace(/\.$/, ''));
+  if (!replaces && !isRequestSaid) add(source === 'doc' ? 'Under' : 'The request was', intent, LIMITS.intent);
 
   return {
     cause: 'rediscovery',

@@ -3,7 +3,7 @@ import { logReset } from '../../../learning/cost/logs.ts';
 import { costReport, delegationSummary } from '../../../learning/cost/report.ts';
 import { readEvents } from '../../../learning/digests.ts';
 import { findById, notFound } from '../../../learning/find.ts';
-import { type History, type PastSession, placeOf } from '../../../learning/history.ts';
+import { type History, hasWork, type PastSession, placeOf } from '../../../learning/history.ts';
 import { insightsOf } from '../../../learning/outcomes/insights.ts';
 import { recordOutcome } from '../../../learning/outcomes/record.ts';
 import { storyOf, summaryOf } from '../../../learning/story.ts';
@@ -25,9 +25,8 @@ export function reportHandlers({ workspaces, settings }: Services, history: Hist
     );
   }
 
-  /** Leaves out sessions that hold nothing but usage, such as a client's warm-up requests. */
   async function sessionsIn(selection: Selection): Promise<PastSession[]> {
-    return (await billedIn(selection)).filter(({ turns, toolCalls }) => turns + toolCalls > 0);
+    return (await billedIn(selection)).filter(hasWork);
   }
 
   /** A named session is looked for in the scope, and then everywhere. */

@@ -18,6 +18,7 @@ const subjectOfPrompt = rememberingLast((text) => subjectOf(ownWords(text)));
 export function recallWatcher(services: Services, workspace: Workspace, session: SessionRef): Watcher {
   let startedMs: number | undefined;
   let compactedMs = 0;
+  let hasAnswered = false;
 
   /** The session's own turns since its last compaction, and the commits made while it ran. */
   const isInContext = ({ source, tsMs, agentKind, agentSessionId }: CapsuleEntry): boolean =>
@@ -37,6 +38,7 @@ export function recallWatcher(services: Services, workspace: Workspace, session:
 
     observe(event) {
       startedMs ??= event.tsMs;
+      hasAnswered ||= event.type === 'turn';
       if (event.type === 'session-start' && event.reason === 'compact' && !event.agentId) compactedMs = event.tsMs;
     },
 
@@ -45,8 +47,9 @@ export function recallWatcher(services: Services, workspace: Workspace, session:
       // The encoder is there, so vectors that had to wait for it can be made.
       const own = indexerOf(services, workspace);
       if (own.vectors.owed > 0 || !own.vectorIndex.isUsable) own.wake();
-      const subject = subjectOfPrompt(event.text);
-      if (!subject) return [];
+      const about = subjectOfPrompt(event.text);
+      if (!about) return [];
+      const subject = { ...about, followsUp: hasAnswered };
       const cue = { subject, vector: reading.vector, rarity: await raritySample(workspace).get(), isInContext };
       const indexers = sources().map((source) => indexerOf(services, source));
       const recalled = recall(indexers, cue);
