@@ -14,10 +14,18 @@ const TASK_WORD = /^(?:run|tests?|build|check|lint|clippy|vet|typecheck|types|cl
 /** The target of every script given on the command line itself. */
 export const INLINE = '(inline)';
 
+/** Maven's and Gradle's full builds run the tests too, unless told not to. */
+const BUILDS_AND_TESTS = /^(?!.*(?:skip| -x ))(?:mvnw? .*\b(?:package|install)|gradlew? .*\bbuild)(?: |$)/;
+
 export function scopesOf({ command, kind }: CheckResult): Scope[] {
-  return command.split(' && ').map((part) => {
+  return command.split(' && ').flatMap((part): Scope | Scope[] => {
     const [simple] = splitShell(part);
     if (!simple) return { kind, targets: [] };
+    if (BUILDS_AND_TESTS.test(simple.words.join(' ')))
+      return [
+        { kind: 'build', targets: [] },
+        { kind: 'test', targets: [] },
+      ];
     const purpose = purposeOf(simple);
     const [program = '', option] = simple.words;
     const names = subcommands(simple).flatMap((word) =>

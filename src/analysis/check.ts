@@ -25,14 +25,22 @@ const TALLIES = [
   /due to (\d+) previous errors?/,
 ];
 const SAYS_FAILED =
-  /^(?:FAIL(?:ED)?\b|--- FAIL|not ok \d|test result: FAILED|(?:\[\w+\] )?BUILD FAIL|Build FAILED|Failed to compile|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\[[\w:]+\] ERROR task failed|error: (?:script "|could not compile)|ELIFECYCLE|error Command failed|error\[E\d)|\berror TS\d/;
+  /^(?:FAIL(?:ED)?\b(?! to )|--- FAIL|not ok \d(?!.*# TODO)|test result: FAILED|(?:\[\w+\] )?BUILD FAIL|Build FAILED|Failed to compile|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\[[\w:]+\] ERROR task failed|error: (?:script "|could not compile)|ELIFECYCLE|error Command failed|error\[E\d)|\berror TS\d/;
 const SAYS_PASSED =
   /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass)\b|^(?:OK\b|ok\s|PASS\b|[#ℹ] pass [1-9])|test result: ok|BUILD SUCCESS|All (?:checks|tests) passed|^Success: |\b0 (?:errors|issues|failures)\b|Compiled successfully/;
 /** A run that tested nothing says nothing about the code. */
 const RAN_NOTHING = /^=* ?(?:no tests ran|\d+ deselected in)/;
 
+const PASS_COUNT = /\b(\d+) (?:tests? )?(?:passed|passing|pass)\b|^[#ℹ] pass (\d+)/gm;
+
+/** How many tests an output last says have passed. */
+export function passCount(output: string): number | undefined {
+  const last = [...stripVTControlCharacters(output).matchAll(PASS_COUNT)].at(-1);
+  return last && Number(last[1] ?? last[2]);
+}
+
 /** The output's lines that hold text, trimmed, without colour codes and the prefixes of task runners. */
-function linesOf(output: string): string[] {
+export function linesOf(output: string): string[] {
   const lines = (output.includes('\u001b') ? stripVTControlCharacters(output) : output).split(/[\r\n]+/);
 
   return lines
@@ -54,6 +62,12 @@ function tally(lines: string[]): number {
   return counts.reduce((most, count) => Math.max(most, count), 0);
 }
 
+/** An output without what the code under test logged on the way to the runner's closing report of passes. */
+function reportIn(lines: string[]): string[] {
+  const from = lines.findLastIndex((line) => SAYS_PASSED.test(line));
+  return lines.filter((line, at) => at >= from || SAYS_PASSED.test(line) || SAYS_FAILED.test(line));
+}
+
 /** The checks on a command line. Scripts and installs beside a proper check only prepare for it. */
 function checksIn(commands: SimpleCommand[]): { kind: CheckResult['kind']; checks: SimpleCommand[] } | undefined {
   const purposes = commands.map((command, at) => {
@@ -73,21 +87,22 @@ export function readCheck(commands: SimpleCommand[], output: string, ending: End
   if (!kind || !last || ending === 'stopped') return undefined;
 
   const lines = linesOf(output);
-  const counted = tally(lines);
+  // Behind a pipe, `;` or `||`, the exit code is another program's.
+  const ownsSuccess = commands.slice(commands.indexOf(last)).every(({ joint }) => joint === '&&' || joint === '');
+  const succeeded = ending === 'ok' && ownsSuccess;
+  const counted = tally(succeeded && checks.length === 1 ? reportIn(lines) : lines);
   const saysFailed = counted > 0 || lines.some((line) => SAYS_FAILED.test(line));
   if (!saysFailed && lines.some((line) => RAN_NOTHING.test(line)) && !/^ERROR/m.test(output)) return undefined;
   const saysPassed = lines.some((line) => SAYS_PASSED.test(line));
-  // Behind a pipe, `;` or `||`, the exit code is another program's.
-  const ownsSuccess = commands.slice(commands.indexOf(last)).every(({ joint }) => joint === '&&' || joint === '');
   const ownsFailure = last.joint === '' || !saysPassed;
   const crashed = !saysPassed && output.includes('Traceback (most recent call last)');
 
   const command = oneLine(checks.map(({ written }) => written.join(' ')).join(' && '), COMMAND_LIMIT);
   const pass: CheckResult = { kind, command, passed: true, failures: [], failureCount: 0 };
-  // A script may print anything, such as another program's log.
-  const surelyFailed =
-    (ending === 'failed' && ownsFailure) || crashed || (saysFailed && (kind !== 'run' || ending !== 'ok'));
-  if (!surelyFailed && (saysPassed || (ending === 'ok' && ownsSuccess))) return pass;
+  // A script may print anything, such as another program's log, so only a tally that closes its output is believed.
+  const isBelieved = kind !== 'run' || ending !== 'ok' || (saysPassed && tally(lines.slice(-1)) > 0);
+  const surelyFailed = (ending === 'failed' && ownsFailure) || crashed || (saysFailed && isBelieved);
+  if (!surelyFailed && (saysPassed || succeeded)) return pass;
 
   const { failures, count } = findFailures(lines);
   const statesError = failures.some(({ type }) => type !== 'TestFailure') || /^[✕✗×✖✘●] /m.test(output);

@@ -8,7 +8,7 @@ import { readEnding, SHORT_FORM } from './ending.ts';
 import { splitShell } from './shell.ts';
 import { shellEdits } from './shell-edits.ts';
 import { steady } from './signature.ts';
-import { kindOf } from './tool-kind.ts';
+import { kindOf, withPathFromName } from './tool-kind.ts';
 
 /** Room for a commit message or a short inline script. */
 const COMMAND_LIMIT = 1500;
@@ -57,7 +57,8 @@ function changedPart({ oldText, newText }: ToolCall): [string | undefined, strin
 }
 
 /** Reads a redacted call whole, and keeps what the journal needs of it. */
-export function digestCall(call: ToolCall, place: Place): RecordedCall {
+export function digestCall(given: ToolCall, place: Place): RecordedCall {
+  const call = withPathFromName(given);
   const kind = kindOf(call);
   const output = call.output ?? '';
   const command = kind === 'shell' ? (call.command ?? call.name) : call.command;

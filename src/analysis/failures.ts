@@ -29,6 +29,10 @@ const TEST_HEADINGS = [
   /^\[ {2}FAILED {2}\] (\w+\.\S+)/, // GoogleTest
 ];
 
+/** The check's own program or script is not there, so nothing was checked. */
+export const NOT_INSTALLED =
+  /^(?:\S*sh: (?:line )?(?:\d+: )?)?\S+: (?:command )?not found$|^\S*sh: command not found: |^\S*python[\d.]*: No module named |Missing script: |No rule to make target '[\w-]+'\. /;
+
 /** Lines that state an error. */
 const ERROR_LINES = [
   /^(?:Uncaught |Caused by: |Exception in thread "[^"]*" |\[ERROR\] +)?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception|DoesNotExist|ComparisonFailure)(?: \[\w+\])?(?::|$)/,
@@ -39,13 +43,16 @@ const ERROR_LINES = [
   /^\d+:\d+ +error /, // ESLint
   /^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]/, // ruff
   /^\[ERROR\] \S+\.(?:java|kt|scala):|^e: \S+\.kts?\b/,
+  /^\[ERROR\] +\w+(?:\.\w+)+:\d+\S* \S/, // Maven's summary
+  /^CMake Error\b/,
+  NOT_INSTALLED,
   /^(?:panic: |thread '.*panicked at |expect\(.*\)\.|assert(?:ion)? )/,
   /undefined reference to |Segmentation fault|Assertion .* failed|import cycle not allowed|^Module not found: /,
 ];
 
 /** What runners and wrappers say of any failure. */
 const BOILERPLATE =
-  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |\[[\w:]+\] ERROR task|ELIFECYCLE|FAIL$|Node\.js v|[$>] )/i;
+  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |\[[\w:]+\] ERROR task|ELIFECYCLE|\[ERROR\] (?:Failures|Errors):$|FAIL$|Node\.js v|[$>] )/i;
 const ASSERTION = /assert|expect\(|ComparisonFailure|panicked at/i;
 const DETAIL = /^(?:Expected|Received|left|right|expected|actual)\b[^:]{0,12}: |^\S+ [!=]==? \S+$/;
 const TROUBLE = /error|fail|fatal|cannot|can't|could not|unable|not found|no such|denied|invalid|missing|undefined/i;
@@ -58,6 +65,19 @@ const GO_COMPLAINT = /^\w+_test\.go:\d+: /;
 function withDetail(line: string, below: string[]): string {
   const reason = /panicked at .*:$/.test(line) ? below.slice(0, 1) : [];
   return [line, ...reason, ...below.filter((next) => DETAIL.test(next)).slice(0, 2)].join(' ');
+}
+
+/** Compilers' headlines that fit any number of errors, each with the line below it that tells them apart. */
+const VAGUE_HEADLINES: [RegExp, RegExp][] = [
+  [/: mismatched types$/, /\^ (expected .+, found .+)/],
+  [/ cannot find symbol$/, /symbol: +(.+)/],
+  [/^CMake Error\b.*:$/, /(.+)/],
+];
+
+function withCause(line: string, below: string[]): string {
+  const cause = VAGUE_HEADLINES.find(([headline]) => headline.test(line))?.[1];
+  const found = cause && below.map((next) => cause.exec(next)?.[1]).find(Boolean);
+  return found ? `${line.replace(/:$/, '')}: ${found}` : line;
 }
 
 /** TAP gives a test's error as YAML: the message, which may be a block of lines, and below it the type. */
@@ -96,12 +116,11 @@ export function findFailures(lines: string[]): { failures: Failure[]; count: num
     } else if (ERROR_LINES.some((pattern) => pattern.test(line)) && !BOILERPLATE.test(line)) {
       // An unmarked `assert` is source code in a traceback.
       if (line === raw && line.startsWith('assert ')) continue;
+      const below = lines.slice(at + 1, at + 1 + DETAIL_LINES);
       // One assertion message fits many tests, so the test's name is part of it.
-      if (!ASSERTION.test(line)) errors.push(toFailure(line.replace(IMPORT_CHAIN, '')));
+      if (!ASSERTION.test(line)) errors.push(toFailure(withCause(line.replace(IMPORT_CHAIN, ''), below)));
       else {
-        const message = raw.startsWith('error: |')
-          ? line
-          : withDetail(line, lines.slice(at + 1, at + 1 + DETAIL_LINES));
+        const message = raw.startsWith('error: |') ? line : withDetail(line, below);
         errors.push(toFailure(test ? `${test}: ${message}` : message, 'AssertionError'));
       }
     }

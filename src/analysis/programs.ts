@@ -65,7 +65,9 @@ function purposeOfTask(command: SimpleCommand): Purpose {
   const tasks = subcommands(command);
   const [first = '', second = ''] = tasks;
   if (/^(?:mvnw?|gradlew?|g?make|ant|sbt)$/.test(program)) {
-    return tasks.length === 0 || first === 'all' ? 'build' : (purposeOfName(tasks.join(' ')) ?? 'build');
+    // `mvn clean install` builds, and the cleaning is only a start.
+    const goals = tasks.length > 1 ? tasks.filter((task) => task !== 'clean') : tasks;
+    return tasks.length === 0 || first === 'all' ? 'build' : (purposeOfName(goals.join(' ')) ?? 'build');
   }
   if (program === 'cargo' && first === 'check') return 'types';
   if (program === 'npm' && first === 't') return 'test';
@@ -97,7 +99,7 @@ export function purposeOf(command: SimpleCommand): Purpose {
   if (known === 'chore' && words.includes('--check')) return 'lint';
   if (known === 'lint' && first === 'format' && !words.includes('--check')) return 'chore';
   if (known) return known;
-  if (INTERPRETER.test(program)) return purposeOfScript(command);
+  if (INTERPRETER.test(program)) return /^\S+ -v$/i.test(words.join(' ')) ? 'inspect' : purposeOfScript(command);
   if (ONLY_ASKS.test(first)) return 'inspect';
   if (CHANGES_SETUP.test(first) && !/^(?:mvnw?|g?make)$/.test(program)) return 'run';
   if (TASK_RUNNER.test(program)) return purposeOfTask(command);

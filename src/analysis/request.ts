@@ -40,7 +40,7 @@ const COMPLAINS =
 const REPORTS_FAILURE =
   /(?:n't|\bnot) (?:seem to )?work(?:ing)?\b|\b(?:is|are|'s|now) (?:broken|failing)\b|\b(?:build|tests?|deploy\w*|it)\W? (?:fail(?:s|ed)|crash(?:es|ed))\b/i;
 const EXASPERATED =
-  /\b(?:ugh+|argh+|wtf|ffs|damn\w*|fuck\w*|frustrat(?:ed|ing)|infuriating|ridiculous|how many times|(?:sick|tired) of|fed up|in circles|driving me|(?:so|is|really) annoying|you keep|I(?:'ve)? already told you|for the (?:\w+(?:rd|th)|last) time)\b|\bwhy (?:is|does|are|do) .{0,60}\bstill\b|\b(?:seriously|come on)[,.!?]/i;
+  /\b(?:ugh+|argh+|wtf|ffs|damn\w*|fuck\w*|frustrat(?:ed|ing)|infuriating|ridiculous|how many times|(?:sick|tired) of|fed up|in circles|driving me|(?:so|is|really|I'm|I am) annoy(?:ing|ed)|(?:this|that|it|you)(?:'s|'re| is| are) (?:useless|stupid|absurd)|waste of (?:my )?time|you keep|I(?:'ve)? already told you|for the (?:\w+(?:rd|th)|last) time)\b|\bwhy (?:is|does|are|do) .{0,60}\bstill\b|\b(?:seriously|come on)[,.!?]/i;
 const PLEASED = /\b(?:thanks|thank you|great|perfect|nice|awesome|love|finally|works now)\b/i;
 const SHOUTS = /\b(?:STILL|AGAIN|NOT|STOP)\b|[!?]!|!\?/;
 

@@ -17,7 +17,7 @@ const VOLATILE = new RegExp(
     String.raw`\b0x[\da-f]{4,16}\b|@[\da-f]{6,8}\b`,
     String.raw`\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}\b`,
     String.raw`\b(?:pid|process|goroutine|thread|node|seed|shellId|duration_ms|time|elapsed)[ :="#]{1,3}\d[\d.]{0,15}`,
-    String.raw`==\d{1,8}==|' \(\d{1,8}\)`,
+    String.raw`(?<!\S)\[\d{4,7}\](?= \w)|\[\d{4,7}\](?=: )|==\d{1,8}==|' \(\d{1,8}\)`,
     String.raw`(?:localhost|127\.0\.0\.1):\d{5}\b`,
     String.raw`\b(?:tmp[\w-]{6,12}|pytest-\d{1,6})\b`,
   ].join('|'),

@@ -22,12 +22,24 @@ const NAMES: [RegExp, ToolKind][] = [
   [/^(?:mcp|web|todo|kill)\w*$|^\w*(?:output|fetch|skill)$/, 'other'],
 ];
 
+export function kindNamed(name: string): ToolKind | undefined {
+  const bare = name.toLowerCase().replace(/[_-]/g, '');
+  return NAMES.find(([pattern]) => pattern.test(bare))?.[1];
+}
+
+/** In the short form, a file tool's name holds its path too, as in `edit src/main.rs`. */
+export function withPathFromName(call: ToolCall): ToolCall {
+  if (call.kind === 'shell' || call.command !== undefined) return call;
+  const [, name, path] =
+    /^(edit|write|create|read|view)(?:_?file)?[:( ]+([^\s()]+\.\w+)\)?$/i.exec(call.name.slice(0, 300)) ?? [];
+  return name ? { ...call, name, path: call.path ?? path } : call;
+}
+
 /** A call's kind: the client's word for it, or else what its name and arguments suggest. */
 export function kindOf(call: ToolCall): ToolKind {
   if (call.kind) return call.kind;
   const name = call.name.slice(0, 200);
-  const bare = name.toLowerCase().replace(/[_-]/g, '');
-  const named = NAMES.find(([pattern]) => pattern.test(bare))?.[1];
+  const named = kindNamed(name);
   if (named) return named;
   if (call.newText !== undefined) return 'edit';
   if (call.path !== undefined && call.command === undefined) return 'other';

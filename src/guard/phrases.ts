@@ -26,3 +26,11 @@ export function latest(items: string[], limit: number, separator = '; '): string
   while (from < short.length - 1 && short.slice(from).join(separator).length > limit) from += 1;
   return short.slice(from).join(separator) + (from > 0 ? ` (and ${from} earlier)` : '');
 }
+
+/** Names each item once, with how often it came if that was more than once. */
+export function counted(items: string[]): string[] {
+  return [...new Set(items)].map((item) => {
+    const count = items.filter((other) => other === item).length;
+    return count > 1 ? `${item}, ${count} times` : item;
+  });
+}

@@ -5,11 +5,11 @@ const POLLING_TOOL =
   /output$|poll|wait|sleep|status|monitor|read_?(?:bash|shell|agent|powershell)|stdin|screenshot|snapshot|press|click|scroll/i;
 /** Commands that ask after something that changes by itself. */
 const ASKS_STATUS =
-  /^(?:gh (?:run|pr (?:checks|status|view))|glab ci|kubectl (?:get|rollout|logs|describe)|docker(?:[ -]compose)? (?:ps|logs|inspect)|systemctl (?:status|is-active)|aws \S+ (?:describe|get)|ps|pgrep|lsof|jobs|squeue|pg_isready|nc|ping|date)\b|^(?:tail|cat|grep) .*\.(?:log|out|output)$|^(?:curl|wget) .*(?:health|status|ready|ping|jobs?\/)/;
+  /^(?:gh (?:run|pr (?:checks|status|view))|glab ci|(?:kubectl|helm|docker|podman|systemctl|aws|gcloud|az|vercel|fly|heroku|pm2)\b.* (?:get|rollout|logs|describe|ps|inspect|status|is-active)|journalctl|ps|pgrep|lsof|jobs|squeue|pg_isready|nc|ping|date)\b|^(?:cat|grep) .*\.(?:log|out|output)$|^tail .*\.(?:log|out|output|txt)$|^[\w.-]*(?:status|health|poll)|^(?:curl|wget) .*(?:health|status|ready|ping|jobs?\/)/;
 const SAYS_PENDING =
-  /\b(?:pending|in[ _]progress|queued|still running|waiting|not ready|provisioning)\b|(?:status|state)\W{1,4}(?:running|starting|building)/i;
+  /\b(?:pending|in[ _]progress|queued|still running|waiting|not ready|provisioning|still \w+ing\.\.\.)|(?:status|state)\W{1,4}(?:running|starting|building|processing|deploying)|^\W*(?:running|starting|building|processing|deploying)\W*$/i;
 const ASKS_TO_REPEAT =
-  /\b(?:poll\w*|wait (?:for|until)|keep (?:checking|an eye)|monitor|(?:check|watch)\b.{0,60}\buntil|every \d+|flak(?:y|iness)|(?:run|repeat)\b.{0,40}\b(?:\d+|three|five|ten|several|few) times)\b/i;
+  /\b(?:(?<!the )(?:poll\w*|monitor)|wait (?:for|until)|keep (?:checking|an eye)|(?:check|watch)\b.{0,60}\buntil|every \d+|flak(?:y|iness)|(?:run|repeat)\b.{0,40}\b(?:\d+|three|five|ten|several|few) times)\b/i;
 
 export function waits({ call, purposes }: Step): boolean {
   return purposes.includes('wait') || /^(?:sleep|wait)/i.test(call.name);

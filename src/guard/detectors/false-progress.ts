@@ -5,18 +5,34 @@ import type { Finding } from '../../protocol/verdict.ts';
 import { episodeKey } from '../keys.ts';
 import { code, errorText, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
+import { filesOf, isTestFile } from '../state/change.ts';
 import type { SessionState } from '../state/session.ts';
-import { wasTold } from '../state/turn.ts';
+import { type Turn, wasTold } from '../state/turn.ts';
 import type { Failing } from '../state/verification.ts';
 
 const CLAIM_LIMIT = 110;
 const FILES_LIMIT = 160;
+/** What has to pass before a kind of check can. */
+const NEEDS: Partial<Record<Claim['about'], Claim['about']>> = { test: 'build', build: 'types' };
 
-function contradicts({ scopes, seq, bypassed }: Failing, { about, sentence }: Claim, session: SessionState): boolean {
+const ASKS_FOR_RED =
+  /\b(?:write|add|create)\b.{0,20}\b(?:failing|red) (?:\w+ )?tests?\b|\breproduc|\btdd\b|\btests? first\b/i;
+
+/** The user asked for a test that fails, and only tests were written. */
+function wantsFailure({ request, changes }: Turn): boolean {
+  return ASKS_FOR_RED.test(request?.text ?? '') && filesOf(changes).every(isTestFile);
+}
+
+function contradicts(
+  { scopes, seq, bypassed, moot }: Failing,
+  { about, sentence }: Claim,
+  session: SessionState,
+): boolean {
   if (bypassed && !/\b(?:all|every|full|whole|entire)\b/i.test(sentence)) return false;
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
-  if (about === 'work') return seq >= session.taskSeq;
-  return scopes.some(({ kind }) => kind === about || (about === 'test' && kind === 'build'));
+  if (about === 'work') return seq >= session.taskSeq && !moot && !wantsFailure(session.turn);
+  const needs = moot ? undefined : NEEDS[about];
+  return scopes.some(({ kind }) => kind === about || kind === needs);
 }
 
 /** What is wrong with a closing reply, if it claims what the session's checks do not show. */

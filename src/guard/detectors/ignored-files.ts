@@ -13,7 +13,7 @@ const FILES_LIMIT = 180;
 const DIRECTS = /\b(?:fix|change|edit|update|refactor|modify|rewrite|rename|remove|add|bug|look at|implement|in)\b/i;
 /** The file is named as a model, a source or something to keep away from. */
 const MENTIONS =
-  /\b(?:like|similar|same as|example|based on|from|except|leave|without|not|never|create|new)\b|n't\b|@/i;
+  /\b(?:like|similar|same as|example|based on|from|except|leave|without|(?<!(?:does|is|was) )not|don't|shouldn't|never|create|new|use|using|callers?|usages?|imports?)\b|@/i;
 
 /** The files that the user pointed the work at, if the turn has edited others and opened none of them. */
 export function ignoredIn({ request, unopened, changes }: Turn): string[] {

@@ -1,9 +1,12 @@
+import { linesOf } from '../../analysis/check.ts';
+import { findFailures } from '../../analysis/failures.ts';
 import { isSpecific } from '../../analysis/signature.ts';
 import { inert } from '../../base/note-text.ts';
 import { day } from '../../base/text.ts';
+import type { Failure } from '../../protocol/tool-call.ts';
 import { episodeKey } from '../keys.ts';
 import { errorText, latest } from '../phrases.ts';
-import type { Detector, PastFix } from '../scene.ts';
+import type { Detector, PastFix, Scene } from '../scene.ts';
 import { lastRun } from '../state/fix-tracker.ts';
 
 const FIX_LIMIT = 170;
@@ -16,10 +19,17 @@ function source({ tsMs, agentKind, origin, project }: PastFix): string {
   return `on ${day(tsMs)} by ${who}${inert(agentKind, NAME_LIMIT)}${where}`;
 }
 
+/** The errors that a check has just shown, or that the user has pasted. */
+function errorsIn({ event, agent }: Scene): Failure[] {
+  if (event.type === 'prompt')
+    return findFailures(linesOf(event.text)).failures.filter(({ type }) => type !== 'TestFailure');
+  return event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.failures : [];
+}
+
 /** An error is back that another session fixed. */
-export const knownFix: Detector = ({ event, agent, pastFixes, capsulesOfFix }) => {
-  if (event.type !== 'tool' || !agent.fixes.failed) return undefined;
-  for (const error of lastRun(agent.fixes.failed).check.failures.filter(isSpecific)) {
+export const knownFix: Detector = (scene) => {
+  const { event, pastFixes, capsulesOfFix } = scene;
+  for (const error of errorsIn(scene).filter(isSpecific)) {
     const past = pastFixes(error.signature);
     const fixed = past.findLast(({ fix }) => fix);
     if (!fixed?.fix) continue;

@@ -50,7 +50,7 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
   return {
     cause: 'loop',
     key: episodeKey('loop', error?.signature ?? soughtBy(last) ?? last.print, session.taskSeq, agentId),
-    text: `${facts}. With no edit or install in between, running it again is unlikely to show anything new.`,
+    text: `${facts}. Nothing was changed in between, so running it again is unlikely to show anything new.`,
     evidence: [`${facts}.`],
   };
 }

@@ -62,6 +62,13 @@ function hint({ missing = '', call }: Step, files: ProjectFiles, known: string[]
   return match && `${code(match)} exists`;
 }
 
+/** Where the latest missing paths probably are. `used` are paths that calls have found. */
+export function hintsFor(misses: Step[], used: string[], files: ProjectFiles): string[] {
+  const distinct = [...new Map(misses.map((step) => [step.missing, step])).values()];
+  const known = [...new Set([...used, ...files.list()])];
+  return [...new Set(distinct.slice(-MISSES).flatMap((step) => hint(step, files, known) ?? []))];
+}
+
 export function describeMisses(misses: Step[]): string {
   const paths = [...new Set(misses.map(({ missing = '' }) => code(missing)))];
   return `${misses.length} recent calls used paths that do not exist: ${latest(paths, PATHS_LIMIT, ', ')}.`;
@@ -72,12 +79,8 @@ export const missingPaths: Detector = ({ event, agent, session, files }) => {
   if (event.type !== 'tool' || !session.step?.missing) return undefined;
   const misses = recentMisses(agent.window, session.turn.request);
   if (misses.at(-1)?.seq !== event.seq) return undefined;
-  const distinct = [...new Map(misses.map((step) => [step.missing ?? '', step]))];
-  const paths = distinct.map(([path]) => path);
-
   const used = agent.window.flatMap(({ call }) => (call.path && !call.failed ? call.path : []));
-  const known = [...new Set([...used, ...files.list()])];
-  const hints = [...new Set(distinct.slice(-MISSES).flatMap(([, step]) => hint(step, files, known) ?? []))];
+  const hints = hintsFor(misses, used, files);
   const facts = describeMisses(misses);
   const advice =
     hints.length > 0
@@ -85,7 +88,7 @@ export const missingPaths: Detector = ({ event, agent, session, files }) => {
       : 'Check the working folder and list its files before using another path';
   return {
     cause: 'drift',
-    key: episodeKey('missing', paths[0] ?? '', session.taskSeq, event.agentId),
+    key: episodeKey('missing', misses[0]?.missing ?? '', session.taskSeq, event.agentId),
     text: `${facts} ${advice}.`,
     evidence: [facts, ...hints],
   };

@@ -3,7 +3,7 @@ import { inert } from '../../base/note-text.ts';
 import type { Failure } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
 import { episodeKey } from '../keys.ts';
-import { code, errorText, latest } from '../phrases.ts';
+import { code, counted, errorText, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
 import { filesOf, toAttempt } from '../state/change.ts';
 import { lastRun, type Run, type Struggle, shows } from '../state/fix-tracker.ts';
@@ -88,7 +88,7 @@ export function spiralIn(struggle: Struggle): Finding | undefined {
   const onset = runs.findIndex((_, at) => findSpiral(runs.slice(0, at + 1)));
   const firm = runs.length - 1 - onset >= GRACE_ATTEMPTS;
   const { command } = lastRun(struggle).check;
-  const summaries = spiral.attempts.map(({ changes }) => toAttempt(changes).summary);
+  const summaries = counted(spiral.attempts.map(({ changes }) => toAttempt(changes).summary));
   const subject = findSpiral(runs.slice(0, onset + 1)) ?? spiral;
   return {
     cause: 'retry_spiral',

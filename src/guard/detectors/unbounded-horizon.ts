@@ -24,9 +24,10 @@ export const unboundedHorizon: Detector = ({ event, session }) => {
   if (request.wordCount > SMALL_REQUEST_WORDS || !isNarrow || BROAD.test(request.text)) return undefined;
   const edited = filesOf(changes);
   if (edited.length < UNRELATED_FILES) return undefined;
+  const isOnTopic = (text: string): boolean => shared(topicWords(text), request.topic).length > 0;
+  const related = new Set(filesOf(changes.filter(({ detail }) => isOnTopic(detail))));
   const files = edited.filter(
-    (path) =>
-      !isTestFile(path) && !isProseFile(path) && shared(topicWords(posix.parse(path).name), request.topic).length === 0,
+    (path) => !isTestFile(path) && !isProseFile(path) && !related.has(path) && !isOnTopic(posix.parse(path).name),
   );
   const folders = [...new Set(files.map((path) => posix.dirname(path)))];
   if (files.length < UNRELATED_FILES || folders.length < FOLDERS) return undefined;

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { passCount } from '../../analysis/check.ts';
 import { covers, overlaps, type Scope, scopesOf } from '../../analysis/check-scope.ts';
 import { guessFailure } from '../../analysis/failures.ts';
 import { oneLine } from '../../base/text.ts';
@@ -12,6 +13,8 @@ export interface Run {
   seq: number;
   tsMs: number;
   check: CheckResult;
+  /** Clipped, as the journal keeps it. */
+  output: string;
   changes: Change[];
   /** False for a call that is followed like a check without being one. */
   isCheck: boolean;
@@ -64,6 +67,23 @@ function addsTests(changes: Change[], before: CheckResult, after: CheckResult): 
   return files.length > 0 && files.every(isTestFile) && after.failureCount > before.failureCount;
 }
 
+/** As many tests fail but more pass than ever, as when a run stops at its first failure or the work is on other tests. */
+function passesMore(runs: Run[], { check, output }: Run): boolean {
+  const alike = runs.filter((run) => run.check.command === check.command);
+  const passes = passCount(output) ?? 0;
+  return (
+    alike.at(-1)?.check.failureCount === check.failureCount &&
+    alike.every((run) => passes > (passCount(run.output) ?? 0))
+  );
+}
+
+/** Whether a narrower check ran every file or test that a run named as failing. */
+function rerunsFailures(scopes: Scope[], { check, output }: Run): boolean {
+  const named = output.split('\n').filter((line) => /^\s*(?:FAIL(?:ED)?|--- FAIL:)\s+\S/.test(line));
+  const targets = scopes.filter(({ kind }) => kind === check.kind).flatMap((scope) => scope.targets);
+  return named.length > 0 && targets.length > 0 && named.every((line) => targets.every((name) => line.includes(name)));
+}
+
 /** Follows one agent's failing checks and what it tries against each. */
 export class FixTracker {
   struggles: Struggle[] = [];
@@ -85,7 +105,15 @@ export class FixTracker {
     this.struggles = this.struggles.filter(({ pending }) => pending.length < CHANGE_LIMIT);
     const check = step.call.failed || this.struggles.length > 0 ? asCheck(step) : undefined;
     if (check?.passed) this.pass(check, step);
-    else if (check) this.fail({ seq: step.seq, tsMs, check, changes: [], isCheck: step.call.check !== undefined });
+    else if (check)
+      this.fail({
+        seq: step.seq,
+        tsMs,
+        check,
+        output: step.call.output ?? '',
+        changes: [],
+        isCheck: step.call.check !== undefined,
+      });
     if (step.call.check && (step.call.failed || step.call.check.kind !== 'run')) this.sinceCheck = [];
   }
 
@@ -112,7 +140,10 @@ export class FixTracker {
     const isSame = (struggle: Struggle): boolean => lastRun(struggle).check.command === check.command;
     this.won = this.struggles
       .filter((struggle) => isSame(struggle) || overlaps(scopes, struggle.scopes))
-      .map((struggle) => ({ struggle, proven: isSame(struggle) || covers(scopes, struggle.scopes) }));
+      .map((struggle) => ({
+        struggle,
+        proven: isSame(struggle) || covers(scopes, struggle.scopes) || rerunsFailures(scopes, lastRun(struggle)),
+      }));
     this.struggles = this.struggles.filter((struggle) => !this.won.some((victory) => victory.struggle === struggle));
   }
 
@@ -122,14 +153,17 @@ export class FixTracker {
       this.struggles.findLast((open) => run.check.failures.some((failure) => shows(lastRun(open).check, failure))) ??
       this.struggles.findLast((open) => overlaps(scopes, open.scopes));
     if (!struggle) {
-      const changes = run.check.kind === 'run' ? [] : this.sinceCheck;
+      // A test that is written and then seen to fail is the first step of the work, and no attempt.
+      const files = filesOf(this.sinceCheck);
+      const isRedStep = run.check.kind === 'test' && files.length > 0 && files.every(isTestFile);
+      const changes = run.check.kind === 'run' || isRedStep ? [] : this.sinceCheck;
       this.failed = { since: run.seq, scopes, runs: [{ ...run, changes }], pending: [] };
       remember(this.struggles, this.failed, STRUGGLE_LIMIT);
       return;
     }
     const { pending } = struggle;
     const before = lastRun(struggle);
-    if (addsTests(pending, before.check, run.check)) struggle.runs = [run];
+    if (addsTests(pending, before.check, run.check) || passesMore(struggle.runs, run)) struggle.runs = [run];
     else if (pending.length > 0) remember(struggle.runs, { ...run, changes: pending }, RUN_LIMIT);
     else struggle.runs.splice(-1, 1, { ...run, changes: before.changes });
     struggle.scopes = scopes;

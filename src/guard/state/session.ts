@@ -134,11 +134,16 @@ export class SessionState {
     const { main } = this;
     const earlier = this.turns.slice(0, -1);
     // That something does not work is a bug report, unless the agent has just worked on it.
-    request.complains ||= request.reportsFailure && (earlier.at(-1)?.changes.length ?? 0) > 0;
-    Object.assign(turn, { request, unopened: turn.prompted ? request.paths : [] });
+    request.complains ||=
+      request.reportsFailure &&
+      earlier.slice(-1).some((last) => last.changes.length + (last.ending?.files.length ?? 0) > 0);
+    const opened = earlier.flatMap((past) => past.opened);
+    const unopened = request.paths.filter((path) => !opened.some((file) => `/${file}`.endsWith(`/${path}`)));
+    Object.assign(turn, { request, unopened: turn.prompted ? unopened : [] });
     // Words typed on refusing a call steer the work in hand.
     const steers = this.step?.stopped && this.step.seq >= (earlier.at(-1)?.seq ?? 0);
-    if (!steers && !continuesTask(request, earlier.at(-1)?.request, main.fixes.struggles)) {
+    turn.continues = steers || continuesTask(request, earlier.at(-1)?.request, main.fixes.struggles);
+    if (!turn.continues) {
       this.taskSeq = turn.seq;
       main.window = main.window.filter(({ seq }) => seq >= turn.seq);
       main.fixes.restart(turn.seq);

@@ -1,6 +1,7 @@
 import { readEnding } from '../../analysis/ending.ts';
 import { isCheck, isRemedy, type Purpose, purposeOf, subcommands } from '../../analysis/programs.ts';
 import { type SimpleCommand, splitShell } from '../../analysis/shell.ts';
+import { kindNamed } from '../../analysis/tool-kind.ts';
 import type { JournalEventOf } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 
@@ -43,6 +44,8 @@ function missingPath(call: RecordedCall, commands: SimpleCommand[]): string | un
 
 function printOf(call: RecordedCall, commands: SimpleCommand[]): string {
   if (call.kind === 'shell') {
+    // A shell tool that is told by its name alone may have run anything.
+    if (!call.failed && call.command === call.name && kindNamed(call.name) === 'shell') return '';
     const asked = commands.filter(({ words }, at) => !(commands[at - 1]?.joint === '|' && PAGER.test(words[0] ?? '')));
     // A clipped command ends in a hash of the whole, which the shell reads as a comment.
     const whole = /\n#\w{16}$/.exec(call.command?.slice(-18) ?? '') ?? '';

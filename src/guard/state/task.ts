@@ -7,7 +7,7 @@ const ERROR_WORDS = 3;
 /** A prompt this much like the last one asks for the same thing. */
 const SAME_TASK = 0.4;
 const GOES_ON =
-  /^\W*(?:(?:ok(?:ay)?|yes|yeah|please|sure|now)\W+)*(?:$|y\b|yes\b|ok\b|continue|go (?:on|ahead)|keep (?:going|trying)|carry on|proceed|retry|again|try (?:again|another|something|that|it|once)|(?:fix|run|do) (?:it|that|this|them)\b)/i;
+  /^\W*(?:(?:ok(?:ay)?|yes|yeah|please|sure|now)\W+)*(?:$|y\b|yes\b|ok(?:ay)?\W*$|continue|go (?:on|ahead)|keep (?:going|trying)|carry on|proceed|retry|again|try (?:again|another|something|that|it|once)|(?:fix|run|do) (?:it|that|this|them)\b)/i;
 
 /** Whether a prompt goes on with the task at hand, or starts a new one. */
 export function continuesTask(request: Request, previous: Request | undefined, struggles: Struggle[]): boolean {

@@ -23,6 +23,14 @@ export interface Turn {
   checks: CheckResult[];
   /** The paths in the request that no call has used yet. */
   unopened: string[];
+  /** The latest files that its calls used. */
+  opened: string[];
+  /** Its latest calls that used a path that does not exist. */
+  misses: Step[];
+  /** Whether its request went on with the task of the turn before. */
+  continues?: boolean;
+  /** Whether its prompt got a note about the turn before. */
+  reminded?: boolean;
   /** The causes of its notes, and whether the agent was told. */
   noted: Map<Cause, boolean>;
   /** The channels at their highest. */
@@ -47,14 +55,30 @@ export interface TurnEnding extends Partial<TurnAssessment> {
 
 const CHANGE_LIMIT = 100;
 const CHECK_LIMIT = 20;
+const OPENED_LIMIT = 50;
+const MISS_LIMIT = 3;
 
 export function newTurn(seq: number, tsMs: number): Turn {
-  return { seq, tsMs, prompted: false, calls: 0, changes: [], checks: [], unopened: [], noted: new Map(), peak: CALM };
+  return {
+    seq,
+    tsMs,
+    prompted: false,
+    calls: 0,
+    changes: [],
+    checks: [],
+    unopened: [],
+    opened: [],
+    misses: [],
+    noted: new Map(),
+    peak: CALM,
+  };
 }
 
-export function addNote({ noted }: Turn, { note, delivered }: JournalEventOf<'note'>): void {
+export function addNote(turn: Turn, { note, delivered }: JournalEventOf<'note'>): void {
+  const { noted } = turn;
   for (const [at, cause] of note.causes.entries()) {
-    if (!note.keys[at]?.startsWith(CARRIED)) noted.set(cause, delivered || noted.get(cause) === true);
+    if (note.keys[at]?.startsWith(CARRIED)) turn.reminded = true;
+    else noted.set(cause, delivered || noted.get(cause) === true);
   }
 }
 
@@ -69,6 +93,8 @@ export function addStep(turn: Turn, step: Step): void {
   turn.calls += 1;
   if (change) remember(turn.changes, change, CHANGE_LIMIT);
   if (check) remember(turn.checks, check, CHECK_LIMIT);
+  if (step.missing) remember(turn.misses, step, MISS_LIMIT);
+  else if (path && !turn.opened.includes(path)) remember(turn.opened, path, OPENED_LIMIT);
   const used = [path, command, ...editedPaths].join(' ');
   turn.unopened = turn.unopened.filter((named) => !used.includes(posix.basename(named)));
 }
