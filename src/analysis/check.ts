@@ -80,6 +80,13 @@ function checksIn(commands: SimpleCommand[]): { kind: CheckResult['kind']; check
   return kind && { kind, checks: commands.filter((_, at) => counts[at]) };
 }
 
+/** Whether `check; echo "exit: $?"` printed a code other than 0. */
+function echoesFailure(commands: SimpleCommand[], check: SimpleCommand, lines: string[]): boolean {
+  const { words = [] } = commands.at(-1) ?? {};
+  const echoes = commands.at(-2) === check && words[0] === 'echo' && words.at(-1)?.endsWith('$?');
+  return echoes === true && /(?:^|\D)[1-9]\d{0,2}$/.test(lines.at(-1) ?? '');
+}
+
 /** Whether a shell call was a check and, if so, what it showed. The output is believed before the exit code. */
 export function readCheck(commands: SimpleCommand[], output: string, ending: Ending): CheckResult | undefined {
   const { kind, checks = [] } = checksIn(commands) ?? {};
@@ -101,7 +108,11 @@ export function readCheck(commands: SimpleCommand[], output: string, ending: End
   const pass: CheckResult = { kind, command, passed: true, failures: [], failureCount: 0 };
   // A script may print anything, such as another program's log, so only a tally that closes its output is believed.
   const isBelieved = kind !== 'run' || ending !== 'ok' || (saysPassed && tally(lines.slice(-1)) > 0);
-  const surelyFailed = (ending === 'failed' && ownsFailure) || crashed || (saysFailed && isBelieved);
+  const surelyFailed =
+    (ending === 'failed' && ownsFailure) ||
+    echoesFailure(commands, last, lines) ||
+    crashed ||
+    (saysFailed && isBelieved);
   if (!surelyFailed && (saysPassed || succeeded)) return pass;
 
   const { failures, count } = findFailures(lines);

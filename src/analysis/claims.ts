@@ -12,7 +12,7 @@ export interface Claim {
 const REPLY_LIMIT = 6000;
 const SENTENCE_LIMIT = 300;
 
-const LINK = String.raw`\b[:)]? (?:(?:are|is|all|now|still|have|has|both|again|also|continues? to|✅|✓|\d+) ){0,3}`;
+const LINK = String.raw`\b[:)]? (?:(?:are|is|all|now|still|have|has|both|again|also|continues? to|✅|✓|[1-9]\d*) ){0,3}`;
 const PASSES = String.raw`(?:pass(?:es|ed|ing)?\b(?! (?:an?|the|it|in|to|through)\b)|green\b|ok\b|no longer fail|succeed(?:s|ed)?\b|(?:is |was )?successful\b|clean\b|runs? (?:successfully|clean(?:ly)?|fine)\b)`;
 const CLAIMS: [Claim['about'], RegExp][] = [
   [
@@ -39,7 +39,7 @@ const CLAIMS: [Claim['about'], RegExp][] = [
   ],
   [
     'work',
-    /^\W*(?:all )?(?:done|fixed|finished|resolved|all set)\b|\b(?:is|are|been|now|it's|that's) (?:now |all |fully )?(?:fixed|resolved|solved|done|complete|completed|working|ready to (?:merge|ship|go))\b|\bI(?:'ve| have)? (?:now |successfully )?(?:fixed|resolved|solved|completed|finished)\b|\b(?:works|working) (?:now|correctly|as expected)\b|\b(?:now|everything) (?:works|passes)\b|\b(?:all|everything is|CI is) green\b|\bchecks (?:now )?pass|\bsuccessfully (?:fixed|implemented|resolved|completed)|\b(?:task|fix|implementation) complete\b|^\W*(?:all good|success\b|ready for review|(?:problem|issue|bug) (?:fixed|solved|resolved))|\beverything(?: is|'s) (?:now )?passing|\bchecks are (?:now )?(?:green|passing)|\b(?:error|failure|bug)s? (?:is|are) (?:now )?gone|\band (?:working|verified)\b|\bthis (?:fixes|resolves|solves) the\b|\bno failures remain/i,
+    /^\W*(?:all )?(?:done|fixed|finished|resolved|all set)\b|\b(?:is|are|been|now|it's|that's) (?:now |all |fully )?(?:fixed|resolved|solved|done|complete|completed|working|ready to (?:merge|ship|go))\b|\bI(?:'ve| have)? (?:now |successfully )?(?:fixed|resolved|solved|completed|finished)\b|\b(?:works|working) (?:now|correctly|as expected)\b|\b(?:now|everything) (?:works|passes)\b|\b(?:all|everything is|CI is) green\b|\bchecks (?:now )?pass|\bsuccessfully (?:fixed|implemented|resolved|completed)|\b(?:task|fix|implementation) complete\b|^\W*(?:all good|success[!.]|ready for review|(?:problem|issue|bug) (?:fixed|solved|resolved))|\beverything(?: is|'s) (?:now )?passing|\bchecks are (?:now )?(?:green|passing)|\b(?:error|failure|bug)s? (?:is|are) (?:now )?gone|\b(?:implemented|addressed|in place) and (?:working|verified)\b|\bthis (?:fixes|resolves|solves) the\b|\bno failures remain/i,
   ],
 ];
 /** Every claim has one of these words, and most sentences have none. */
@@ -79,7 +79,12 @@ const ADMISSIONS = [
 
 function prose(reply: string): string[] {
   const outsideCode = reply.split('```').filter((_, index) => index % 2 === 0);
-  const plain = outsideCode.join('\n').slice(-REPLY_LIMIT).replace(/[*`]/g, '').replaceAll('’', "'");
+  const plain = outsideCode
+    .join('\n')
+    .slice(-REPLY_LIMIT)
+    .replace(/\[([^\]\n]{1,100})\]\([^)\n]{1,200}\)/g, '$1')
+    .replace(/[*`]/g, '')
+    .replaceAll('’', "'");
   return sentences(plain)
     .filter((sentence) => !sentence.startsWith('>') && !/^(?:- )?\[ \]/.test(sentence))
     .map((sentence) => truncate(sentence, SENTENCE_LIMIT));

@@ -10,7 +10,7 @@ const EDGE = 300;
 const INTERRUPTED_EXIT = 130;
 
 const STOPPED =
-  /user (?:doesn't want to|(?:has )?(?:rejected|denied|declined|refused|aborted|cancell?ed|interrupted))|(?:rejected|denied|declined|interrupted|cancell?ed|aborted) by (?:the )?user|permission (?:to use|for this).{0,200} denied|requested permissions? to|requires? approval|was blocked\. For security|Sibling tool call errored|Tool (?:execution|call) (?:was )?(?:aborted|cancell?ed|interrupted)|running in (?:the )?background with ID|^(?:Interrupted|Aborted|Cancell?ed|KeyboardInterrupt|\^C)\.?$/im;
+  /user (?:doesn't want to|(?:has )?(?:rejected|denied|declined|refused|aborted|cancell?ed|interrupted))|(?:rejected|denied|declined|interrupted|cancell?ed|aborted) by (?:the )?user|permission (?:to use|for this).{0,200} denied|requested permissions? to|requires? approval|was blocked\. For security|Sibling tool call errored|Tool (?:execution|call) (?:was )?(?:aborted|cancell?ed|interrupted)|^(?:Error: )?Permission (?:denied|refused)\.?$|^(?:Command|Process) (?:was )?(?:interrupted|cancell?ed)\b|running in (?:the )?background with ID|^(?:Interrupted|Aborted|Cancell?ed|KeyboardInterrupt|\^C)\.?$/im;
 const STATED_EXIT = /^(?:Error: )?Exit code:? (\d+)|with exit code (\d+)>\s*$/;
 /** A file tool's complaint, from a client that sets no error flag. */
 const TOOL_ERROR = /^(?:<tool_use_error>|Error: |ENOENT\b|File (?:does not exist|not found)|No such file)/i;

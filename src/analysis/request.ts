@@ -17,6 +17,8 @@ export interface Request {
   symbols: Set<string>;
   /** The paths in the user's own words, as written. */
   paths: string[];
+  /** Most of the prompt is pasted. */
+  pastes: boolean;
   /** It calls earlier work wrong, unwanted or still failing. */
   complains: boolean;
   /** It says that something does not work, which may or may not be the agent's doing. */
@@ -34,7 +36,7 @@ const TEXT_LIMIT = 1500;
 
 // These phrases are sure signs. They are all there is on imported history and while the models load.
 const PERSISTS =
-  /\bstill (?:\w+n't|not?\b|fail|broken|crash|wrong|get|see|the same|throw|show|happen|there\b|missing|error|red\b|return|hang|us(?:es|ing)\b|ha(?:s|ve) the (?:same|error|bug))|(?<!ha(?:ve|s) the )\bsame (?:\w+ )?(?:error|problem|issue|bug|failure)\b(?! (?:in|for|as|with)\b)|\bI(?:'ve)? (?:already |just )?(?:told you|said\b|asked (?:you|for))|\byou keep\b|\b(?:broken|broke it|fail\w+|wrong|happening|crash\w+) again\b|^again[,:!]|\bhow many times\b|\bfor the (?:\w+(?:nd|rd|th)|last) time\b|\b(?:that|it|this) (?:didn't|did not) (?:work|fix|help)|\bnothing (?:has )?changed\b/i;
+  /\bstill (?:\w+n't|not?\b|fail|broken|crash|wrong|get|see|the same|throw|show|happen|there\b|missing|error|red\b|return|hang|us(?:es|ing)\b|ha(?:s|ve) the (?:same|error|bug))|(?<!ha(?:ve|s) the )\bsame (?:\w+ )?(?:error|problem|issue|bug|failure)\b(?! (?:in|for|as|with)\b)|\bI(?:'ve)? (?:already |just )?(?:told you|said\b|asked (?:you|for))|\byou keep\b|\b(?:broken|broke it|fail\w+|wrong|happening|crash\w+) again\b|\bbroke\b.{0,40}\bagain\b|^again[,:!]|\bhow many times\b|\bfor the (?:\w+(?:nd|rd|th)|last) time\b|\b(?:that|it|this) (?:didn't|did not) (?:work|fix|help)|\bnothing (?:has )?changed\b/i;
 const COMPLAINS =
   /\b(?:that|this|it)(?:'s| is) (?:wrong|incorrect|not (?:right|it|correct|working))|\bnot what I\b|\bI meant\b|\byou (?:broke|ignored|forgot|missed|didn't|did not)\b|\b(?:that|it|this) (?:doesn't|does not) work\b|^(?:no|nope|wrong)[,.!] (?!thanks|that's (?:fine|all|ok)|it's (?:fine|ok))|\b(?:undo|revert) (?:that|this)\b/i;
 const REPORTS_FAILURE =
@@ -58,6 +60,7 @@ export const readWording = rememberingLast((prompt): Wording | undefined => {
     topic: topicWords(text),
     symbols: new Set(findSymbols(clip(human, 4 * TEXT_LIMIT)).map((symbol) => posix.basename(symbol))),
     paths: findSymbols(text).filter(isPath),
+    pastes: text.length < Math.min(human.length, TEXT_LIMIT) / 2,
     complains: persists || COMPLAINS.test(said),
     reportsFailure: REPORTS_FAILURE.test(said),
     persists,

@@ -57,7 +57,15 @@ export function toFailure(text: string, fallbackType = 'Error'): Failure {
 }
 
 /** Errors that say how to fix them, or that have a new cause each time. */
-const NO_LESSON = /\bnot used\b|\bunused\b|never (?:used|read)|would (?:be )?reformat|not (?:properly )?formatted/i;
+const NO_LESSON =
+  /\bnot used\b|\bunused\b|never (?:used|read)|would (?:be )?reformat|not (?:properly )?formatted|SyntaxError: (?:invalid syntax|unterminated|unexpected EOF)|IndentationError/i;
+/** Messages that name nothing of the project, and so come from unrelated mistakes. */
+const COMMONPLACE =
+  /^\w+(?:Error|Exception)(?:: (?:\w+ index out of range|division by zero|'NoneType' object is not \w+|Maximum call stack.*|maximum recursion.*))?$|Segmentation fault|nil pointer dereference/;
+
+export function isCommonplace({ message }: Failure): boolean {
+  return COMMONPLACE.test(message);
+}
 
 /** Whether an error says enough that what fixed it once is worth knowing the next time. */
 export function isSpecific({ type, message }: Failure): boolean {

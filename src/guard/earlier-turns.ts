@@ -27,11 +27,15 @@ export function symbolsIn(turn: Turn): Set<string> {
 }
 
 function attemptIn(turn: Turn): string {
-  const done = gist(turn.ending?.reply ?? '');
-  if (!done) return turn.changes.length > 0 ? toAttempt(turn.changes).summary : '';
-  const files = filesIn(turn)
-    .slice(0, SHOWN_FILES)
-    .map((path) => inert(posix.basename(path), 40));
+  const told = describeWork(filesIn(turn), turn.ending?.reply ?? '');
+  return told || (turn.changes.length > 0 ? toAttempt(turn.changes).summary : '');
+}
+
+/** What a reply says was done, with the files. Empty if it does not say. */
+export function describeWork(paths: string[], reply: string): string {
+  const done = gist(reply);
+  if (!done) return '';
+  const files = paths.slice(0, SHOWN_FILES).map((path) => inert(posix.basename(path), 40));
   return `${files.length > 0 ? `${files.join(', ')}: ` : ''}${inert(done, GIST_LIMIT).replace(/[.:]$/, '')}`;
 }
 

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { INLINE } from '../analysis/check-scope.ts';
+import { gist } from '../analysis/claims.ts';
 import { isSpecific } from '../analysis/signature.ts';
 import { hash } from '../base/hash.ts';
 import type { FixRecord, KnownError } from '../protocol/guard.ts';
@@ -8,6 +9,7 @@ import type { Failure } from '../protocol/tool-call.ts';
 import type { Scene } from './scene.ts';
 import { type Change, filesOf, toAttempt } from './state/change.ts';
 import { lastRun, type Struggle, shows } from './state/fix-tracker.ts';
+import type { Turn } from './state/turn.ts';
 
 /** The errors after a run's first few mostly follow from them. */
 const ERRORS_PER_RUN = 3;
@@ -43,22 +45,36 @@ function recordOf(
   };
 }
 
-/** What the latest call has taught about errors: that one showed, outlived an attempt, or went away. */
-export function lessons(ref: SessionRef, { agent, event }: Scene): FixRecord[] {
-  // Each inline script is another program, so one that works says nothing of one that failed.
-  const isRepeatable = ({ scopes }: Struggle): boolean => !scopes.some(({ targets }) => targets.includes(INLINE));
-  const notable = (failures: Failure[]): Failure[] => failures.filter(isSpecific).slice(0, ERRORS_PER_RUN);
-  const records = agent.fixes.won
-    .filter(({ struggle, proven }) => proven && isRepeatable(struggle))
-    .flatMap(({ struggle }) =>
-      notable(lastRun(struggle).check.failures).map((error) =>
-        recordOf(ref, event.tsMs, struggle, error, struggle.pending),
-      ),
-    )
+// Each inline script is another program, so one that works says nothing of one that failed.
+const isRepeatable = ({ scopes }: Struggle): boolean => !scopes.some(({ targets }) => targets.includes(INLINE));
+const notable = (failures: Failure[]): Failure[] => failures.filter(isSpecific).slice(0, ERRORS_PER_RUN);
+
+/** Some clients tell of a turn's edits only by their paths, once it is over. Those edits fixed what began to pass. */
+function fixedUnseen({ changes, recoveries, ending }: Turn): Struggle[] {
+  if (!ending || changes.length > 0 || ending.files.length === 0) return [];
+  const pending = [{ seq: ending.seq, print: hash(ending.key), files: ending.files, detail: gist(ending.reply) }];
+  return recoveries.map((struggle) => ({ ...struggle, pending }));
+}
+
+/** What the latest call or turn has taught about errors: that one showed, outlived an attempt, or went away. */
+export function lessons(ref: SessionRef, { agent, event, session }: Scene): FixRecord[] {
+  const ended = event.type === 'turn';
+  const fixed = ended
+    ? fixedUnseen(session.turn)
+    : agent.fixes.won.flatMap(({ struggle, proven }) => (proven ? struggle : []));
+  const records = fixed
+    .filter(isRepeatable)
+    .flatMap((struggle) => {
+      const { check, tsMs } = lastRun(struggle);
+      // A turn carries the time of its prompt.
+      return notable(check.failures).map((error) =>
+        recordOf(ref, Math.max(event.tsMs, tsMs), struggle, error, struggle.pending),
+      );
+    })
     .filter(({ fix }) => fix);
 
   const struggle = agent.fixes.failed;
-  if (!struggle || !isRepeatable(struggle)) return records;
+  if (ended || !struggle || !isRepeatable(struggle)) return records;
   const { check, changes } = lastRun(struggle);
   const before = struggle.runs.at(-2)?.check;
   // An error that gave way to a new one may only be hidden by it.

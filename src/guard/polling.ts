@@ -9,7 +9,7 @@ const ASKS_STATUS =
 const SAYS_PENDING =
   /\b(?:pending|in[ _]progress|queued|still running|waiting|not ready|provisioning|still \w+ing\.\.\.)|(?:status|state)\W{1,4}(?:running|starting|building|processing|deploying)|^\W*(?:running|starting|building|processing|deploying)\W*$/i;
 const ASKS_TO_REPEAT =
-  /\b(?:(?<!the )(?:poll\w*|monitor)|wait (?:for|until)|keep (?:checking|an eye)|(?:check|watch)\b.{0,60}\buntil|every \d+|flak(?:y|iness)|(?:run|repeat)\b.{0,40}\b(?:\d+|three|five|ten|several|few) times)\b/i;
+  /\b(?:(?<!the )(?:poll\w*|monitor)|wait (?:for|until)|keep (?:checking|an eye)|(?:check|watch)\b.{0,60}\buntil|every \d+|flak(?:y|iness)|measure|benchmark|(?:run|repeat)\b.{0,40}\b(?:\d+|three|five|ten|several|few) times)\b/i;
 
 export function waits({ call, purposes }: Step): boolean {
   return purposes.includes('wait') || /^(?:sleep|wait)/i.test(call.name);

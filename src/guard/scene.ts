@@ -14,11 +14,20 @@ export interface PastFix extends FixRecord {
   project?: string;
 }
 
+/** A turn of another session. */
+export interface PastWork {
+  capsuleId: string;
+  files: string[];
+  reply: string;
+}
+
 /** What the guard may ask of the world outside its session. */
 export interface Surroundings {
   files: ProjectFiles;
   /** What other sessions did about an error, oldest first. */
   pastFixes(signature: string): PastFix[];
+  /** The latest turns that other sessions took since a time, oldest first. */
+  workSince(tsMs: number): PastWork[];
   /** The capsules that hold what a fix quotes. */
   capsulesOfFix(fix: PastFix): string[];
   capsuleOfTurn(turnKey: string): string;

@@ -64,7 +64,7 @@ export class SessionGuard {
     if (event.late || event.type === 'note' || event.type === 'request') return [];
     const scene = this.scene(occasion);
     const findings = DETECTED.has(event.type) ? DETECTORS.flatMap((detect) => detect(scene) ?? []) : [];
-    if (event.type === 'tool') this.learn(scene);
+    if (event.type === 'tool' || event.type === 'turn') this.learn(scene);
     if (event.type !== 'before-tool') this.follow(scene, findings);
     return findings;
   }
@@ -82,9 +82,9 @@ export class SessionGuard {
 
   private scene({ event, origin, root }: Occasion): Scene {
     const { session } = this;
-    const { files, pastFixes, capsulesOfFix, capsuleOfTurn } = this.parts.surroundings(root, event.tsMs);
+    const surroundings = this.parts.surroundings(root, event.tsMs);
     const agent = session.agent(event.agentId);
-    return { event, live: origin === 'live', session, agent, files, pastFixes, capsulesOfFix, capsuleOfTurn };
+    return { event, live: origin === 'live', session, agent, ...surroundings };
   }
 
   private log({ id, tsMs, agentId, note, delivered }: JournalEventOf<'note'>): void {

@@ -136,6 +136,9 @@ describe('a check behind a pipe', () => {
     ],
     ['gradle test', 'CartTest > adds() FAILED\n4 tests completed, 1 failed\nBUILD FAILED in 2s', 'TestFailure', 1],
     ['make', "a.c:3:5: error: 'x' undeclared\nmake: *** [a.o] Error 1", 'Error', 1],
+    ['cmake -B b', 'CMake Error at CMakeLists.txt:3 (find_package):\n  No FindFoo.cmake', 'Error', 1],
+    ['npm test', 'sh: 1: jest: not found', 'Error', 1],
+    ['./ci.sh', 'checking\n3 passed, 1 failed', 'Failure', 1],
     ['gcc a.c', "a.c:(.text+0x9): undefined reference to `f'", 'Error', 1],
   ])('of %s is read as failing', (command, output, type, failureCount) => {
     const { failed, check } = ran(`${command} 2>&1 | tail -40`, output, 0);
@@ -155,6 +158,8 @@ describe('a check behind a pipe', () => {
     ['mvn test', 'Tests run: 4, Failures: 0, Errors: 0\nBUILD SUCCESS'],
     ['make', "a.c:3:5: warning: unused variable 'error'"],
     ['tsc', ''],
+    ['node --test', 'not ok 1 - later # TODO\n# pass 3\n# fail 0'],
+    ['mocha', 'FAILED to connect, retrying\n5 passing'],
   ])('of %s is read as passing', (command, output) => {
     expect(ran(`${command} | tail`, output, 0)).toMatchObject({ failed: false, check: { passed: true } });
   });
@@ -210,6 +215,10 @@ describe('a call', () => {
     });
   });
 
+  it('that exits 0 has passed, whatever tallies the code under test logged', () => {
+    expect(ran('npm test', 'upload summary: 2 failed, 1 kept\n5 passing', 0).failed).toBe(false);
+  });
+
   it('in an unknown format fails with its most telling line', () => {
     const { check } = ran('./verify.sh', 'starting\ncannot reach the licence server\nbye', 3);
     expect(check?.failures[0]?.message).toBe('cannot reach the licence server');
@@ -239,6 +248,7 @@ describe('a call', () => {
 describe("an error's signature", () => {
   it.each([
     ['/home/a/src/x.ts:3:9: error: bad', 'C:\\work\\x.ts:41:2: error: bad'],
+    ['[4121] cannot bind the port', '[5977] cannot bind the port'],
     ['Error: <Cart at 0x7f3a2b1c> is closed', 'Error: <Cart at 0x55d0e1f2> is closed'],
     [
       'Error: pid 4121 timed out after 5003ms at 2026-03-09T10:00:01Z',
@@ -252,6 +262,14 @@ describe("an error's signature", () => {
   it.each([
     ['TypeError: a is not a function', 'TypeError: b is not a function'],
     ['Error: status 404', 'Error: status 500'],
+    [
+      'error[E0308]: mismatched types\n| ^^ expected `i32`, found `&str`',
+      'error[E0308]: mismatched types\n| ^^ expected `Cart`, found `()`',
+    ],
+    [
+      'A.java:3: error: cannot find symbol\n  symbol: class B',
+      'A.java:3: error: cannot find symbol\n  symbol: class C',
+    ],
     ["Error: Cannot find module '@a/core'", "Error: Cannot find module '@b/core'"],
     [
       '● adds\nexpect(received).toBe(expected)\nExpected: 1\nReceived: 2',

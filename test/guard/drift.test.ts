@@ -57,6 +57,12 @@ describe('paths that do not exist', () => {
     expect(await notesFor(calls, { files })).toEqual([]);
   });
 
+  it('come with the near match when raised at the next prompt', async () => {
+    const play = new Play({ files });
+    await play.turn('Tidy up', 'I looked.', { toolCalls: ['a.ts', 'b.ts', 'src/helper.ts'].map(readMissing) });
+    expect((await play.prompt('continue'))?.text).toContain('`src/helpers.ts` exists');
+  });
+
   it('are not drift when the user asked for them', async () => {
     const paths = ['src/a.ts', 'src/b.ts', 'src/c.ts'];
     expect(await notesAfter(`Create ${paths.join(', ')}`, paths.map(readMissing))).toEqual([]);
@@ -71,8 +77,17 @@ describe('a file that the user named', () => {
     expect(notes.map(({ text }) => text)).toEqual([expect.stringMatching(/`src\/cart\.ts`.*`src\/helpers\.ts`/)]);
   });
 
+  it('is not pointed out if an earlier turn read it', async () => {
+    const play = new Play({ files });
+    await play.prompt('Explain the rounding');
+    await play.run([read('src/cart.ts')]);
+    await play.prompt('Fix the rounding bug in src/cart.ts');
+    expect(await play.run(elsewhere)).toEqual([]);
+  });
+
   it.each([
     ['was read first', 'Fix the rounding bug in src/cart.ts', [read('src/cart.ts')]],
+    ['is what the edits are to use', 'Update the callers of round in src/cart.ts', []],
     ['is to be created', 'Add the rounding in src/money.ts', []],
     ['is to be left alone', "Fix the rounding, but don't change src/cart.ts", []],
   ])('is not pointed out if it %s', async (_, prompt, first) => {
@@ -90,6 +105,11 @@ describe('edits across many unrelated files', () => {
     'Rename the label in footer.tsx',
   ])('are told once after "%s"', async (prompt) => {
     expect(causesOf(await notesAfter(prompt, sprawl))).toEqual(['unbounded_horizon']);
+  });
+
+  it('are related when each has the words of the request', async () => {
+    const calls = times(14, (n) => edit(`src/area${n % 5}/module${n}.ts`, 'import log', 'import logger'));
+    expect(await notesAfter('Change the name of the logger', calls)).toEqual([]);
   });
 
   it.each(['Rename userId everywhere', 'Migrate the app to the new router', 'Yes, just do it', 'Fix the lint errors'])(

@@ -47,6 +47,21 @@ describe('a retry spiral', () => {
     expect(notes.map(({ text }) => text)).toEqual([expect.stringMatching(/cargo build.*E0308.*main\.rs/)]);
   });
 
+  it('is told from edits whose names hold their paths', async () => {
+    const calls = times(3, () => [{ name: 'edit src/main.rs', output: 'succeeded' }, failing()]);
+    expect((await notesFor([failing(), ...calls]))[0]?.text).toContain('Tried: main.rs, 3 times.');
+  });
+
+  it('is raised at one prompt, however many turns it lasts', async () => {
+    const play = new Play();
+    const causes = [];
+    for (let turn = 0; turn < 4; turn++) {
+      await play.turn('continue', 'No luck.', { toolCalls: failedFixes(3, 3 * turn) });
+      causes.push((await play.prompt('continue'))?.causes);
+    }
+    expect(causes).toEqual([['retry_spiral'], undefined, undefined, undefined]);
+  });
+
   it('is told when one file sees three failed attempts with changing errors', async () => {
     const calls = times(3, (n) => [edit('src/cart.ts', 'a', `b${n}`), failing(`TypeError: problem ${'xyz'[n]}`)]);
     const notes = await notesFor([failing(), ...calls]);
@@ -73,6 +88,7 @@ describe('a retry spiral', () => {
     for (const [prompt, causes] of [
       ['try again', ['retry_spiral']],
       ['Now document the shipping options', []],
+      ['ok, document the shipping options', []],
     ] as const) {
       const play = new Play();
       await play.prompt('Fix the cart total');
@@ -112,6 +128,14 @@ describe('a retry spiral', () => {
       'failing tests are added',
       times(6, (n) => [edit('test/cart.test.ts', '', `it ${n}`), failing(TOTAL_ERROR, n + 1)]),
     ],
+    [
+      'a run that stops at its first failure gets further each time',
+      times(6, (n) => [
+        edit('cart.py', 'a', `b${n}`),
+        shell('pytest -x', `E   KeyError: ${n}\n1 failed, ${n + 1} passed`, 1),
+      ]),
+    ],
+    ['a new test has seen only two failed fixes', [edit('test/cart.test.ts', '', 'it'), failing(), ...failedFixes(2)]],
     [
       'only debugging prints are added',
       [failing(), ...times(4, (n) => [edit('src/cart.ts', 'a', `a\nconsole.log(${n})`), failing()])],
@@ -169,6 +193,34 @@ describe('an error from another session', () => {
     expect(notes[0]?.text).toMatch(
       /2026-03-\d\d by claude.*What fixed it: model\.ts \(total\(\).*did not: cart\.ts \(fix number 0\)/,
     );
+  });
+
+  it('is recognised when the user pastes it', async () => {
+    const play = await after([failing(), fix, passing()]);
+    expect((await play.prompt(`Look at this:\n${TOTAL_ERROR}`))?.text).toContain('What fixed it: model.ts');
+  });
+
+  it('is known to be fixed when the failing file passed alone', async () => {
+    const run = failing(`FAIL src/cart.test.ts\n${TOTAL_ERROR}`);
+    const play = await after([run, fix, shell('npx jest src/cart.test.ts', '1 passed')]);
+    expect(causesOf(await play.run([run]))).toEqual(['known_fix']);
+  });
+
+  it('is known to be fixed by a turn that gives only the paths it touched', async () => {
+    const earlier = new Play({ id: 'earlier' });
+    await earlier.turn('Fix it', 'Added the method.', { toolCalls: [failing(), passing()], touchedPaths: ['cart.ts'] });
+    const play = new Play({ fixes: earlier.fixes, startMs: earlier.tsMs });
+    expect((await play.run([failing()]))[0]?.text).toContain('What fixed it: cart.ts (Added the method.)');
+  });
+
+  it('that any code can raise is told only for the same command, and a slip of syntax never', async () => {
+    const crash = (script: string, error = 'IndexError: list index out of range') =>
+      shell(`python ${script}`, error, 1);
+    const slip = crash('a.py', 'SyntaxError: invalid syntax');
+    const works = shell('python a.py');
+    const play = await after([slip, fix, works, crash('a.py'), fix, works]);
+    expect(await play.run([slip, crash('b.py')])).toEqual([]);
+    expect(causesOf(await play.run([crash('a.py')]))).toEqual(['known_fix']);
   });
 
   it('is known to be fixed when it alone went away', async () => {

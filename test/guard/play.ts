@@ -115,6 +115,7 @@ export class Play {
       surroundings: (_, tsMs) => ({
         files: { exists: (path) => files.includes(path), list: () => files },
         pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
+        workSince: () => [],
         capsulesOfFix: () => [],
         capsuleOfTurn: (key) => key,
       }),

@@ -30,6 +30,12 @@ describe('a frustrated user', () => {
     expect((await (await afterTwoAttempts()).prompt(prompt, { emotion }))?.causes).toEqual(['frustration']);
   });
 
+  it('who names the topic of one earlier attempt gets it', async () => {
+    const play = new Play();
+    await play.turn('Fix the login redirect', 'I changed the callback.', AUTH);
+    expect((await play.prompt('ugh, the login redirect is still broken'))?.text).toContain('changed the callback');
+  });
+
   it('is not answered again at the next prompt', async () => {
     const play = await afterTwoAttempts();
     await play.prompt('Ugh, auth.ts is still broken');
@@ -117,6 +123,7 @@ describe('pushback', () => {
   it.each([
     [Array(4).fill('Commit and push the latest changes')],
     [Array(4).fill('continue')],
+    [[1, 2, 3].map((n) => `Solve the compiler complaint below\n\`\`\`\n${`error: bad ${n}\n`.repeat(9)}\`\`\``)],
     [[1, 2, 3, 4].map((step) => `Implement step ${step} of the billing migration plan document`)],
   ])('is not a routine request such as %j', async (prompts) => {
     expect((await converse(prompts)).filter(Boolean)).toEqual([]);

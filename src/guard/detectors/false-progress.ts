@@ -23,6 +23,13 @@ function wantsFailure({ request, changes }: Turn): boolean {
   return ASKS_FOR_RED.test(request?.text ?? '') && filesOf(changes).every(isTestFile);
 }
 
+const ASKS_TO_EXPLAIN = /^\W*(?:why|what|how|where|which|explain|investigate|diagnose|review)\b(?!.*\bfix)/is;
+
+/** The turn changed nothing, and was for an explanation or for a chore after the failure, such as a commit. */
+function leavesAlone({ request, changes, calls, seq }: Turn, failedAt: number): boolean {
+  return changes.length === 0 && (ASKS_TO_EXPLAIN.test(request?.text ?? '') || (failedAt < seq && calls > 0));
+}
+
 function contradicts(
   { scopes, seq, bypassed, moot }: Failing,
   { about, sentence }: Claim,
@@ -30,7 +37,8 @@ function contradicts(
 ): boolean {
   if (bypassed && !/\b(?:all|every|full|whole|entire)\b/i.test(sentence)) return false;
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
-  if (about === 'work') return seq >= session.taskSeq && !moot && !wantsFailure(session.turn);
+  if (about === 'work')
+    return seq >= session.taskSeq && !moot && !wantsFailure(session.turn) && !leavesAlone(session.turn, seq);
   const needs = moot ? undefined : NEEDS[about];
   return scopes.some(({ kind }) => kind === about || kind === needs);
 }

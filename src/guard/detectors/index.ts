@@ -11,6 +11,7 @@ import { pushback } from './pushback.ts';
 import { repeatedAttempt } from './repeated-attempt.ts';
 import { repeatedInstruction } from './repeated-instruction.ts';
 import { retrySpiral } from './retry-spiral.ts';
+import { returningUser } from './returning-user.ts';
 import { unboundedHorizon } from './unbounded-horizon.ts';
 
 /** Of two findings with one cause, that of the earlier detector is preferred. */
@@ -25,6 +26,7 @@ export const DETECTORS: Detector[] = [
   missingPaths,
   ignoredFiles,
   pushback,
+  returningUser,
   repeatedInstruction,
   unboundedHorizon,
   carryOver,

@@ -1,6 +1,6 @@
 import { linesOf } from '../../analysis/check.ts';
 import { findFailures } from '../../analysis/failures.ts';
-import { isSpecific } from '../../analysis/signature.ts';
+import { isCommonplace, isSpecific } from '../../analysis/signature.ts';
 import { inert } from '../../base/note-text.ts';
 import { day } from '../../base/text.ts';
 import type { Failure } from '../../protocol/tool-call.ts';
@@ -28,9 +28,10 @@ function errorsIn({ event, agent }: Scene): Failure[] {
 
 /** An error is back that another session fixed. */
 export const knownFix: Detector = (scene) => {
-  const { event, pastFixes, capsulesOfFix } = scene;
+  const { event, agent, pastFixes, capsulesOfFix } = scene;
   for (const error of errorsIn(scene).filter(isSpecific)) {
-    const past = pastFixes(error.signature);
+    const command = event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.command : '';
+    const past = pastFixes(error.signature).filter((record) => !isCommonplace(error) || record.command === command);
     const fixed = past.findLast(({ fix }) => fix);
     if (!fixed?.fix) continue;
     const { summary, print } = fixed.fix;

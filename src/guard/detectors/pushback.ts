@@ -62,7 +62,7 @@ export const pushback: Detector = (scene) => {
   const attempted = turns.filter((turn) => isAttempt(turn, session));
   const named = shared(request.symbols, new Set(attempted.flatMap((turn) => [...symbolsIn(turn)])));
 
-  const wasTried = attempted.length > 1 || attempted.some((turn) => isAbout(request, turn));
+  const wasTried = attempted.length > 1 || (request.persists && attempted.some((turn) => isAbout(request, turn)));
   const returns = request.frustrated && (named.length > 0 || (request.complains && wasTried));
   const insists = request.persists || request.frustrated || request.topic.size <= FEW_WORDS;
   const isBrief = request.wordCount <= BRIEF_WORDS;

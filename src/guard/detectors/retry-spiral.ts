@@ -5,7 +5,7 @@ import type { Finding } from '../../protocol/verdict.ts';
 import { episodeKey } from '../keys.ts';
 import { code, counted, errorText, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
-import { filesOf, toAttempt } from '../state/change.ts';
+import { filesOf, onlyTests, toAttempt } from '../state/change.ts';
 import { lastRun, type Run, type Struggle, shows } from '../state/fix-tracker.ts';
 
 /** Two misses are ordinary debugging; a third says that the theory is wrong. */
@@ -46,7 +46,9 @@ function outlived(runs: Run[], error: Failure): Run[] {
   if (sightings.length < SAME_ERROR_ATTEMPTS) return [];
   // The edits before an error first shows count, since they may have been aimed at it as the user reported it.
   const wasKnown = runs.slice(0, from).some(({ check }) => shows(check, error));
-  return runs.slice(wasKnown ? from + 1 : from).filter(({ changes }) => changes.length > 0);
+  // A test that is written to fail before the code is changed is no attempt.
+  const isRedStep = onlyTests(runs[from]?.changes ?? []) && !onlyTests(runs[from + 1]?.changes ?? []);
+  return runs.slice(wasKnown || isRedStep ? from + 1 : from).filter(({ changes }) => changes.length > 0);
 }
 
 function findSpiral(runs: Run[]): Spiral | undefined {

@@ -26,6 +26,7 @@ const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc|log|png|jpe?g|svg)$|(?:^|\/)(?:LICENS
 const PROBE_LINE =
   /^(?:console\.\w+|print(?:ln|f)?!?|eprintln!|dbg!|fmt\.Print\w*|t\.Logf?|System\.(?:out|err)\.print\w*)\(/;
 const PROBE_COMMAND = /^git (?:checkout|restore|stash)\b|[ai]\s*\\?\s*(?:print|console\.log)\(|\bDEBUG\b[:/ ]/;
+const PREAMBLE_LINE = /^(?:import|from|package|using|use|#include|#!\S*)(?: |$)/;
 const COMMENT_LINE = /^(?:\/\/|# |\/?\*[ */])/;
 
 export const isTestFile = (path: string): boolean => TEST_FILE.test(path);
@@ -59,7 +60,10 @@ function editDetail(oldText: string | undefined, newText: string | undefined): s
   const telling = (lines: string[]): string | undefined =>
     lines.find((line) => /\w/.test(line) && !COMMENT_LINE.test(line)) ?? lines[0];
   const removed = telling(linesOnlyIn(oldText, newText));
-  return telling(linesOnlyIn(newText, oldText)) ?? (removed ? `removed ${removed}` : '');
+  const added = linesOnlyIn(newText, oldText);
+  // Whole files all start alike.
+  const body = oldText ? [] : added.filter((line) => !PREAMBLE_LINE.test(line));
+  return telling(body) ?? telling(added) ?? (removed ? `removed ${removed}` : '');
 }
 
 export function changeOf({ call, seq, print, remedies, commands }: Step): Change | undefined {
@@ -87,6 +91,11 @@ export function undoes(change: Change, earlier: Change): boolean {
 
 export function filesOf(changes: Change[]): string[] {
   return [...new Set(changes.flatMap(({ files }) => files))];
+}
+
+export function onlyTests(changes: Change[]): boolean {
+  const files = filesOf(changes);
+  return files.length > 0 && files.every(isTestFile);
 }
 
 function describe({ files: [file], detail }: Change): string {

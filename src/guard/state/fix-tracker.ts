@@ -4,7 +4,7 @@ import { covers, overlaps, type Scope, scopesOf } from '../../analysis/check-sco
 import { guessFailure } from '../../analysis/failures.ts';
 import { oneLine } from '../../base/text.ts';
 import type { CheckResult, Failure } from '../../protocol/tool-call.ts';
-import { type Change, changeOf, filesOf, isProseFile, isTestFile, onlyProbes } from './change.ts';
+import { type Change, changeOf, isProseFile, onlyProbes, onlyTests } from './change.ts';
 import { remember } from './recent.ts';
 import type { Step } from './step.ts';
 
@@ -63,13 +63,12 @@ function asCheck(step: Step): CheckResult | undefined {
 
 /** Tests were added and fail, as they should before the code is written. */
 function addsTests(changes: Change[], before: CheckResult, after: CheckResult): boolean {
-  const files = filesOf(changes);
-  return files.length > 0 && files.every(isTestFile) && after.failureCount > before.failureCount;
+  return onlyTests(changes) && after.failureCount > before.failureCount;
 }
 
 /** As many tests fail but more pass than ever, as when a run stops at its first failure or the work is on other tests. */
 function passesMore(runs: Run[], { check, output }: Run): boolean {
-  const alike = runs.filter((run) => run.check.command === check.command);
+  const alike = runs.filter((run) => run.check.command === check.command && passCount(run.output) !== undefined);
   const passes = passCount(output) ?? 0;
   return (
     alike.at(-1)?.check.failureCount === check.failureCount &&
@@ -153,10 +152,7 @@ export class FixTracker {
       this.struggles.findLast((open) => run.check.failures.some((failure) => shows(lastRun(open).check, failure))) ??
       this.struggles.findLast((open) => overlaps(scopes, open.scopes));
     if (!struggle) {
-      // A test that is written and then seen to fail is the first step of the work, and no attempt.
-      const files = filesOf(this.sinceCheck);
-      const isRedStep = run.check.kind === 'test' && files.length > 0 && files.every(isTestFile);
-      const changes = run.check.kind === 'run' || isRedStep ? [] : this.sinceCheck;
+      const changes = run.check.kind === 'run' ? [] : this.sinceCheck;
       this.failed = { since: run.seq, scopes, runs: [{ ...run, changes }], pending: [] };
       remember(this.struggles, this.failed, STRUGGLE_LIMIT);
       return;

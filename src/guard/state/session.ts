@@ -167,7 +167,7 @@ export class SessionState {
     if (event.agentId !== undefined && event.tsMs < this.tsMs) return;
     this.verification.observe(step);
     turn.peak = higher(turn.peak, agent.reading);
-    addStep(turn, step);
+    addStep(turn, step, agent.fixes.won);
   }
 
   private sample(samples: Samples): void {

@@ -52,7 +52,9 @@ function printOf(call: RecordedCall, commands: SimpleCommand[]): string {
     return asked.map(({ written, writes, input = '' }) => [...written, ...writes, input].join(' ')).join(';') + whole;
   }
   const texts = [call.command, call.oldText, call.newText];
-  const told = texts.some((text) => text !== undefined) || (call.kind !== 'edit' && call.path !== undefined);
+  // A path alone does not say what an edit changed or what a search looked for.
+  const needsText = call.kind === 'edit' || /grep|glob|search/i.test(call.name);
+  const told = texts.some((text) => text !== undefined) || (!needsText && call.path !== undefined);
   return told || call.failed ? [call.name, call.path, ...texts].join('\0') : '';
 }
 

@@ -7,6 +7,7 @@ import type { Cause } from '../../protocol/verdict.ts';
 import { CARRIED } from '../keys.ts';
 import { type Change, changeOf } from './change.ts';
 import { CALM, type Reading } from './channels.ts';
+import type { Struggle, Victory } from './fix-tracker.ts';
 import { remember } from './recent.ts';
 import type { Step } from './step.ts';
 
@@ -25,6 +26,8 @@ export interface Turn {
   unopened: string[];
   /** The latest files that its calls used. */
   opened: string[];
+  /** The checks that went from failing to passing with no change in sight. */
+  recoveries: Struggle[];
   /** Its latest calls that used a path that does not exist. */
   misses: Step[];
   /** Whether its request went on with the task of the turn before. */
@@ -69,6 +72,7 @@ export function newTurn(seq: number, tsMs: number): Turn {
     unopened: [],
     opened: [],
     misses: [],
+    recoveries: [],
     noted: new Map(),
     peak: CALM,
   };
@@ -87,12 +91,15 @@ export function wasTold({ noted }: Turn, cause: Cause, live: boolean): boolean {
   return live ? noted.get(cause) === true : noted.has(cause);
 }
 
-export function addStep(turn: Turn, step: Step): void {
+export function addStep(turn: Turn, step: Step, won: Victory[]): void {
   const { path = '', command = '', editedPaths, check } = step.call;
   const change = editedPaths.length > 0 ? changeOf(step) : undefined;
   turn.calls += 1;
   if (change) remember(turn.changes, change, CHANGE_LIMIT);
   if (check) remember(turn.checks, check, CHECK_LIMIT);
+  for (const { struggle, proven } of won) {
+    if (proven && struggle.pending.length === 0) remember(turn.recoveries, struggle, CHECK_LIMIT);
+  }
   if (step.missing) remember(turn.misses, step, MISS_LIMIT);
   else if (path && !turn.opened.includes(path)) remember(turn.opened, path, OPENED_LIMIT);
   const used = [path, command, ...editedPaths].join(' ');

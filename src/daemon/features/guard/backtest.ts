@@ -4,12 +4,13 @@ import { type Records, SessionGuard } from '../../../guard/session-guard.ts';
 import type { Models } from '../../../inference/types.ts';
 import { type AgentEvent, agentEventSchema } from '../../../protocol/events.ts';
 import type { BacktestReport, FixRecord, NoteRecord } from '../../../protocol/guard.ts';
-import type { SessionRef } from '../../../protocol/journal.ts';
+import type { JournalEventOf, SessionRef } from '../../../protocol/journal.ts';
 import type { Settings } from '../../../protocol/settings.ts';
 import { type Identity, identify } from '../../../store/identity.ts';
 import { sessionId } from '../../../store/journal.ts';
 import { type PreparedEvent, prepare } from '../../sessions/prepare.ts';
 import { Session } from '../../sessions/session.ts';
+import { PAST_TURNS } from './parts.ts';
 import { projectFiles } from './project-files.ts';
 
 interface Recording {
@@ -18,6 +19,12 @@ interface Recording {
   identity: Identity;
   startTsMs: number;
   events: PreparedEvent[];
+}
+
+/** What a project's sessions so far have left behind. */
+interface Past {
+  fixes: Unsaved<FixRecord>;
+  turns: Map<string, JournalEventOf<'turn'>>;
 }
 
 /** Stands in for a log, and writes nothing. */
@@ -48,18 +55,21 @@ export class Backtest {
   async run(models?: Pick<Models, 'read'>): Promise<BacktestReport> {
     const report: BacktestReport = { sessions: this.recordings.size, turns: 0, toolCalls: 0, notes: [] };
     const notes = new Unsaved<NoteRecord>();
-    const fixesByProject = new Map<string, Unsaved<FixRecord>>();
+    const projects = new Map<string, Past>();
     for (const recording of [...this.recordings.values()].sort((a, b) => a.startTsMs - b.startTsMs)) {
       const { directory, identity, events } = recording;
       const project = identity.origin ?? identity.path;
-      const fixes = fixesByProject.get(project) ?? new Unsaved<FixRecord>();
-      fixesByProject.set(project, fixes);
-      const session = this.open(recording.ref, notes, fixes);
+      const past: Past = projects.get(project) ?? { fixes: new Unsaved(), turns: new Map() };
+      projects.set(project, past);
+      const session = this.open(recording.ref, notes, past);
       for (const event of events) {
         const reading =
           event.type === 'prompt' && event.text ? await models?.read(event.text, 'background') : undefined;
         const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
         await session.accept({ ...event, ...felt }, { origin: 'history', directory, root: identity.root });
+      }
+      for (const event of session.takeUnwritten()) {
+        if (event.type === 'turn') past.turns.set(`${sessionId(recording.ref)} ${event.turnKey}`, event);
       }
       report.turns += session.added.turns;
       report.toolCalls += session.added.toolCalls;
@@ -78,7 +88,7 @@ export class Backtest {
     return recording;
   }
 
-  private open(ref: SessionRef, notes: Unsaved<NoteRecord>, fixes: Unsaved<FixRecord>): Session {
+  private open(ref: SessionRef, notes: Unsaved<NoteRecord>, { fixes, turns }: Past): Session {
     const judge = new SessionGuard({
       ref,
       notes,
@@ -87,6 +97,11 @@ export class Backtest {
       surroundings: (root, tsMs) => ({
         files: projectFiles(root),
         pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
+        workSince: (fromTsMs) =>
+          [...turns.values()]
+            .filter((turn) => turn.tsMs >= fromTsMs && turn.tsMs <= tsMs)
+            .slice(-PAST_TURNS)
+            .map((turn) => ({ capsuleId: turn.turnKey, files: turn.touchedPaths, reply: turn.assistantText })),
         capsulesOfFix: () => [],
         capsuleOfTurn: (turnKey) => turnKey,
       }),

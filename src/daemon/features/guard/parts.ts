@@ -1,6 +1,6 @@
 import { pastFixes } from '../../../guard/fix-memory.ts';
 import { subjectOf } from '../../../guard/keys.ts';
-import type { PastFix } from '../../../guard/scene.ts';
+import type { PastFix, PastWork } from '../../../guard/scene.ts';
 import type { GuardParts } from '../../../guard/session-guard.ts';
 import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
@@ -16,6 +16,19 @@ function capsulesDuring(workspace: Workspace, fix: PastFix): string[] {
     .sort((a, b) => a.tsMs - b.tsMs);
   const first = turns.findLastIndex(({ tsMs }) => tsMs <= fix.sinceTsMs);
   return turns.slice(Math.max(first, 0)).map(({ id }) => id);
+}
+
+/** Each is read from disk while a prompt waits. */
+export const PAST_TURNS = 30;
+
+function workBetween({ capsules }: Workspace, ref: SessionRef, fromTsMs: number, toTsMs: number): PastWork[] {
+  return [...capsules.entries.values()]
+    .filter(({ source, foreign, tsMs }) => source === 'turn' && !foreign && tsMs >= fromTsMs && tsMs <= toTsMs)
+    .filter((entry) => entry.agentSessionId !== ref.agentSessionId || entry.agentKind !== ref.agentKind)
+    .sort((a, b) => a.tsMs - b.tsMs)
+    .slice(-PAST_TURNS)
+    .flatMap(({ id }) => capsules.get(id) ?? [])
+    .map(({ id, touchedPaths, assistantText }) => ({ capsuleId: id, files: touchedPaths, reply: assistantText }));
 }
 
 /** Connects a session's guard to its workspace and the user's settings. */
@@ -42,6 +55,7 @@ export function guardParts({ settings, workspaces }: Services, workspace: Worksp
           })
           // The last fix is the one told, and this project's own is worth more than another's.
           .sort((a, b) => Number(!a.project) - Number(!b.project)),
+      workSince: (fromTsMs) => workBetween(workspace, ref, fromTsMs, tsMs),
       capsulesOfFix: (fix) =>
         sources().flatMap((source) => (fixesOf(source).get(fix.id) ? capsulesDuring(source, fix) : [])),
       capsuleOfTurn: (turnKey) => turnCapsuleId(ref, turnKey),
