@@ -79,6 +79,19 @@ describe('the daemon', () => {
     expect(note).toMatch(/raised the timeout.*added a retry/);
   });
 
+  it('tells a new session what was tried on a file in the last day, if the user is frustrated with it', async () => {
+    const { at } = project('returning');
+    const turn = { userText: 'Login times out', touchedPaths: ['src/auth.ts'] };
+    const longAgo = Date.now() - 3 * 86_400_000;
+    await box.request('recordTurn', { ...at('old'), ...turn, assistantText: 'I added a retry.', sourceTsMs: longAgo });
+    await box.request('recordTurn', { ...at('recent'), ...turn, assistantText: 'I raised the timeout.' });
+    await box.request('drain', {});
+    const ask = (id: string, text: string) => box.request('checkTurn', { ...at(id, 'copilot'), text });
+    expect((await ask('upset', 'Ugh, auth.ts is still broken')).note).toContain('day: auth.ts: I raised the timeout.');
+    expect((await ask('calm', 'Add logging to auth.ts')).causes).not.toContain('frustration');
+    expect((await ask('elsewhere', 'Ugh, cart.ts is still broken')).causes).not.toContain('frustration');
+  });
+
   it('lists its notes, and a thumbs down quiets one in later sessions until it is undone', async () => {
     const { at, run, cli } = project('thumbs');
     await run(
