@@ -36,7 +36,42 @@ describe('redact', () => {
     expect(redact(text)).toBe(expected);
   });
 
+  const [word, random] = ['Hunt3rTw0x', 'Zq7Xw2Lm9Rt4Yb6Nc8Vd3Kf5Hg1Jp0'];
   it.each([
+    ...['DB_PW=%', 'Uid=sa;Pwd=%', "{ pass: '%' }", 'DB_PASSWORD_PROD=%', '<password>%</password>', '**Password:** %'],
+    ...['- name: DB_PASSWORD\n  value: %', '{"name":"DB_PASSWORD","value":"%"}', 'password: |\n  %', 'password: `%`'],
+    ...['const PASSWORD: &str = "%";', 'env["API_KEY"] = "%"', "define('DB_PASSWORD', '%')", 'password = b"%"'],
+    ...['docker login -u bo -p %', 'redis-cli -a %', 'x --password "a % b"', 'echo % | docker login --password-stdin'],
+    ...["CREATE USER a WITH PASSWORD '%'", 'login bo password %', 'the password for the staging db is %'],
+    ...['postgres://u:%/a@host/db', 'user:%@tcp(db:3306)/x', '<private why="x">%</private>'],
+  ])('masks a password in %j', (form) => {
+    expect(redact(form.replace('%', word))).not.toContain(word);
+  });
+
+  it.each([
+    ...['STRIPE_KEY=#', 'APP_KEY=base64:#=', 'GITHUB_TOKEN_RO=#', 'Cookie: session=#; a=b', 'https://#@example.com/a'],
+    ...['/blob?sv=2020&sig=#', 'Authorization: #', 'my API key: #', 'here is the token #', '"auth": "#=="'],
+    ...['dckr_pat_#', 'bot123456789:AA#abc', 'q%3Dghp_#', '-sk-proj-#', `${SECRETS.aws},#0123456789`],
+  ])('masks a key in %j', (form) => {
+    expect(redact(form.replace('#', random))).not.toContain(random);
+  });
+
+  it.each([
+    'const password = form.password;',
+    'user.password = hashedPassword;',
+    'connect(password=password, api_key=api_key)',
+    'const accessToken = response.data.access_token;',
+    'const resetPassword = async (req, res) => {',
+    'fetch(url, { credentials: "include" })',
+    'print("Enter password: ", end="")',
+    'pub api_key: &str,',
+    'UPDATE users SET password = ?',
+    'key: "user-settings-panel-2"',
+    'the token is sha256 hashed',
+    'add a --token flag',
+    'http://localhost:3000?email=a@example.com',
+    'the `<private>` tag hides text',
+    'PWD=/home/me2/app',
     'SyntaxError: Unexpected token: else',
     "Unexpected token: '}'",
     'function login(password: string, token: Token) {}',
