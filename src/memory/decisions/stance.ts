@@ -18,6 +18,10 @@ export interface Stance {
   context: Terms;
   /** Whether the option is a name, such as Redis, and not a description. */
   isNamed: boolean;
+  /** Where its matter is kept, in what form or at what value: each has room for one answer. */
+  slot: string | undefined;
+  /** The words of the "which…?" that it answers. Empty for any other request. */
+  question: Terms;
   /** Whether its words say that it changes something. */
   reverses: boolean;
   previousId: string | undefined;
@@ -29,6 +33,12 @@ const REVERSAL =
   /\b(?:instead|after all|actually|switch\w*|migrat\w+|changed? (?:of plans?|my mind)|scratch that|no longer|from now on)\b/i;
 /** Words that fit any matter: "the session store" and "sessions" are one. */
 const GENERIC = termsOf('store storage layer backend library lib engine framework tool database db system app data');
+
+const SLOT = /\b(?:(?:store|keep|save|host) [^,;]{1,40}? (in|on|as)|set [^,;]{1,40}? (to)) /i;
+const WHICH = /^(?:which|what)\b[^.?]*\?$/i;
+const ASKING = termsOf('option approach way best recommend suggest prefer think next first');
+/** One word ("Which queue?") may be asked of several parts of a project. */
+const QUESTION_TERMS = 2;
 
 function without(terms: Iterable<string>, ...unwanted: Terms[]): Set<string> {
   return new Set([...terms].filter((term) => !unwanted.some((set) => set.has(term))));
@@ -66,6 +76,8 @@ export function stanceOf(capsule: Capsule): Stance {
     matter: stated.size > 0 ? stated : matterIn(intent, options),
     context: without([...termsOf(`${intent} ${decision}`), ...touchedPaths], GENERIC, ...options),
     isNamed: /^[A-Z`]|^\S+$/.test(name),
+    slot: SLOT.exec(decision)?.slice(1).join('').toLowerCase().replace('on', 'in'),
+    question: without(WHICH.test(intent) ? termsOf(intent) : [], GENERIC, ASKING),
     reverses: REVERSAL.test(decision) || REVERSAL.test(intent),
     previousId: previousDecisionId,
   };
@@ -97,10 +109,12 @@ export function supersedes(later: Stance, earlier: Stance): boolean {
   if (later.chosen.size === 0 || earlier.chosen.size === 0) return false;
 
   const bothNamed = later.isNamed && earlier.isNamed;
+  const sameMatter = same(later.matter, earlier.matter);
+  const isAskedAgain = later.question.size >= QUESTION_TERMS && same(later.question, earlier.question);
+  if (isAskedAgain && (sameMatter || (bothNamed && later.matter.size + earlier.matter.size === 0))) return true;
   // "Actually, use Postgres instead", straight after the choice that it corrects.
   if (later.matter.size === 0) {
     return bothNamed && later.reverses && later.rejected.length === 0 && later.previousId === earlier.id;
   }
-  const sameMatter = same(later.matter, earlier.matter);
-  return sameMatter && (bothNamed || later.reverses);
+  return sameMatter && (bothNamed || later.reverses || (later.slot !== undefined && later.slot === earlier.slot));
 }

@@ -1,4 +1,4 @@
-import { anyOf, CONTRAST, isStatement, withoutOpener } from './cues.ts';
+import { anyOf, CONTRAST, GUESS, isStatement, QUESTION, REASON, withoutOpener } from './cues.ts';
 import type { Sentence } from './sentences.ts';
 
 const CHOICE = anyOf(
@@ -7,16 +7,22 @@ const CHOICE = anyOf(
   /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|sticking|staying|switching|moving to|migrating|replacing|dropping|adopting|keeping)\b/,
   /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^using [^,;]{1,80} because\b/,
   /^we now use\b|^the (?:best|right) (?:choice|option|fit)(?: here)? is\b|^(?:I|we) (?:moved .* to|used) .* because\b/,
+  /^(?:I|we) [^;]{1,100} (?:and|but|so) (?:chose|picked|went with|settled on|opted for|decided)\b/,
+  /\b(?:I|we) ended up (?:using|going with|choosing)\b|\bthe (?:final )?decision (?:is|was) to\b|^(?:the|our) plan is to use\b/,
+  /^(?!(?:that|this|it|which)\b)[^,;:]{1,40} is the (?:best|better|right) (?:choice|option|fit)\b/,
+  /\bwill be (?:stored|kept|hosted|served|deployed|written) (?:in|on|as|with) .*\b(?:because|since|rather than|instead of)\b/,
   /^(?:decided|chose|opted|settled on|went with|going with|sticking with|(?:final |the )?decision(?::| is)|we won't use)/,
   /\blet'?s (?:just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use|go back to|move to)\b/,
   /^(?:(?:we|I)(?:'ve| have)? )?(?:switch|migrat)(?:ed|ing) (?:[^,;]{1,60} )?(?:to|from)\b/,
 );
 /** Orders that settle a matter when the user gives them, or when the agent answers "which?" with one. */
 const ORDER = anyOf(
+  /^(?:don't|do not) use (?!it\b|that\b|this\b)[^,;]{1,60}[,;] (?:just )?(?:use|write|go with|stick)\b/,
   /^(?:just |now |we should )?(?:go with|stick (?:with|to)|(?:switch|migrate) (?:[^,;]{1,60} )?to|go back to)\b/,
   /^(?:just |now |we (?:should |now )?)?use (?![^,;]*\b(?:agent|skill|tool|mcp)\b)[^;]{1,80}\b(?:for|because|since|instead|not|rather)\b/,
 );
-const ACTS = /^(?:we should |just )?(?:use|keep|store|put|make|return|call|move|run|read|write|pass|do|go|let'?s)\b/i;
+const ACTS =
+  /^(?:we should (?!have\b|be\b|see\b|get\b)\w+|(?:just )?(?:use|keep|store|put|make|return|call|move|run|read|write|pass|do|go|deploy|host|let'?s))\b/i;
 /** In a longer reply, "I'll use X" is mostly a word on the way to the real result. */
 const SHORT_REPLY = 6;
 const DECISION_SECTION = /^(?:key |design |final )*decisions?(?: outcome)?:?$/i;
@@ -43,4 +49,13 @@ export function agentsChoice(reply: Sentence[], wasAsked: boolean): Sentence | u
     return (CHOICE.test(text) || answers || DECISION_SECTION.test(sentence.under)) && isStatement(sentence);
   });
   return choices.findLast(({ text, inList }) => !inList && CHOICE.test(withoutOpener(text))) ?? choices[0];
+}
+
+const ADVICE =
+  /^(?:I(?:'d| would)? (?:recommend|suggest)|I(?:'d| would) (?:go with|use|pick|choose)|my recommendation is)\b/i;
+
+/** What the agent advises in answer to a question, unless it hedges or ends by asking whether to go on. */
+export function adviceIn(reply: Sentence[]): Sentence | undefined {
+  if (QUESTION.test(reply.at(-1)?.text ?? '')) return undefined;
+  return reply.find(({ text }) => ADVICE.test(withoutOpener(text)) && !GUESS.test(text.split(REASON)[0] ?? ''));
 }

@@ -1,15 +1,22 @@
 import type { Extract } from '../../protocol/capsule.ts';
 import { termsOf, within } from '../terms.ts';
-import { agentsChoice, usersChoice } from './choice.ts';
+import { adviceIn, agentsChoice, usersChoice } from './choice.ts';
 import { isStatement, QUESTION, SUCCESS_CLAIM, withoutOpener } from './cues.ts';
 import { ANNOUNCEMENT } from './next-steps.ts';
-import { optionsIn, rejectedIn } from './options.ts';
-import { reasonAround, splitReason } from './reason.ts';
+import { nameAt, optionsIn, rejectedIn } from './options.ts';
+import { reasonAround, reasonImplied, splitReason } from './reason.ts';
 import { passesOver, reportIn, reportsChange, type Work } from './report.ts';
 import { capitalised, completed, type Sentence, wordCount } from './sentences.ts';
 
 /** A shorter report ("Files renamed.") needs the sentence after it. */
 const FULL_REPORT_WORDS = 9;
+
+/** What was turned down is named within two sentences of the choice. */
+const DISMISSAL_REACH = 2;
+const DISMISSES =
+  /\b(?:rejected|ruled (?:it )?out|decided against|overkill|so it's out|won't use it|did(?:n't| not) (?:go with|choose|pick))\b|^(?:I|we) (?:also )?(?:considered|tried) .* but /i;
+const DISMISSED_SECTION =
+  /^(?:(?:alternatives?|options) (?:considered|rejected)|rejected(?: alternatives| options)?):?$/i;
 
 export type Conclusion = Pick<Extract, 'decision' | 'decidedBy' | 'rationale' | 'rejected'>;
 
@@ -18,15 +25,30 @@ function worded(message: Sentence[], sentence: Sentence): string {
 }
 
 function chosen(text: string, decidedBy: 'user' | 'agent', otherReason = ''): Conclusion {
-  const { claim, reason = otherReason } = splitReason(text);
+  // "Meilisearch: it is one binary" gives its reason without a "because".
+  const { claim, reason = otherReason } = splitReason(
+    text.replace(/(?<!^decision)(?:[:;]| [—–]) (?=it(?:'s)? )/i, ' because '),
+  );
   return { decision: claim, decidedBy, rationale: reason, rejected: rejectedIn(claim) };
+}
+
+/** The options that a message turns down in the sentences beside a choice, or lists as turned down. */
+function dismissedAround(message: Sentence[], sentence: Sentence): string[] {
+  const at = message.indexOf(sentence);
+  const beside = message.slice(Math.max(0, at - 1), at + 1 + DISMISSAL_REACH).filter((other) => other !== sentence);
+  const listed = message.filter(({ under, inList }) => inList && DISMISSED_SECTION.test(under));
+  const taken = termsOf(optionsIn(sentence.text).chosen ?? '');
+  return [
+    ...beside.filter(({ text }) => DISMISSES.test(text)).flatMap(({ text }) => rejectedIn(text)),
+    ...listed.flatMap(({ text, line }, index) => (line === listed[index - 1]?.line ? [] : (nameAt(text) ?? []))),
+  ].filter((name) => !within(termsOf(name), taken));
 }
 
 function stated(message: Sentence[], sentence: Sentence, by: 'user' | 'agent', asked: Set<string>): Conclusion {
   const choice = chosen(worded(message, sentence), by, reasonAround(sentence, message, asked));
-  const next = message[message.indexOf(sentence) + 1];
-  const dismisses = next && /\b(?:rejected|ruled out|decided against|overkill)\b/i.test(next.text);
-  return dismisses ? { ...choice, rejected: [...choice.rejected, ...rejectedIn(next.text)] } : choice;
+  const rejected = [...choice.rejected, ...dismissedAround(message, sentence)];
+  const options = termsOf([optionsIn(choice.decision).chosen, ...rejected, ...(by === 'agent' ? asked : [])].join(' '));
+  return { ...choice, rejected, rationale: choice.rationale || (reasonImplied(sentence, message, options) ?? '') };
 }
 
 /** "REST or GraphQL?", answered with "REST, because…". */
@@ -84,14 +106,26 @@ function yesOrNo(reply: Sentence[], sentence: Sentence): string {
   return word && reply.indexOf(sentence) <= 1 ? `${word}. ` : '';
 }
 
+/** "Offsets were rejected because…" makes a choice of the report before it. */
+function rulesOutNext(reply: Sentence[], sentence: Sentence): boolean {
+  return /\b(?:(?:was|were) (?:rejected|ruled out) (?:because|since|as)|decided against)\b/i.test(
+    reply[reply.indexOf(sentence) + 1]?.text ?? '',
+  );
+}
+
 /** What was done or found, in a turn that states no choice. */
 export function reportOf(reply: Sentence[], work: Work): Conclusion {
+  const advice = work.edited ? undefined : adviceIn(reply);
+  // It is kept in its own words, and is nobody's decision until the user accepts it.
+  if (advice) return { ...stated(reply, advice, 'agent', work.asked), decidedBy: undefined };
   const sentence = reportIn(reply, work);
   if (!sentence) return { decision: '', rationale: '', rejected: [] };
   const whole = (work.edited ? '' : yesOrNo(reply, sentence)) + worded(reply, sentence);
   const text = work.checksFail ? withoutSuccessClaims(whole) : whole;
   const around = reasonAround(sentence, reply, work.asked);
   if (passesOver(sentence.text) && !work.checksFail) return chosen(text, 'agent', around);
+  if (reportsChange(text) && !work.checksFail && rulesOutNext(reply, sentence))
+    return stated(reply, sentence, 'agent', work.asked);
 
   const { claim, reason: rationale = around ?? '' } = sentence.text.endsWith(':') ? { claim: text } : splitReason(text);
   // In a finding ("it fails because…") the reason is the point, and stays in the sentence.

@@ -54,7 +54,7 @@ export const SUCCESS_CLAIM = anyOf(
 );
 
 export const REASON =
-  /(?:[,;—–]| -)?\s*\b(?:because(?: of)?|(?<!\bbeen [^,;]{1,40})since(?! (?:\d|then|(?:the )?last|yesterday))|due to|given that|so that|in order to|to (?:avoid|prevent|keep|ensure))\b|, (?:as|so(?= (?:we|I|you)\b)|which (?:avoids|keeps|means|lets|makes|prevents|needs|gives))\b/i;
+  /(?:[,;—–]| -)?\s*\b(?:because(?: of)?|(?<!\bbeen [^,;]{1,40})since(?! (?:\d|then|(?:the )?last|yesterday))|due to|given that|so that|in order to|to (?:avoid|prevent|keep|ensure))\b|, (?:as|so(?= (?:we|I|you|(?!it )\w+ (?:don't|doesn't|can't|won't|never))\b)|which (?:avoids|keeps|means|lets|makes|prevents|needs|gives|cuts|saves))\b/i;
 
 export const CAUSE = anyOf(
   /\b(?:root cause|caused by|the culprit)\b/,
@@ -63,7 +63,7 @@ export const CAUSE = anyOf(
 
 /** A sentence that gives the reason for the one before it. */
 export const EXPLANATION = anyOf(
-  /^(?:(?:the )?reason(?:ing)?|rationale|why)\b|^(?:that|this) way\b|^otherwise\b|^because\b/,
+  /^(?:(?:the )?(?:main |key |only )?reason(?:ing)?|rationale|why)\b|^(?:that|this) way\b|^otherwise\b|^because\b/,
   /^(?:this|that|it|they)(?: also)? (?:avoids?|prevents?|keeps?|ensures?|means|makes?|lets?|allows?|gives?|needs? no|removes?|eliminates?|improves?|reduces?|saves?|handles?|supports?|has|(?:is|are) (?:\w+er|more|less|much))\b|^it's (?:\w+er|more|less|much)\b/,
 );
 

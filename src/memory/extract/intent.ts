@@ -14,10 +14,13 @@ const CLOSING_SENTENCES = 3;
 const SPECIFIC_TERMS = 3;
 
 const ASSENT_WORD =
-  /\b(?:y|yes|yeah|yep|yup|ok|okay|sure|please|pls|go (?:ahead|on|for it)|(?:do|apply|implement|fix|add|try|improve|change|update) (?:it|that|this|so|them|those|both|all)|do|proceed|continue|sounds (?:good|great)|looks good|lgtm|agreed?|I agree|makes sense|let'?s|go with (?:that|it|your \w+)|great|good|perfect|thanks|and|now|then)\b/gi;
+  /\b(?:y|yes|yeah|yep|yup|ok|okay|sure|please|pls|go (?:ahead|on|for it)|(?:do|apply|implement|fix|add|try|improve|change|update) (?:it|that|this|so|them|those|both|all)|do|proceed|continue|sounds (?:good|great)|looks good|lgtm|agreed?|I agree|makes sense|(?:that )?works for me|that works|ship it|let'?s|go with (?:that|it|your \w+)|great|good|perfect|thanks|and|now|then)\b/gi;
 const AGREES_FIRST = /^(?:yes|yeah|yep|yup|sure|go ahead|(?:ok(?:ay)?,? )?(?:let'?s |please )?do (?:it|that|this))\b/i;
 const PICK =
   /^(?:yes )?(?:(?:let'?s |please )?(?:go with|do|use|try|take|implement) )?(?:the )?(?:option |approach |number |#)?([1-9a-d])\W*(?:please\W*)?$/i;
+const PICK_BY_PLACE =
+  /^(?:(?:let'?s )?(?:go with|do|use|take) )?(?:the )?(first|second|third)(?: one| option| approach)\W*(?:please\W*)?$/i;
+const PLACES = ['first', 'second', 'third'];
 const OFFER_OPENING =
   /^(?:or |so )?(?:(?:do you |would you )?(?:want|like) me to|(?:shall|should|can) (?:I|we)|would you like to|do you want to|I can|let me know if you(?:'d like| want) me to) (?:also |just |go ahead and )?/i;
 const RECOMMENDATION =
@@ -54,6 +57,13 @@ function lastStated(sentences: Sentence[], opening: RegExp): string | undefined 
   return sentence && capitalised(completed(sentences, sentence).replace(opening, '').replace(/\?$/, '.'));
 }
 
+/** "SSE is simpler, so I'd use SSE", turned round so that the choice comes first. */
+function lastConcluded(sentences: Sentence[]): string | undefined {
+  const pattern = /^(.+), so (?:I|we)(?:'d| would) ((?:use|go with) (?!it\b|that\b).+?)\.?$/i;
+  const [, reason, choice] = pattern.exec(sentences.findLast(({ text }) => pattern.test(text))?.text ?? '') ?? [];
+  return choice && capitalised(`${choice} because ${reason}.`);
+}
+
 function lastProposal(sentences: Sentence[]): string | undefined {
   const proposal = sentences.findLast(
     ({ text }) => PROPOSAL.test(text) && !QUESTION.test(text) && !NARRATION.test(text),
@@ -64,13 +74,14 @@ function lastProposal(sentences: Sentence[]): string | undefined {
 /** Undefined unless the prompt only agrees to something in the reply before it. */
 export function agreementOf(prompt: string, reply: string, read: (text: string) => Sentence[]): Agreement | undefined {
   if (prompt === '' || reply === '' || wordCount(prompt) > ASSENT_WORDS) return undefined;
-  const label = PICK.exec(withoutOpener(prompt))?.[1];
+  const place = PICK_BY_PLACE.exec(withoutOpener(prompt))?.[1]?.toLowerCase();
+  const label = place ? `${PLACES.indexOf(place) + 1}` : PICK.exec(withoutOpener(prompt))?.[1];
   const option = label && pickedOption(label, reply);
   if (option) return { goal: option, choice: option };
   if (!isAssent(prompt)) return undefined;
 
   const sentences = read(reply);
-  const choice = lastStated(sentences, RECOMMENDATION);
+  const choice = lastStated(sentences, RECOMMENDATION) ?? lastConcluded(sentences);
   const lastWord = sentences.findLast(({ text }) => OFFER.test(text) || QUESTION.test(text)) ?? sentences.at(-1);
   const offer = lastStated(sentences, OFFER_OPENING);
   // "Shall I go ahead?" leaves it to an earlier sentence to say with what.

@@ -7,6 +7,9 @@ export const ANNOUNCEMENT = anyOf(
   /^(?:next(?: up| time| session)?|to-?do|follow-?up|remaining|still to do|left to do|tomorrow)(?:[,:]| -) (?:(?:we|I|you)(?:'ll| will| need to| should) )?/,
   /^next,? (?:we|I|you)(?:'ll| will| need to| should) /,
   /^(?:we|you|I)(?:'ll| will)? still (?:need|have) to /,
+  /^(?:after that|afterwards|later|as a follow-?up),? (?:we|you)(?:'ll| will)? (?:need to|should|have to) /,
+  /^(?:a|the|one) (?:follow-?up|remaining (?:step|task|work)) (?:is|will be|would be) to /,
+  /^(?:I|we)(?:'ll| will) (?=.* next\.?$)/,
   /^you(?:'ll| will) (?:also )?(?:need|have|want) to /,
   /^(?:what(?:'s| is) left|what remains|all that remains) is to /,
 );
@@ -22,7 +25,7 @@ export function nextStepsIn(message: Sentence[]): string[] {
     if (index <= lastNarration || wordCount(text) < 2 || QUESTION.test(text) || GUESS.test(text)) continue;
     const startsLine = message[index - 1]?.line !== sentence.line;
     if (NEXT_SECTION.test(sentence.text)) continue;
-    if (ANNOUNCEMENT.test(text)) steps.push(capitalised(text.replace(ANNOUNCEMENT, '')));
+    if (ANNOUNCEMENT.test(text)) steps.push(capitalised(text.replace(ANNOUNCEMENT, '').replace(/ next(?=\.?$)/, '')));
     else if (UNFINISHED.test(text)) steps.push(text);
     else if (
       NEXT_SECTION.test(sentence.under) &&

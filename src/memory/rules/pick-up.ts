@@ -12,22 +12,29 @@ const FEWEST_WORDS = 3;
 
 /** Verbs for how one works on a project. "Always show the footer" is about the product, and is no rule. */
 const WORKS =
-  /^(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\w+|co-author\S*|emojis?|commits?)|delete (?:\S+ ){0,2}(?:files|branches|tests|migrations)|log (?:secrets|passwords|tokens))\b/i;
+  /^(?:use|run|commit|push|force[- ]?push|merge|rebase|amend|squash|edit|modify|touch|change|hard-?code|mock|install|import|ask|prefer|lint|format|test|write|skip|bypass|deploy|sign|pin|mention|work|(?:add|update|include|create|open|make) (?:\S+ ){0,2}(?:tests?|comments?|docs|docstrings?|changelog|branch|PRs?|pull requests?|types?|dependenc\w+|co-author\S*|emojis?|commits?)|(?:delete|drop) (?:\S+ ){0,2}(?:files?|branches|tests|migrations|database)|(?:log|store|put) (?:secrets|passwords|tokens|credentials))\b/i;
 const HERE = '(?:here|in (?:this|our) (?:repo|repository|project|codebase|code base|team))\\b';
 const HENCEFORTH = '(?:from now on|going forward|from here on|in (?:the )?future|henceforth)';
 
 /** The words before such a verb, and for some the words after it, that make it a standing order. */
 const AROUND_WORK: [before: RegExp, after?: RegExp][] = [
   [/^(?:(?:you|we) (?:should |must )?)?(?:always|never(?: ever)?|(?:don't|do not) ever) /i],
+  [/^you must(?: not|n't) /i, / (?:by hand|manually|directly)\W*$/i],
   [/^(?:make sure|be sure|remember) (?:to|you|that you) (?:always|never) /i],
   [new RegExp(`^${HENCEFORTH},? `, 'i')],
   [/^(?:just |don't |do not |let's |we(?:'ll| will)? )?/i, new RegExp(` ${HENCEFORTH}\\W*$`, 'i')],
   [/^(?:in|for) (?:this|our) (?:repo|repository|project|codebase),? (?:we )?(?:only |don't |always |never )?/i],
-  [/^(?:don't|do not) /i, / (?:ever(?: again)?|in (?:this|our) (?:repo|repository|project|codebase))\W*$/i],
+  [
+    /^(?:don't|do not) /i,
+    / (?:ever(?: again)?\W*$|in (?:this|our) (?:repo|repository|project|codebase)(?:\W*$|[,;] use ))/i,
+  ],
   [/^/, / (?:before|after) (?:every|each) (?:commit|push|change|PR)\b/i],
 ];
 
 const STANDING = anyOf(
+  /^no [^,;]{1,40}(?:, ever| allowed in (?:this|our) (?:repo|repository|project|codebase))\W*$/,
+  /^our (?:rule|convention|policy|standard) is (?:to|that) /,
+  /^all (?:commits|commit messages|PRs|pull requests) must /,
   /^(?:from now on|going forward|from here on|henceforth),? (?!(?:the|it|this|there|I)\b)/,
   new RegExp(`^${HENCEFORTH},? (?:please|always|never|don't|do not|make sure)`),
   new RegExp(`^we (?:only |don't |do not |never )?use [^,;]{1,40} ${HERE}`),
@@ -37,6 +44,7 @@ const STANDING = anyOf(
 );
 /** A project names its tools without any "always". */
 const NAMES_TOOL = anyOf(
+  new RegExp(`^(?:only use \`?${TOOL.source}\`?|use \`?${TOOL.source}\`? only)(?: here)?\\W*$`),
   new RegExp(`^(?:don't|do not|stop) us(?:e|ing) \`?${TOOL.source}\`?(?: here)?[,;] use `),
   /^(?:we|this (?:repo|repository|project|codebase)) (?:only |now )?(?:uses?|(?:are|is) using|(?:have |has )?(?:switched|moved|migrated))\b/,
   /^we(?:'re|'ve| are)? (?:using|switch|mov|migrat)\w+ |^(?:let's|we'll) (?:switch|move|migrate|go back)\b/,
@@ -50,7 +58,7 @@ const PREAMBLE =
   /^(?:(?:remember|note|fyi|important|reminder|by the way|one more thing|for the record|I changed my mind|I told you)(?: that|[:,.]| -)? )+/i;
 /** Every form above has one of these words. Most sentences have none, and are spared the rest. */
 const ANY_CUE =
-  /\b(?:always|n?ever|us(?:e|ing)|from (?:now|here)|forward|future|henceforth|rule|standard|convention|policy|standing|switch|mov|migrat|back|each|don't|do not|(?:this|our) (?:repo|project|code)|prefer)/i;
+  /\b(?:always|n?ever|us(?:e|ing)|from (?:now|here)|forward|future|henceforth|rule|standard|convention|policy|standing|switch|mov|migrat|back|each|don't|do not|must|(?:this|our) (?:repo|project|code)|prefer)/i;
 const PASSING =
   /\b(?:for now|this time|today|right now|for the moment|(?:in|for|on) this (?:task|PR|change|case|session|one|test|function|branch|file))\b/i;
 /** A rule is read far from its conversation, where these point at nothing. */

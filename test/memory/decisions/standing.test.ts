@@ -41,6 +41,18 @@ test.each<[Exchange, Exchange]>([
     ['Cache it', 'I added an LRU for the product list rather than Redis.'],
     ['We scaled out', 'I moved the product list cache to Redis because instances share it.'],
   ],
+  [
+    ['Uploads?', 'We will store uploads on local disk.'],
+    ['They vanish', 'We will store uploads in S3.'],
+  ],
+  [
+    ['Tune it', 'We decided to set the TTL to 5 minutes.'],
+    ['Too stale', 'We decided to set the TTL to 30 seconds.'],
+  ],
+  [
+    ['Which test runner?', 'We will use Jest.'],
+    ['Which test runner should we use now?', 'We will use Vitest.'],
+  ],
 ])('%j is replaced by %j', (earlier, later) => {
   expect(replaces(earlier, later)).toBe(true);
 });
@@ -52,6 +64,14 @@ test.each<[Exchange, Exchange]>([
   [["Let's use Redis for caching."], ['Use Postgres instead of Redis for the job queue.']],
   [["Let's use Redis for caching."], ["Let's use a short expiry time for caching."]],
   [["Let's use zod."], ["Let's use pino."]],
+  [
+    ['Uploads?', 'We will store uploads in S3.'],
+    ['Format?', 'We will store uploads as compressed archives.'],
+  ],
+  [
+    ['Which approach do you recommend?', 'We will use Jest.'],
+    ['Which approach do you recommend?', 'We will use Redis.'],
+  ],
 ])('%j stands beside %j', (earlier, later) => {
   expect(replaces(earlier, later)).toBe(false);
 });

@@ -41,6 +41,47 @@ describe('a choice', () => {
     });
   });
 
+  test.each([
+    ['Since the app is small, I chose Zustand over Redux.', 'Zustand', 'the app is small.', ['Redux']],
+    ['I considered Memcached but went with Redis, as we need pub/sub.', 'Redis', 'we need pub/sub.', ['Memcached']],
+    ["We'll use sessions, not JWTs. JWTs outlive a logout.", 'sessions', 'JWTs outlive a logout.', ['JWTs']],
+    [
+      'Luxon is the best fit: it knows zones. Moment is old, so I ruled it out.',
+      'Luxon',
+      'it knows zones.',
+      ['Moment'],
+    ],
+    ['I tried a mutex, but it hung. I ended up using a queue because it is fair.', 'queue', 'it is fair.', ['mutex']],
+    ['We should deploy on Fly rather than EKS because we are two.', 'Fly', 'we are two.', ['EKS']],
+    ['Added cursors to the list. Offsets were rejected because rows move.', 'cursors', 'rows move', ['Offsets']],
+    [
+      '## Decision\nA token bucket.\n## Why\nIt allows for short bursts of traffic.\n## Rejected\n- Fixed window',
+      'bucket',
+      'bursts',
+      ['Fixed window'],
+    ],
+  ])('is found whole in %j', (reply, option, reason, rejected) => {
+    expect(exchange('Which way?', reply)).toMatchObject({
+      decision: expect.stringContaining(option),
+      decidedBy: 'agent',
+      rationale: expect.stringContaining(reason),
+      rejected,
+    });
+  });
+
+  test('does not take the work or the request after it for its reason', () => {
+    expect(exchange('Use zod for validation. Add zod to the signup form.', 'Done.').rationale).toBe('');
+    expect(exchange('Which?', "We'll use zod. I added zod to the form.").rationale).toBe('');
+  });
+
+  test("is nobody's while it is only advice, which is kept all the same", () => {
+    expect(exchange('Which queue?', 'I recommend BullMQ over RabbitMQ since we run Redis.')).toMatchObject({
+      decision: 'I recommend BullMQ over RabbitMQ.',
+      decidedBy: undefined,
+      rationale: 'we run Redis.',
+    });
+  });
+
   test('stands although its reason hedges', () => {
     expect(exchange('Which store?', "We'll use Postgres because Redis might lose writes.").decidedBy).toBe('agent');
   });
@@ -102,6 +143,13 @@ describe('agreement', () => {
   test('finds an option by its number', () => {
     const offer = '**Option 1: poll the API**\n1. Add a timer\n2. Add a cache\n\n**Option 2: webhooks**\nWhich?';
     expect(exchange('option 2 please', 'Done.', offer)).toMatchObject({ decision: 'webhooks', decidedBy: 'user' });
+  });
+
+  test.each([
+    ['the second one', '1. Keep the cron job\n2. Move to a delayed queue\nWhich?', 'Move to a delayed queue'],
+    ['that works for me', "Updates flow one way, so I'd use SSE. OK?", 'Use SSE.'],
+  ])('%j settles what it answers', (prompt, offer, decision) => {
+    expect(exchange(prompt, 'Done.', offer)).toMatchObject({ decision, decidedBy: 'user' });
   });
 
   test('is not read into thanks', () => {
@@ -172,4 +220,12 @@ test('a question is remembered by its answer, with the yes or no', () => {
 test('agreeing to a vague offer takes its intent from the proposal before it', () => {
   const offer = 'The overlay swallows clicks. The fix is to wrap the image in its own link. Shall I go ahead?';
   expect(exchange('go ahead', 'Done.', offer).intent).toBe('The fix is to wrap the image in its own link.');
+});
+
+test.each([
+  "I'll add the logout route next.",
+  'After that we need to add the logout route.',
+  'A follow-up would be to add the logout route.',
+])('%j is a next step', (step) => {
+  expect(exchange('Add login', `Added the login route. ${step}`).nextSteps).toEqual(['Add the logout route.']);
 });

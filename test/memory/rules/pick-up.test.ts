@@ -19,6 +19,12 @@ test.each([
   'You must never edit files under vendor/',
   "We don't use default exports in this repo.",
   'Run the type check before every commit.',
+  'Do not use npm in this project, use pnpm.',
+  'No force pushes, ever.',
+  'Only use pnpm.',
+  'You must not modify package-lock.json by hand.',
+  'Never store secrets in the repo.',
+  'Our convention is to use snake_case for columns.',
 ])('%j is a rule', (prompt) => {
   expect(picked(prompt)).toEqual([prompt]);
 });
@@ -38,6 +44,7 @@ test.each([
   'Always show the footer on mobile.',
   'The worker should retry and never skip a job.',
   'The variable is never used.',
+  'No tests in this repo.',
   'Should we always use transactions?',
   'Maybe we use pnpm here',
   'Never mind, go on',
