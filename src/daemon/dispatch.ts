@@ -10,6 +10,11 @@ import type { Handle } from '../rpc/serve.ts';
 
 const MESSAGE_LIMIT = 500;
 
+/** Clients in many languages write an absent field as null. */
+function withoutNulls(params: unknown): unknown {
+  return JSON.parse(JSON.stringify(params), (_, value) => value ?? undefined);
+}
+
 /** Checks a request against the method table, runs its handler and gives each failure its JSON-RPC code. */
 export function dispatcher(handlers: Handlers<typeof methods>, log: Logger): Handle {
   return async (method, params, cancelled) => {
@@ -18,7 +23,9 @@ export function dispatcher(handlers: Handlers<typeof methods>, log: Logger): Han
     }
     const name = method as MethodName;
     try {
-      const checked = methods[name].params.safeParse(params);
+      const schema = methods[name].params;
+      const given = schema.safeParse(params);
+      const checked = given.success ? given : schema.safeParse(withoutNulls(params));
       if (!checked.success) throw new UsageError(oneLine(explain(checked.error), MESSAGE_LIMIT));
       return await handlers[name](checked.data as never, cancelled);
     } catch (error) {

@@ -57,6 +57,8 @@ export interface Erasure {
   capsules: Capsule[];
   /** Stretches of sessions: a turn from its prompt up to the next, or a whole session. */
   spans: (SessionRef & { fromTsMs: number; toTsMs: number })[];
+  /** Rules that were named by their ids. */
+  ruleIds?: string[];
   /** The whole workspace is being forgotten, so what belongs to no capsule or session goes too. */
   everything?: boolean;
   /** Whether a text, such as a later note, repeats some of the forgotten words. */

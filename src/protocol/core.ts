@@ -96,5 +96,5 @@ export const reshapeMethods = {
       agentSessionId: z.string().min(1).optional(),
       wholeWorkspace: z.boolean().optional(),
     }),
-  ).returns<{ matched: number; sessions: number }>(),
+  ).returns<{ matched: number; sessions: number; rules: number; longerSessionId?: string }>(),
 };

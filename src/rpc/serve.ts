@@ -51,7 +51,8 @@ class Responder {
     this.channel.connection.onRequest((method, params, token) => {
       const cancel = new AbortController();
       token.onCancellationRequested(() => cancel.abort());
-      return handle(method, params ?? {}, cancel.signal);
+      const isAbsent = !params || (Array.isArray(params) && params.length === 0);
+      return handle(method, isAbsent ? {} : params, cancel.signal);
     });
     this.channel.connection.listen();
   }

@@ -95,6 +95,21 @@ it('says so when nothing matches, and refuses to guess what to forget', async ()
   expect((await box.cli(['forget'])).code).toBe(2);
 });
 
+it('erases a rule by its id, with the brief that quoted it', async () => {
+  const box = sandbox({ models: false });
+  const { id } = await box.json('rules', 'add', `never deploy to ${CANARY}`);
+  expect((await box.request('startSession', box.session('new'))).note).toContain(CANARY);
+  expect((await box.cli(['forget', id.slice(0, 8)])).stdout).toContain('1 rule');
+  await expectGone(box);
+});
+
+it("offers a session's whole id for its start, and erases nothing", async () => {
+  const box = sandbox({ models: false });
+  await box.request('importEvents', { events: history(box, 'session-10') });
+  expect((await box.cli(['forget', '--session', 'session-1'])).stdout).toMatch(/^0 capsules.* session-10\.\n$/);
+  expect(await turnsOf(box)).toHaveLength(3);
+});
+
 it('merges two workspaces into one that both folders reach', async () => {
   const box = sandbox({ models: false });
   const elsewhere = box.repository('elsewhere');

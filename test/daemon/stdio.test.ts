@@ -78,6 +78,14 @@ it.each([
   );
 });
 
+it('takes null for an absent field, and an empty list for absent params', async () => {
+  const nulls = { agentId: null, sourceTsMs: null, usage: { cost: null }, toolCalls: [{ name: 'ls', exitCode: null }] };
+  expect(await exchange(request(1, 'recordTurn', { ...turn('nulls'), ...nulls }))).toMatchObject([
+    { result: { ok: true } },
+  ]);
+  expect(await exchange(request(2, 'drain', []))).toMatchObject([{ result: { pending: 0 } }]);
+});
+
 it('answers a batch in one array, without its notifications', async () => {
   const batch = [request(1, 'drain'), request(undefined, 'recordTurn', turn('notified')), request(1, 'nothing'), '0'];
   expect(await exchange(`[${batch}]`)).toMatchObject([

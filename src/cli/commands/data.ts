@@ -53,9 +53,11 @@ async function forget(ids: string[], options: ForgetOptions): Promise<void> {
     agentSessionId: session,
     wholeWorkspace: workspace,
   });
-  print(options, result, ({ matched, sessions }) => {
-    if (matched + sessions === 0) return '0 capsules matched, so nothing was erased.';
-    return `Erased ${plural(matched, 'capsule')}${sessions > 0 ? ` and ${plural(sessions, 'session')}` : ''}.`;
+  print(options, result, ({ matched, sessions, rules, longerSessionId }) => {
+    const hint = longerSessionId ? ` --session takes a whole id, such as ${oneLine(longerSessionId)}.` : '';
+    if (matched + sessions + rules === 0) return `0 capsules matched, so nothing was erased.${hint}`;
+    const others = [sessions > 0 && plural(sessions, 'session'), rules > 0 && plural(rules, 'rule')];
+    return `Erased ${[plural(matched, 'capsule'), ...others].filter(Boolean).join(' and ')}.`;
   });
 }
 
@@ -100,9 +102,9 @@ export function addDataCommands(program: Command): void {
     command(
       program,
       'forget [ids...]',
-      'erase capsules, a session or a workspace for good',
+      'erase capsules, rules, a session or a workspace for good',
       'forget 3f2a9c1e',
-      'forget --session 5b8e6740-7268',
+      'forget --session 5b8e6740-7268-4c1e-9a55-0d3f6b2e81c7',
       'forget --workspace',
     ),
     { all: false },

@@ -43,7 +43,7 @@ export class Forgetter {
       await this.parts.settle();
       await this.finish(workspace);
       const plan = planFor(workspace, target);
-      if (plan.ids.length + plan.spans.length > 0 || plan.everything) {
+      if (plan.ids.length + plan.spans.length > 0 || plan.ruleIds?.length || plan.everything) {
         replaceFile(planPath(workspace), JSON.stringify(plan));
         await this.carryOut(workspace, plan);
       }
@@ -77,10 +77,10 @@ export class Forgetter {
       if (!changed) continue;
       recorder.storeNow(place, Number.POSITIVE_INFINITY);
       place.capsules.erase(place === workspace ? plan.ids : []);
-      const { capsules, spans, everything } = plan;
+      const { capsules, spans, ruleIds, everything } = plan;
       await eraseInFeatures(
         place,
-        place === workspace ? { capsules, spans, everything, echoes } : { capsules, spans: [], echoes },
+        place === workspace ? { capsules, spans, ruleIds, everything, echoes } : { capsules, spans: [], echoes },
       );
     }
     rmSync(planPath(workspace));

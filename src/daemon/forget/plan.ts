@@ -1,4 +1,5 @@
 import { hash } from '../../base/hash.ts';
+import { rulesOf } from '../../memory/rules/rulebook.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { ForgottenSpan } from '../../store/forgotten.ts';
@@ -10,6 +11,7 @@ import { eventsOfTurn } from './turn-events.ts';
 export interface Target {
   /** Whole ids. One that the workspace does not hold is still refused from now on. */
   ids?: string[];
+  ruleIds?: string[];
   agentSessionId?: string;
   everything?: boolean;
 }
@@ -17,6 +19,7 @@ export interface Target {
 /** All that is needed to erase, or to erase again after a crash. */
 export interface Plan {
   ids: string[];
+  ruleIds?: string[];
   capsules: Capsule[];
   spans: ForgottenSpan[];
   /** The words whose echoes in notes are to go too. */
@@ -37,12 +40,20 @@ function spanOf({ agentKind, agentSessionId }: SessionRef, events: JournalEvent[
   return { id: hash(agentKind, agentSessionId, turnKey), agentKind, agentSessionId, turnKey, ...range, eventIds };
 }
 
-export function planFor({ capsules: log, journal }: Workspace, target: Target): Plan {
-  const { agentSessionId, everything } = target;
+export function planFor(workspace: Workspace, target: Target): Plan {
+  const { capsules: log, journal } = workspace;
+  const { ruleIds = [], agentSessionId, everything } = target;
   const isWanted = (of: Partial<SessionRef>): boolean =>
     everything === true || (agentSessionId !== undefined && of.agentSessionId === agentSessionId);
   const ids = [...new Set([...(target.ids ?? []), ...[...log.entries.values()].filter(isWanted).map(({ id }) => id)])];
-  const plan: Plan = { ids, capsules: ids.flatMap((id) => log.get(id) ?? []), spans: [], texts: [], everything };
+  const plan: Plan = {
+    ids,
+    ruleIds,
+    capsules: ids.flatMap((id) => log.get(id) ?? []),
+    spans: [],
+    texts: [],
+    everything,
+  };
 
   let room = MAX_TEXT_CHARS;
   const remember = (texts: string[]): void => {
@@ -56,6 +67,7 @@ export function planFor({ capsules: log, journal }: Workspace, target: Target): 
     remember(events.flatMap(textsOf));
   };
 
+  remember(ruleIds.flatMap((id) => rulesOf(workspace).get(id)?.text ?? []));
   for (const capsule of plan.capsules) {
     const { agentKind, agentSessionId: sessionId, turnKey, intent, decision, rationale } = capsule;
     remember([intent, decision, rationale]);

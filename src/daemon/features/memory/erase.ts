@@ -9,11 +9,12 @@ import type { Workspace } from '../../../store/workspace.ts';
 import type { Erasure } from '../../feature.ts';
 import type { Keeper } from './keeper.ts';
 
-function eraseRules(workspace: Workspace, { capsules, spans, everything }: Erasure): void {
+function eraseRules(workspace: Workspace, { capsules, spans, ruleIds, everything }: Erasure): void {
   const ids = new Set(capsules.map(({ id }) => id));
   rulesOf(workspace).erase(
     (rule) =>
       everything === true ||
+      ruleIds?.includes(rule.id) ||
       ids.has(rule.capsuleId ?? '') ||
       spans.some((span) => inSession(rule, span) && rule.tsMs >= span.fromTsMs && rule.tsMs <= span.toTsMs),
   );
