@@ -1,8 +1,8 @@
-import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { readdirSync, readFileSync, truncateSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { Connection } from '../../src/client/connection.ts';
 import { childrenOf, running } from '../support/processes.ts';
 import { EVENTUALLY, type Sandbox, sandbox } from '../support/sandbox.ts';
@@ -80,6 +80,32 @@ it('survives kills during reindex and forget, and finishes the forgetting by its
   expect(asked).toEqual(expect.arrayContaining(erased));
   for (const n of all) expect([n, await found(box, n)]).toEqual([n, erased.includes(n) ? 0 : 1]);
   expect(erased.flatMap((n) => box.filesHolding(`marker${n}x`))).toEqual([]);
+});
+
+it('survives a kill while the index is being compacted', async () => {
+  const box = sandbox({ models: false });
+  await box.request('recordTurn', turn(box, 0));
+  const [{ workspaceId }] = await box.capsules();
+  const { pid } = await box.request('status', {});
+  const index = join(box.home.workspaces, workspaceId, 'lancedb');
+  // Once a table is built, only its compaction writes among its text indices.
+  const folder = readdirSync(index, { recursive: true, encoding: 'utf8' }).find((path) => path.endsWith('_indices'));
+  const watcher = watch(join(index, `${folder}`)).once('change', () => process.kill(pid, 'SIGKILL'));
+  onTestFinished(() => watcher.close());
+
+  const connection = (await Connection.open(box.home)) as Connection;
+  const acknowledged = [0];
+  const writing = async () => {
+    for (let n = 1; n < 200; n++) {
+      await connection.request('recordTurn', turn(box, n));
+      acknowledged.push(n);
+      await connection.request('drain', {});
+    }
+  };
+  await expect(writing()).rejects.toThrow();
+  await box.client.close();
+  await box.drain();
+  for (const n of acknowledged) expect([n, await found(box, n)]).toEqual([n, 1]);
 });
 
 it('loses nothing to a torn last line in the capsule log, and only that line in a journal', async () => {
