@@ -215,6 +215,7 @@ describe('privacy', () => {
     };
     await box.request('checkTurn', { ...session, text });
     await box.request('recordTool', { ...session, call });
+    await box.request('checkStop', { ...session, assistantText: '[waymark] <private>\nmy diary</private>' });
     await box.request('checkStop', { ...session, assistantText: text });
     await box.request('recordTurn', {
       ...session,

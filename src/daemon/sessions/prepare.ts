@@ -34,8 +34,10 @@ function userWords(text: string): string {
 }
 
 function assistantWords(text: string): string {
-  const lines = text.split('\n').filter((line) => !line.trimStart().startsWith(NOTE_MARK));
-  return clip(redact(lines.join('\n').trim()), ASSISTANT_TEXT_LIMIT);
+  const lines = redact(text)
+    .split('\n')
+    .filter((line) => !line.trimStart().startsWith(NOTE_MARK));
+  return clip(lines.join('\n').trim(), ASSISTANT_TEXT_LIMIT);
 }
 
 function prepareCall(raw: ToolCall, place: Place): RecordedCall {
