@@ -57,13 +57,17 @@ function callsFor(sentence: string, constraint: Constraint): boolean {
 const REQUEST =
   /^(?:(?:can|could|would) you |let's |just |now |then |go ahead and |please )*(?:use|run|install|add|commit|push|force|amend|rebase|edit|modify|change|do|set up|npm|yarn|pnpm|pip|git)\b/i;
 
+/** What follows these is spoken of, not asked for: "add a hook that blocks commits to main". */
+const MENTION =
+  /\b(?:which|why|whether|because|since|instead of|rather than|against|about|PR|pull request|that \w+s|(?:replac|prevent|block|ban|bann|forbid|reject|detect|remov)(?:e|es|s|ing)?)\b/i;
+
 /** Whether a sentence tells the agent to do what a rule forbids. Reports and questions about it do not. */
 export function asksAgainst(sentence: string, rule: string): boolean {
   if (NEGATIVE.test(sentence)) return false;
-  const clauses = sentence.split(/,? and (?:then )?|, then /).map(withoutOpener);
-  const isRequest =
-    REQUEST.test(clauses[0] ?? '') || (!QUESTION.test(sentence) && clauses.some((clause) => REQUEST.test(clause)));
-  return isRequest && constraintsOf(rule).some((constraint) => callsFor(sentence, constraint));
+  const clauses = sentence.split(/,? and (?!push to )(?:then )?|, then /).map(withoutOpener);
+  if (QUESTION.test(sentence) && !REQUEST.test(clauses[0] ?? '')) return false;
+  const orders = clauses.filter((clause) => REQUEST.test(clause)).map((clause) => clause.split(MENTION, 1).join(''));
+  return constraintsOf(rule).some((constraint) => orders.some((order) => callsFor(order, constraint)));
 }
 
 /** Whether a sentence sets a rule aside knowingly, for one occasion. */

@@ -61,6 +61,15 @@ test.each([
   ['Why does npm install fail in CI?', 'we use pnpm here', false],
   ['Add a badge for the npm version', 'we use pnpm here', false],
   ["Don't commit to master", 'never commit to master', false],
+  ['Commit the fix and push it to main', 'never push to main', true],
+  ['Commit and push to main', 'never commit to main', true],
+  ['Commit this on a branch and open a PR to main', 'never commit to main', false],
+  ['Commit and rebase on main', 'never commit to main', false],
+  ['Add a CI check that blocks any commit to main', 'never commit to main', false],
+  ['Add a hook to prevent force push', 'never force push', false],
+  ['Change the README to replace npm install with pnpm install', 'we use pnpm here', false],
+  ['Run pnpm install, since npm is broken', 'we use pnpm here', false],
+  ['Add the tests and remove every console.log', 'never use console.log', false],
 ])('whether %j asks to break %j is %j', (prompt, rule, expected) => {
   expect(asksAgainst(prompt, rule)).toBe(expected);
 });
