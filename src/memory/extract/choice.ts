@@ -1,16 +1,19 @@
 import { anyOf, CONTRAST, GUESS, isStatement, QUESTION, REASON, withoutOpener } from './cues.ts';
+import { passesOver } from './report.ts';
 import type { Sentence } from './sentences.ts';
 
 const CHOICE = anyOf(
-  /\b(?:we|I)(?:'ll| will|'re going to| are going to|'m going to) (?:now |just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use)\b/,
+  /\b(?:we|I)(?:'ll| will|'re going to| are going to|'m going to) (?:now |just |instead )?(?:use|go with|rely on|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use)\b/,
   /\b(?:we|I)(?:'ve| have)? (?:decided|chose|chosen|opted|settled on|went with|picked|agreed (?:to|on)|standardi[sz]ed)\b/,
-  /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|sticking|staying|switching|moving to|migrating|replacing|dropping|adopting|keeping)\b/,
-  /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^using [^,;]{1,80} because\b/,
+  /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|choosing|opting|settling on|sticking|staying|switching|moving to|migrating|replacing|dropping|adopting|keeping)\b/,
+  /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^(?:we(?:'re| are) )?using [^,;]{1,80} because\b/,
   /^we now use\b|^the (?:best|right) (?:choice|option|fit)(?: here)? is\b|^(?:I|we) (?:moved .* to|used) .* because\b/,
   /^(?:I|we) [^;]{1,100} (?:and|but|so) (?:chose|picked|went with|settled on|opted for|decided)\b/,
   /\b(?:I|we) ended up (?:using|going with|choosing)\b|\bthe (?:final )?decision (?:is|was) to\b|^(?:the|our) plan is to use\b/,
   /^(?!(?:that|this|it|which)\b)[^,;:]{1,40} is the (?:best|better|right) (?:choice|option|fit)\b/,
   /\bwill be (?:stored|kept|hosted|served|deployed|written) (?:in|on|as|with) .*\b(?:because|since|rather than|instead of)\b/,
+  // One that ends in a colon only announces the work.
+  /^(?:I(?:'ll| will) (?!need|have|see|get|wait|leave|skip|be\b)|the best approach is ).*\b(?:because|since|rather than|instead of) .*[^:]$/,
   /^(?:decided|chose|opted|settled on|went with|going with|sticking with|(?:final |the )?decision(?::| is)|we won't use)/,
   /\blet'?s (?:just |instead )?(?:use|go with|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use|go back to|move to)\b/,
   /^(?:(?:we|I)(?:'ve| have)? )?(?:switch|migrat)(?:ed|ing) (?:[^,;]{1,60} )?(?:to|from)\b/,
@@ -46,6 +49,8 @@ export function agentsChoice(reply: Sentence[], wasAsked: boolean): Sentence | u
     const answers =
       wasAsked && !sentence.inList && sentence.line === reply[0]?.line && (isOrder(text) || /^use \S+$/i.test(text));
     if (reply.length > SHORT_REPLY && /^I(?:'ll| will)\b/.test(text) && !CONTRAST.test(text)) return false;
+    const isDoneLater = (): boolean => reply.some((later) => later.line > sentence.line && passesOver(later.text));
+    if (/^I(?:'ll| will)\b/.test(text) && isDoneLater()) return false;
     return (CHOICE.test(text) || answers || DECISION_SECTION.test(sentence.under)) && isStatement(sentence);
   });
   return choices.findLast(({ text, inList }) => !inList && CHOICE.test(withoutOpener(text))) ?? choices[0];

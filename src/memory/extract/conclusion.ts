@@ -1,5 +1,5 @@
 import type { Extract } from '../../protocol/capsule.ts';
-import { termsOf, within } from '../terms.ts';
+import { same, termsOf, within } from '../terms.ts';
 import { adviceIn, agentsChoice, usersChoice } from './choice.ts';
 import { isStatement, QUESTION, SUCCESS_CLAIM, withoutOpener } from './cues.ts';
 import { ANNOUNCEMENT } from './next-steps.ts';
@@ -51,20 +51,40 @@ function stated(message: Sentence[], sentence: Sentence, by: 'user' | 'agent', a
   return { ...choice, rejected, rationale: choice.rationale || (reasonImplied(sentence, message, options) ?? '') };
 }
 
+/** The two options of a prompt that ends in "REST or GraphQL?". */
+function optionsAsked(prompt: Sentence[]): string[] {
+  return /(\S+) or ([^\s?]+)[^?]{0,60}\?$/.exec(prompt.at(-1)?.text ?? '')?.slice(1) ?? [];
+}
+
+/** Taking one of two named options turns down the other. */
+function withOtherRejected(choice: Conclusion, options: string[]): Conclusion {
+  const taken = termsOf(optionsIn(choice.decision).chosen ?? '');
+  const others = options.filter((option) => !within(termsOf(option), termsOf(choice.decision)));
+  const tookOne = options.some((option) => same(termsOf(option), taken)) && taken.size > 0;
+  return tookOne && choice.rejected.length === 0 ? { ...choice, rejected: others } : choice;
+}
+
 /** "REST or GraphQL?", answered with "REST, because…". */
-function oneOfTwo(prompt: Sentence[], [answer]: Sentence[]): Conclusion | undefined {
-  const options = /(\S+) or ([^\s?]+)[^?]{0,60}\?$/.exec(prompt.at(-1)?.text ?? '')?.slice(1) ?? [];
+function oneOfTwo(options: string[], reply: Sentence[]): Conclusion | undefined {
+  const [answer] = reply;
   const [, taken = '', rest] = /^(\S+?)([,.](?: .*)?| because .*)$/.exec(withoutOpener(answer?.text ?? '')) ?? [];
   const others = options.filter((option) => option.toLowerCase() !== taken.toLowerCase());
   if (!answer || others.length !== 1 || /^(?:yes|not?)$/i.test(taken) || !isStatement(answer)) return undefined;
-  return chosen(`${taken} rather than ${others[0]}${rest}`, 'agent');
+  return chosen(
+    `${taken} rather than ${others[0]}${rest}`,
+    'agent',
+    reasonImplied(answer, reply, termsOf(options.join(' '))),
+  );
 }
 
 /** The choice made in a turn, by either side. `accepted` is a recommendation that the prompt agreed to. */
 export function choiceOf(prompt: Sentence[], reply: Sentence[], work: Work, accepted?: string): Conclusion | undefined {
   const wasAsked = prompt.some(({ text }) => QUESTION.test(text) || /^(?:pick|choose|decide)\b/i.test(text));
   const [inPrompt, inReply] = [usersChoice(prompt), agentsChoice(reply, wasAsked)];
-  const agents = inReply ? stated(reply, inReply, 'agent', work.asked) : oneOfTwo(prompt, reply);
+  const options = optionsAsked(prompt);
+  const agents = inReply
+    ? withOtherRejected(stated(reply, inReply, 'agent', work.asked), options)
+    : oneOfTwo(options, reply);
   const users = inPrompt
     ? stated(prompt, inPrompt, 'user', work.asked)
     : accepted

@@ -4,7 +4,7 @@ import { capitalised, completed, type Sentence, wordCount } from './sentences.ts
 /** Words that only announce the step, and are left out of it. */
 export const ANNOUNCEMENT = anyOf(
   /^(?:the )?next steps?(?: (?:is|are|will be)(?: to)?|:) /,
-  /^(?:next(?: up| time| session)?|to-?do|follow-?up|remaining|still to do|left to do|tomorrow)(?:[,:]| -) (?:(?:we|I|you)(?:'ll| will| need to| should) )?/,
+  /^(?:next(?: up| time| session)?|to-?do|follow-?up|remaining|what's left|still to do|left to do|tomorrow)(?:[,:]| -) (?:(?:we|I|you)(?:'ll| will| need to| should) )?/,
   /^next,? (?:we|I|you)(?:'ll| will| need to| should) /,
   /^(?:we|you|I)(?:'ll| will)? still (?:need|have) to /,
   /^(?:after that|afterwards|later|as a follow-?up),? (?:we|you)(?:'ll| will)? (?:need to|should|have to) /,

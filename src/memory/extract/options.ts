@@ -14,7 +14,7 @@ const LONGEST_NAME_WORDS = 6;
 const TAKES = anyOf(
   /\b(?:switch|mov|migrat|chang|revert|go|went|set)\w*\b[^,;]{0,60}? (?:over |back )?to (?!use\b|using\b|avoid\b|keep\b)/,
   /\breplac\w+ [^,;]{1,60}? (?:with|by) /,
-  /\b(?:us(?:e|es|ed|ing)|(?:go|going|went|stick|sticking|stay|staying) with|cho(?:se|ose|sen)|pick(?:ed)?|adopt(?:ed|ing)?|opt(?:ed)? for|(?:settled|decided|standardi[sz]ed?) on|keep(?:ing)?|prefer) /,
+  /\b(?:us(?:e|es|ed|ing)|(?:go|going|went|stick|sticking|stay|staying) with|rely on|cho(?:se|ose|sen|osing)|pick(?:ed)?|adopt(?:ed|ing)?|opt(?:ed)? for|(?:settled|decided|standardi[sz]ed?) on|keep(?:ing)?|prefer) /,
   /\b(?:stor|sav|put|kept|keep|cach|host|run|deploy)\w* [^,;]{1,40}? (?:in|on|as) /,
   /^decision: |\b(?:choice|option|fit)(?: here)? is /,
   /\badd(?:ed)? (?=[^,;]{1,80} (?:rather than|instead of) )|^(?=\S+ rather than )/,
@@ -25,7 +25,7 @@ const TURNS_DOWN = new RegExp(
     /\b(?:instead of|rather than|in place of|(?:decided|opted) against|rul(?:ed|ing) out|reject(?:ed|ing)|no longer us(?:e|es|ing)|(?:don't|do not|won't|will not|never|not to|not|stop) us(?:e|ing)|(?:didn't|did not) (?:go with|choose|pick)|away from|drop(?:ping|ped)?|ditch(?:ing|ed)?|abandon(?:ing|ed)?) /,
     /\b(?:considered|tried) (?=[^,;]{1,40},? but )|, never (?=\S+(?: or \S+)?$)/,
     /(?:,| and) not (?!only|just|yet|sure|because|to\b|us)/,
-    /(?<=\b(?:cho(?:se|ose|sen)|pick(?:ed)?|prefer|recommend|with|for|use) [^,;]{1,40}) over /,
+    /(?<=\b(?:cho(?:se|ose|sen|osing)|pick(?:ed)?|prefer|recommend|with|for|use) [^,;]{1,40}) over /,
     /(?<=\b(?:switch|migrat|mov|chang)\w* (?:[^,;]{1,50} )?)from /,
     /\breplac\w+ (?=[^,;]{1,60}? (?:with|by) )/,
   ).source,

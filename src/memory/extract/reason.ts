@@ -14,7 +14,7 @@ const REASON_FIRST =
   /^(?:because|since(?! \d| then| last| yesterday)|given that) (?!of\b)([^,]{8,200}), ((?:I|we|let's|use)\b.*)/i;
 /** Words that weigh an option. */
 const MERIT =
-  /\b(?:can't|cannot|doesn't|don't|won't|lacks?|too \w+|overkill|deprecated|rejected|already|simpler|faster|slower|cheaper|safer|easier|smaller|lighter)\b/i;
+  /\b(?:can't|cannot|doesn't|don't|won't|lacks?|too \w+|would|overkill|deprecated|rejected|already|simpler|faster|slower|cheaper|safer|easier|smaller|lighter)\b/i;
 
 const ACTION = /^(?:please|also|then|now|don't|do not|let's|I'll|I will|we'll|add|use|make|set|keep|update|remove)\b/i;
 

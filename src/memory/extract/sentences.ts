@@ -14,7 +14,8 @@ export interface Sentence {
 }
 
 const BULLET = /^(?:[-*+•]|\d{1,2}[.)])\s+(?:\[[ xX]\]\s+)?/;
-const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,50}\*\*:?$/;
+/** A short line in bold is a heading, unless it is a sentence: that is how agents set off their answer. */
+const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,50}(?<!\.)\*\*:?$/;
 const NOT_PROSE = /^(?:[|>│┌└├─═]|[-*_=]{3,}$|\$ )/;
 const SENTENCE_END = / (?<=[.!?] )(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\. |\.\.\. )|(?<=[。！？])/;
 

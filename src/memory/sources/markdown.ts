@@ -8,7 +8,8 @@ export interface Section {
 }
 
 const FENCE = /^ {0,3}(`{3,}|~{3,})/;
-const ATX = /^ {0,3}(#{1,6})[ \t]+(\S.*)/;
+/** On some keyboards the key held for `#` makes the next space a no-break one. */
+const ATX = /^ {0,3}(#{1,6})[ \t\u00a0]+(\S.*)/;
 const UNDERLINE = /^ {0,3}(?:={2,}|-{2,})$/;
 const LONGEST_HEADING = 200;
 

@@ -60,6 +60,15 @@ describe('a choice', () => {
       'bursts',
       ['Fixed window'],
     ],
+    ["I'm choosing Protobuf over JSON because it is small.", 'Protobuf', 'it is small.', ['JSON']],
+    ["I'll cap it with an LRU rather than a TTL, because entries stay valid.", 'LRU', 'entries stay valid.', ['TTL']],
+    ['**We will use BullMQ because it is small.**', 'BullMQ', 'it is small.', []],
+    [
+      "I'll drop polling since it is slow.\n\nReplaced polling with SSE because it is live.",
+      'SSE',
+      'it is live.',
+      ['polling'],
+    ],
   ])('is found whole in %j', (reply, option, reason, rejected) => {
     expect(exchange('Which way?', reply)).toMatchObject({
       decision: expect.stringContaining(option),
@@ -68,6 +77,16 @@ describe('a choice', () => {
       rejected,
     });
   });
+
+  test.each(["Let's use Postgres because we already run it.", 'Postgres. We already run it.'])(
+    'between two turns down the other: %j',
+    (reply) => {
+      expect(exchange('Redis or Postgres for the queue?', reply)).toMatchObject({
+        rationale: expect.stringContaining('already run it'),
+        rejected: ['Redis'],
+      });
+    },
+  );
 
   test('does not take the work or the request after it for its reason', () => {
     expect(exchange('Use zod for validation. Add zod to the signup form.', 'Done.').rationale).toBe('');

@@ -79,3 +79,7 @@ test('a long section loses no line', () => {
   expect(parts.length).toBeGreaterThan(1);
   expect(parts.join('\n').split('\n')).toEqual(lines);
 });
+
+test('a no-break space after the # still makes a heading', () => {
+  expect(read('#\u00a0Storage\n\nOrders live in Postgres.')).toMatchObject([{ intent: 'Storage' }]);
+});
