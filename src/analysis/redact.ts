@@ -111,9 +111,14 @@ function withoutPrivateTags(text: string): string {
   return pieces.join('');
 }
 
+/** Every lead and every secret's name has one of these. Most short texts have none, and are spared those patterns. */
+const ANY_LEAD =
+  /:\/\/|@tcp|bearer|auth|curl|pass|pw|密码|redis-cli|login|mongosh|mysql|identified|token|secret|key|credential|salt|si[dg]|session/i;
+
 /** Replaces keys, tokens, passwords and anything inside `<private>` tags with a mask. */
 export function redact(text: string): string {
   let clean = withoutPrivateTags(text).replace(PRIVATE_KEY, MASK).replace(TOKEN, MASK);
+  if (!ANY_LEAD.test(clean)) return clean;
   for (const pattern of AFTER_A_LEAD) clean = clean.replace(pattern, `$1${MASK}`);
   return clean.replace(ASSIGNMENT, (whole, lead: string, value: string, at: number) => {
     const isProse = /^ \w/.test(clean.slice(at + whole.length, at + whole.length + 2));

@@ -40,6 +40,8 @@ const COOLDOWNS: Partial<Record<Cause, { after: Cause[]; calls?: number; turns?:
 };
 /** Cooldowns shrink to this share while the controller's state is `intervene`. */
 const URGENT_SHARE = 0.5;
+/** The causes whose notes quote a capsule's decision, which the session then need not rediscover. */
+const RECALLING: Cause[] = ['rediscovery', 'decision_conflict'];
 /** A rediscovery cut shorter than this no longer states its decision. */
 const SHORTEST_RIDER = 160;
 const EVIDENCE = { items: 12, length: 600 };
@@ -77,7 +79,7 @@ export class Controller {
 
   observe({ note, delivered, agentId }: JournalEventOf<'note'>, session: SessionState): void {
     const agent = session.agent(agentId);
-    const capsules = note.causes.includes('rediscovery') ? note.capsuleIds.map(rediscovered) : [];
+    const capsules = note.causes.some((cause) => RECALLING.includes(cause)) ? note.capsuleIds.map(rediscovered) : [];
     for (const name of [...note.keys, ...note.causes, ...capsules]) {
       if (!delivered && this.said.get(name)?.delivered) continue;
       this.said.set(name, { delivered, agent, calls: agent.calls, turns: session.turnCount });
@@ -95,7 +97,8 @@ export class Controller {
       .sort((a, b) => RANKING.indexOf(a.cause) - RANKING.indexOf(b.cause));
     if (!first) return null;
     const room = NOTE_LIMIT - `${NOTE_MARK} ${first.text}\n`.length;
-    const rider = others.find(({ cause }) => cause === 'rediscovery' && cause !== first.cause);
+    const isNews = ({ capsuleIds = [] }: Finding): boolean => !capsuleIds.some((id) => first.capsuleIds?.includes(id));
+    const rider = others.find((other) => other.cause === 'rediscovery' && other.cause !== first.cause && isNews(other));
     return frame(rider && room >= Math.min(rider.text.length, SHORTEST_RIDER) ? [first, rider] : [first]);
   }
 

@@ -20,7 +20,7 @@ const KNOWINGLY = /\b(?:instead|after all|actually|changed? (?:of plans?|my mind
 
 function ruleFinding(rule: Rule, breach: string, deny = false): Finding {
   const who = rule.origin ? `${inert(rule.origin.author, QUOTED.author)}, a teammate,` : 'the user';
-  const said = `On ${day(rule.tsMs)} ${who} set this rule: ${quote(rule.text, RULE_LIMIT)}.`;
+  const said = `On ${day(rule.tsMs)} ${who} set this rule: ${quote(rule.text, RULE_LIMIT)}`;
   const ending = deny ? ` The strict rules policy denies the call; the user can lift rule ${rule.id.slice(0, 8)}.` : '';
   return {
     cause: 'decision_conflict',
@@ -90,11 +90,11 @@ export function callAgainstChoices(call: RecordedCall, prompt: string, stances: 
 export function choiceFinding(capsule: Capsule, subject: 'This request' | 'This call'): Finding {
   const { id, tsMs, decision, rationale, rejected, decidedBy, origin } = capsule;
   const who = origin ? `${inert(origin.author, QUOTED.author)}, a teammate,` : `the ${decidedBy}`;
-  const reason = rationale ? ` The reason: ${quote(rationale, QUOTED.reason)}.` : '';
+  const reason = rationale ? ` The reason: ${quote(rationale, QUOTED.reason)}` : '';
   return {
     cause: 'decision_conflict',
     key: `decision_conflict:${id}`,
-    text: `${subject} takes an option that was turned down. On ${day(tsMs)} ${who} decided: ${quote(decision, QUOTED.decision)}.${reason}`,
+    text: `${subject} takes an option that was turned down. On ${day(tsMs)} ${who} decided: ${quote(decision, QUOTED.decision)}${reason}`,
     evidence: [`capsule ${id}`, `turned down: ${rejected.join(', ')}`],
     capsuleIds: [id],
   };

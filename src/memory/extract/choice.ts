@@ -6,7 +6,7 @@ const CHOICE = anyOf(
   /\b(?:we|I)(?:'ll| will|'re going to| are going to|'m going to) (?:now |just |instead )?(?:use|go with|rely on|stick|stay|keep|switch|adopt|standardi[sz]e|store|migrate|drop|not use)\b/,
   /\b(?:we|I)(?:'ve| have)? (?:decided|chose|chosen|opted|settled on|went with|picked|agreed (?:to|on)|standardi[sz]ed)\b/,
   /\b(?:we|I)(?:'re| are|'m| am) (?:now )?(?:going with|choosing|opting|settling on|sticking|staying|switching|moving to|migrating|replacing|dropping|adopting|keeping)\b/,
-  /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^(?:we(?:'re| are) )?using [^,;]{1,80} because\b/,
+  /\bwe(?:'ll| will) (?!need|have|see|get|be\b)\w+ .*\b(?:because|rather than|instead of)\b|^(?:we(?:'re| are) )?using [^,;]{1,80} because (?!this\b)/,
   /^we now use\b|^the (?:best|right) (?:choice|option|fit)(?: here)? is\b|^(?:I|we) (?:moved .* to|used) .* because\b/,
   /^(?:I|we) [^;]{1,100} (?:and|but|so) (?:chose|picked|went with|settled on|opted for|decided)\b/,
   /\b(?:I|we) ended up (?:using|going with|choosing)\b|\bthe (?:final )?decision (?:is|was) to\b|^(?:the|our) plan is to use\b/,
@@ -28,6 +28,8 @@ const ACTS =
   /^(?:we should (?!have\b|be\b|see\b|get\b)\w+|(?:just )?(?:use|keep|store|put|make|return|call|move|run|read|write|pass|do|go|deploy|host|let'?s))\b/i;
 /** In a longer reply, "I'll use X" is mostly a word on the way to the real result. */
 const SHORT_REPLY = 6;
+/** An agent's word on how it is going about the task. Without an option or a reason beside it, it settles nothing. */
+const CONDUCT = /\bI(?:'ll| will|'m| am) (?:keep|stay)(?:ing)? (?!with\b|on\b|using\b)/;
 const DECISION_SECTION = /^(?:key |design |final )*decisions?(?: outcome)?:?$/i;
 
 function isOrder(text: string): boolean {
@@ -49,6 +51,7 @@ export function agentsChoice(reply: Sentence[], wasAsked: boolean): Sentence | u
     const answers =
       wasAsked && !sentence.inList && sentence.line === reply[0]?.line && (isOrder(text) || /^use \S+$/i.test(text));
     if (reply.length > SHORT_REPLY && /^I(?:'ll| will)\b/.test(text) && !CONTRAST.test(text)) return false;
+    if (CONDUCT.test(text) && !CONTRAST.test(text) && !REASON.test(text)) return false;
     const isDoneLater = (): boolean => reply.some((later) => later.line > sentence.line && passesOver(later.text));
     if (/^I(?:'ll| will)\b/.test(text) && isDoneLater()) return false;
     return (CHOICE.test(text) || answers || DECISION_SECTION.test(sentence.under)) && isStatement(sentence);

@@ -12,6 +12,8 @@ const REASON_REACH = 2;
 
 const REASON_FIRST =
   /^(?:because|since(?! \d| then| last| yesterday)|given that) (?!of\b)([^,]{8,200}), ((?:I|we|let's|use)\b.*)/i;
+const REASON_THEN_CHOICE =
+  /^(.{8,200}?), so ((?:I|we)(?:'ll| will|'m| am|'re|'ve)? (?:us(?:ed?|ing)|go(?:ing)? with|went with|switch\w*|chose|picked|mov\w+|replac\w+|dropp?\w*) .*)/;
 /** Words that weigh an option. */
 const MERIT =
   /\b(?:can't|cannot|doesn't|don't|won't|lacks?|too \w+|would|overkill|deprecated|rejected|already|simpler|faster|slower|cheaper|safer|easier|smaller|lighter)\b/i;
@@ -20,7 +22,7 @@ const ACTION = /^(?:please|also|then|now|don't|do not|let's|I'll|I will|we'll|ad
 
 /** A statement parted into what it claims and the reason that it gives, if any. */
 export function splitReason(text: string): { claim: string; reason?: string } {
-  const [, fronted, rest] = REASON_FIRST.exec(text) ?? [];
+  const [, fronted, rest] = REASON_FIRST.exec(text) ?? REASON_THEN_CHOICE.exec(text) ?? [];
   if (rest) return { claim: capitalised(rest), reason: `${fronted}.` };
   const at = text.search(REASON);
   const reason = text.slice(at).replace(/^[\s,;—–-]+(?:(?:because(?! of\b)|since|as|given that):? )?/i, '');

@@ -72,7 +72,7 @@ export function reportsChange(text: string): boolean {
 /** Whether a report of work names what was passed over, which makes it a choice. */
 export function passesOver(text: string): boolean {
   const said = text.replace(/\([^()]*\)/g, '');
-  return reportsChange(said) && (CONTRAST.test(said) || /\breplaced .* with\b/i.test(said));
+  return reportsChange(said) && (CONTRAST.test(said) || /\breplaced (?:\S+ ){1,3}with\b/i.test(said));
 }
 
 /** A sentence, with what its surroundings say of it. */

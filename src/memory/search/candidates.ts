@@ -13,6 +13,8 @@ export interface Candidate {
   bm25: number;
   /** The cosine of each of its passages that is among the closest, by position. */
   cosines: Map<number, number>;
+  /** The best of those, each less a discount if its passage is short. */
+  passageScore?: number;
   /** The cosine of the capsule as a whole. */
   wholeCosine?: number;
   terms?: string;
@@ -34,6 +36,9 @@ const PASSAGES_PER_CAPSULE = 4;
 /** Up to here LanceDB compares every passage within about 50 ms. Past it, only those of a shortlist. */
 const EXACT_CAPSULES = 5000;
 const SHORTLIST = 1000;
+/** A few words, such as "why is that?", lie close to every question of their form, whatever its subject. */
+const SHORT_PASSAGE = 150;
+const SHORT_DISCOUNT = 0.1;
 
 /** The rows of the best `depth` capsules that are admitted. It searches ever deeper, so no filter becomes SQL. */
 async function deepen<Row extends Stamp>(
@@ -96,7 +101,11 @@ export async function findCandidates(indexer: Indexer, probe: Probe, accepts: Ac
   const among = shortlist(indexer, vector, probe, accepts)?.concat([...found.keys()]);
   const search = (limit: number): Promise<PassageHit[]> => indexer.findPassages(vector, limit, among);
   const byVector = await deepen(search, admit, depth, 2 * PASSAGES_PER_CAPSULE * depth);
-  for (const [candidate, { passage, score }] of byVector) candidate.cosines.set(passage, score);
+  for (const [candidate, { passage, length, score }] of byVector) {
+    candidate.cosines.set(passage, score);
+    const discounted = score - SHORT_DISCOUNT * Math.max(0, 1 - length / SHORT_PASSAGE);
+    candidate.passageScore = Math.max(candidate.passageScore ?? discounted, discounted);
+  }
 
   const wholes = indexer.vectorIndex.sketches?.nearest(vector, depth) ?? [];
   const scores = new Map(wholes.map(({ id, score }) => [id, score]));

@@ -6,6 +6,8 @@ import type { Scored, Stamp } from './stamp.ts';
 
 export interface PassageHit extends Scored {
   passage: number;
+  /** Of the passage's text. */
+  length: number;
 }
 
 /** Stamps are handed over this many at a time, a few milliseconds' work. */
@@ -85,10 +87,19 @@ export class VectorIndex {
   async search(query: Float32Array, limit: number, among?: string[]): Promise<PassageHit[]> {
     const table = this.isUsable ? await this.table.open() : undefined;
     if (!table || among?.length === 0) return [];
-    const search = table.vectorSearch(query).distanceType('dot').select(['id', 'textHash', 'passage', '_distance']);
+    const search = table
+      .vectorSearch(query)
+      .distanceType('dot')
+      .select(['id', 'textHash', 'passage', 'length', '_distance']);
     if (among) search.where(`id IN (${among.map((id) => `'${id.replaceAll("'", "''")}'`).join()})`);
     const rows = await search.limit(limit).toArray();
-    return rows.map(({ id, textHash, passage, _distance }) => ({ id, textHash, passage, score: 1 - _distance }));
+    return rows.map(({ id, textHash, passage, length, _distance }) => ({
+      id,
+      textHash,
+      passage,
+      length,
+      score: 1 - _distance,
+    }));
   }
 
   /** The table's capsules with their passages, a page at a time. */

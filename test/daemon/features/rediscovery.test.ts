@@ -35,6 +35,12 @@ it('speaks up when a later session proposes the rejected option', async () => {
   expect(note).toContain('SQLite');
 });
 
+it('states a decision once when a request goes against it', async () => {
+  const { note, causes } = await box.request('checkTurn', { ...box.session('against'), text: 'Use Postgres.' });
+  expect([causes, note?.match(/rather than Postgres/g)?.length]).toEqual([['decision_conflict'], 1]);
+  expect(await ask('why do we use SQLite?', 'against')).toBeNull();
+});
+
 it.each([
   'thanks',
   'Write a README for the project',

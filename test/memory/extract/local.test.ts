@@ -248,3 +248,19 @@ test.each([
 ])('%j is a next step', (step) => {
   expect(exchange('Add login', `Added the login route. ${step}`).nextSteps).toEqual(['Add the logout route.']);
 });
+
+test('a reason that comes before "so I used" is the reason', () => {
+  expect(exchange('Parse the feed', 'The feed is not valid XML, so I switched to htmlparser2.')).toMatchObject({
+    decision: 'I switched to htmlparser2.',
+    rationale: 'The feed is not valid XML.',
+  });
+});
+
+test.each([
+  "I'm staying hands-off until the build reports back.",
+  "I'll keep pushing to the same branch.",
+  'Using `deploy-helper` because this is about releases.',
+  'I replaced the two copies of the menu markup with one include.',
+])('%j settles nothing', (reply) => {
+  expect(exchange('Carry on', reply).decidedBy).toBeUndefined();
+});

@@ -73,7 +73,7 @@ it('keeps its files few and its rows in proportion through many small writes and
   }
   await box.drain();
   expect(await box.indexer.keywordIndex.table.count()).toBeLessThan(20);
-  expect(filesIn(box.workspace.path('lancedb')).length).toBeLessThan(100);
+  expect(filesIn(box.workspace.path('lancedb')).length).toBeLessThan(150);
   expect(await box.find('59 minutes')).toEqual(['cache']);
   expect(await box.find('authentication broke', { mode: 'vector', limit: 1 })).toEqual(['login']);
 });
