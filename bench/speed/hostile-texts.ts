@@ -38,6 +38,8 @@ const PIECES = [
   '```\n',
   'sk-',
   'eyJ',
+  '_eyJ',
+  '_sk-',
   '://a:',
   'token=',
   'password="',

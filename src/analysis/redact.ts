@@ -17,8 +17,11 @@ const TOKEN_SHAPES = [
   /SG\.[\w-]{16,64}\.[\w-]{16,}/,
   /eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/, // JWT
 ];
-/** A token starts a word, or follows an escape, a colour code or a diff's minus. */
-const TOKEN_START = /(?:(?<![\w-])|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m|(?:^|\s)-))/;
+/**
+ * A token starts a word, or follows an underscore, an escape, a colour code or a diff's minus.
+ * JWTs are not sought after an underscore: each try could scan the rest of a long word.
+ */
+const TOKEN_START = /(?:(?<![\w-])|(?<=_)(?!eyJ)|(?<=\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,12}m|(?:^|\s)-))/;
 const TOKEN = new RegExp(`${TOKEN_START.source}(?:${TOKEN_SHAPES.map((shape) => shape.source).join('|')})`, 'g');
 
 /** A block that is never closed hides everything after its start. */
@@ -90,9 +93,16 @@ function isReference(lead: string, value: string): boolean {
   return isInCode || /^[&!]|\./.test(value) || (lead.endsWith('= ') && /^[a-z]+[_A-Z]/.test(value));
 }
 
+/** Whether a value that opens like a call, as `xK9(mP2!v` does, is a generated password after all. */
+function isGenerated(lead: string, value: string): boolean {
+  const mixesInDigits = /^(?=[\w.:]{1,80}[([<]).{0,80}?(?:[a-z]\d|\d[a-z])/i.test(value);
+  return mixesInDigits && (/\w=$/.test(lead) || !/[([<)\]>,;]$/.test(value));
+}
+
 function isSecret(lead: string, value: string, isProse: boolean): boolean {
   const bare = value.replace(/^[\\bru]?["'`]/, '');
   if (bare !== value) return !NOT_A_LITERAL.test(bare) && (bare.length > 8 || !/token/i.test(lead));
+  if (isGenerated(lead, value)) return true;
   if (NOT_A_VALUE.test(value) || isReference(lead, value)) return false;
   // After a colon, a plain word with more words behind it is a sentence ("Invalid password: try again").
   if (isProse && /:\** +$/.test(lead) && /^[a-z']+$/i.test(value)) return false;

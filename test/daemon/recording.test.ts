@@ -222,6 +222,7 @@ describe('privacy', () => {
       userText: text,
       assistantText: text,
       groundingNote: text,
+      usage: { providerId: SECRETS.github, modelId: SECRETS.npm },
       touchedPaths: [text],
       toolCalls: [{ ...call, id: 'c' }],
     });

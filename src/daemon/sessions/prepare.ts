@@ -68,6 +68,7 @@ function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
     toolCalls: turn.toolCalls?.map((call) => prepareCall(call, place)),
     touchedPaths: turn.touchedPaths?.slice(0, MAX_TOUCHED_PATHS).map((path) => projectPath(redact(path), place)),
     groundingNote: turn.groundingNote && clip(redact(turn.groundingNote), GROUNDING_NOTE_LIMIT),
+    usage: redactDeep(turn.usage),
     sourcePointer: turn.sourcePointer && redact(turn.sourcePointer),
   };
 }
@@ -85,7 +86,7 @@ export function prepare(event: AgentEvent, root: string): PreparedEvent {
     case 'tool':
       return { type: event.type, ...envelope, call: prepareCall(event.call, place) };
     case 'request':
-      return { type: event.type, ...envelope, id: event.id, usage: event.usage };
+      return { type: event.type, ...envelope, id: event.id, usage: redactDeep(event.usage) };
     case 'stop':
       return { type: event.type, ...envelope, assistantText: assistantWords(event.assistantText) };
     case 'turn':
