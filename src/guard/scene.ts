@@ -28,8 +28,8 @@ export interface Surroundings {
   pastFixes(signature: string): PastFix[];
   /** The latest turns that other sessions took since a time, oldest first. */
   workSince(tsMs: number): PastWork[];
-  /** The capsules that hold what a fix quotes. */
-  capsulesOfFix(fix: PastFix): string[];
+  /** The capsules that hold what these fixes quote. */
+  capsulesOfFixes(fixes: PastFix[]): string[];
   capsuleOfTurn(turnKey: string): string;
 }
 

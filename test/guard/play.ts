@@ -116,7 +116,7 @@ export class Play {
         files: { exists: (path) => files.includes(path), list: () => files },
         pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
         workSince: () => [],
-        capsulesOfFix: () => [],
+        capsulesOfFixes: () => [],
         capsuleOfTurn: (key) => key,
       }),
     });

@@ -28,7 +28,7 @@ function errorsIn({ event, agent }: Scene): Failure[] {
 
 /** An error is back that another session fixed. */
 export const knownFix: Detector = (scene) => {
-  const { event, agent, pastFixes, capsulesOfFix } = scene;
+  const { event, agent, pastFixes, capsulesOfFixes } = scene;
   for (const error of errorsIn(scene).filter(isSpecific)) {
     const command = event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.command : '';
     const past = pastFixes(error.signature).filter((record) => !isCommonplace(error) || record.command === command);
@@ -43,7 +43,7 @@ export const knownFix: Detector = (scene) => {
       key: episodeKey('known', error.signature, event.agentId),
       text: `This error was fixed before, ${source(fixed)}: ${errorText(error.message)}. What fixed it: ${inert(summary, FIX_LIMIT)}.${didNot}`,
       evidence: [error.message, `fixed by: ${summary}`, ...failed.slice(-5).map((attempt) => `failed: ${attempt}`)],
-      capsuleIds: past.filter((record) => record === fixed || record.failed.length > 0).flatMap(capsulesOfFix),
+      capsuleIds: capsulesOfFixes(past.filter((record) => record === fixed || record.failed.length > 0)),
     };
   }
   return undefined;

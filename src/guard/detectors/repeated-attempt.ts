@@ -30,7 +30,7 @@ function failedBefore(struggle: Struggle, pending: Change[]): Run | undefined {
 }
 
 /** A change is being made that has already failed against the error at hand, in this session or another. */
-export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, capsulesOfFix }) => {
+export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, capsulesOfFixes }) => {
   if ((event.type !== 'tool' && event.type !== 'before-tool') || agent.fixes.struggles.length === 0) return undefined;
   const step = event.type === 'tool' ? session.step : toStep(event);
   const change = step && changeOf(step);
@@ -53,7 +53,7 @@ export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, ca
       key: episodeKey('again', error.signature + change.print, struggle.since),
       text: `This change was already tried ${when}: ${summary}. ${code(command)} still failed after it with: ${errorText(error.message)}. Making it again is unlikely to end differently.`,
       evidence: [`${command}: ${error.message}`, `failed before: ${summary}`],
-      capsuleIds: elsewhere && !run ? capsulesOfFix(elsewhere) : undefined,
+      capsuleIds: elsewhere && !run ? capsulesOfFixes([elsewhere]) : undefined,
     };
   }
   return undefined;

@@ -6,8 +6,11 @@ export { Index, MatchQuery, Operator } from '@lancedb/lancedb';
 
 const MEGABYTE = 1n << 20n;
 
-/** One cache for every workspace. LanceDB's default is several gigabytes for each connection. */
-const session = new Session(32n * MEGABYTE, 8n * MEGABYTE);
+/**
+ * One cache of metadata for every workspace; LanceDB's default is several gigabytes for each connection.
+ * Indexes get none. A cached one keeps its files open after compaction deletes them, and saves a query only a few ms.
+ */
+const session = new Session(0n, 8n * MEGABYTE);
 
 export function openDatabase(folder: string): Promise<Connection> {
   return connect(folder, { session });

@@ -102,7 +102,7 @@ export class Backtest {
             .filter((turn) => turn.tsMs >= fromTsMs && turn.tsMs <= tsMs)
             .slice(-PAST_TURNS)
             .map((turn) => ({ capsuleId: turn.turnKey, files: turn.touchedPaths, reply: turn.assistantText })),
-        capsulesOfFix: () => [],
+        capsulesOfFixes: () => [],
         capsuleOfTurn: (turnKey) => turnKey,
       }),
     });

@@ -9,13 +9,18 @@ import type { Services } from '../../feature.ts';
 import { fixesOf, notesOf } from './logs.ts';
 import { projectFiles } from './project-files.ts';
 
-/** The turns during which an error was worked on. */
-function capsulesDuring(workspace: Workspace, fix: PastFix): string[] {
-  const turns = [...workspace.capsules.entries.values()]
-    .filter((entry) => entry.agentSessionId === fix.agentSessionId && entry.tsMs <= fix.tsMs)
+/** The turns during which errors were worked on. An error may have many fixes, so the capsules are scanned once for all. */
+function capsulesDuring(workspace: Workspace, fixes: PastFix[]): string[] {
+  if (fixes.length === 0) return [];
+  const sessions = new Set<string | undefined>(fixes.map(({ agentSessionId }) => agentSessionId));
+  const ofSessions = [...workspace.capsules.entries.values()]
+    .filter(({ agentSessionId }) => sessions.has(agentSessionId))
     .sort((a, b) => a.tsMs - b.tsMs);
-  const first = turns.findLastIndex(({ tsMs }) => tsMs <= fix.sinceTsMs);
-  return turns.slice(Math.max(first, 0)).map(({ id }) => id);
+  return fixes.flatMap((fix) => {
+    const turns = ofSessions.filter((entry) => entry.agentSessionId === fix.agentSessionId && entry.tsMs <= fix.tsMs);
+    const first = turns.findLastIndex(({ tsMs }) => tsMs <= fix.sinceTsMs);
+    return turns.slice(Math.max(first, 0)).map(({ id }) => id);
+  });
 }
 
 /** Each is read from disk while a prompt waits. */
@@ -56,8 +61,11 @@ export function guardParts({ settings, workspaces }: Services, workspace: Worksp
           // The last fix is the one told, and this project's own is worth more than another's.
           .sort((a, b) => Number(!a.project) - Number(!b.project)),
       workSince: (fromTsMs) => workBetween(workspace, ref, fromTsMs, tsMs),
-      capsulesOfFix: (fix) =>
-        sources().flatMap((source) => (fixesOf(source).get(fix.id) ? capsulesDuring(source, fix) : [])),
+      capsulesOfFixes: (fixes) =>
+        sources().flatMap((source) => {
+          const own = fixes.filter(({ id }) => fixesOf(source).get(id));
+          return capsulesDuring(source, own);
+        }),
       capsuleOfTurn: (turnKey) => turnCapsuleId(ref, turnKey),
     }),
   };
