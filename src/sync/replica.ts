@@ -13,6 +13,8 @@ import type { SharedTable } from './shared-table.ts';
 
 /** Each commit adds a file that a new member must fetch. Whoever makes a version that is a multiple of this tidies. */
 const TIDY_EVERY = 100;
+/** An append can succeed under a version number that a tidying has just freed, where nobody reads it. It is then sent again. */
+const PUSH_ROUNDS = 3;
 /** A day past the week for which LanceDB spares a file that no version lists. */
 const SWEEP_AFTER_MS = 8 * 24 * 60 * 60_000;
 /** More than anyone reads before answering, and a small response. */
@@ -46,8 +48,16 @@ export class Replica {
   async sync(table: SharedTable, author: string, tally: Tally): Promise<void> {
     await this.pull(table, tally);
     const versions: number[] = [];
-    for await (const changes of this.outbox.batches()) versions.push(await this.push(table, changes, author, tally));
-    if (versions.length > 0) {
+    const sent = new Set<string>();
+    for (let round = 0; round < PUSH_ROUNDS; round++) {
+      const before = versions.length;
+      for await (const changes of this.outbox.batches()) {
+        versions.push(await this.push(table, changes, author));
+        const fresh = changes.filter(({ key }) => !sent.has(key));
+        count(fresh, tally);
+        for (const { key } of fresh) sent.add(key);
+      }
+      if (versions.length === before) break;
       await this.pull(table, tally);
       await this.outbox.settle();
     }
@@ -116,15 +126,13 @@ export class Replica {
     this.membership.update({ cursor: { ...cursor, version } });
   }
 
-  private async push(table: SharedTable, changes: Change[], author: string, tally: Tally): Promise<number> {
+  private async push(table: SharedTable, changes: Change[], author: string): Promise<number> {
     // Claimed first, so that a record that is erased here before it is read back is still known as this member's.
     const claims = changes.filter(({ op, key }) => op === 'put' && !this.ledger.get(key)?.forget);
     this.note(claims.map(({ key }) => ({ ...this.ledger.get(key), id: key, stamp: UNSETTLED })));
     if (claims.length < changes.length) this.membership.update({ owesErasure: true });
     const from = { format: `${SHARED_FORMAT}`, member: this.me, author };
-    const version = await table.append(changes.map(({ op, key, body }) => ({ ...from, op, key, body })));
-    count(changes, tally);
-    return version;
+    return table.append(changes.map(({ op, key, body }) => ({ ...from, op, key, body })));
   }
 
   private async tidy(table: SharedTable, isTurn: boolean): Promise<void> {

@@ -101,8 +101,10 @@ export class Seaweed {
   /** Storing a file through the filer makes the bucket, and shows that the volume server has joined. */
   private async untilReady(): Promise<void> {
     const probe = `${this.url('filer')}/buckets/${BUCKET}/ready`;
+    // A connection that waited through the start is not reused: the filer answers listings on it with 404.
+    const put = { method: 'PUT', body: 'ready', headers: { connection: 'close' } };
     const isReady = async (): Promise<boolean> =>
-      (await fetch(probe, { method: 'PUT', body: 'ready' })).ok && (await fetch(`${this.endpoint}/healthz`)).ok;
+      (await fetch(probe, put)).ok && (await fetch(`${this.endpoint}/healthz`)).ok;
     for (const deadline = Date.now() + START_DEADLINE_MS; Date.now() < deadline; await sleep(250)) {
       if (this.process?.exitCode !== null) break;
       if (await isReady().catch(() => false)) return;

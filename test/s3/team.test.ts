@@ -82,18 +82,32 @@ describe('four homes', () => {
     const { id } = await note(first, 'The vault is behind the Quokka painting');
     await sync(first);
     await Promise.all(homes.map(sync));
-    const holding = async () => (await server.objects('memory')).filter((object) => object.includes('Quokka'));
-    expect(await holding()).not.toEqual([]);
+    const holding = async (text: string) => (await server.objects('memory')).filter((object) => object.includes(text));
+    expect(await holding('Quokka')).not.toEqual([]);
     expect(fourth.filesHolding('Quokka')).not.toEqual([]);
 
     await Promise.all(homes.map((home) => write(home, 3)));
     await second.json('forget', id);
     await expectAllInStep();
     expect(homes.flatMap((home) => home.filesHolding('Quokka'))).toEqual([]);
-    expect(await holding()).toEqual([]);
+    expect(await holding('Quokka')).toEqual([]);
+    expect(await holding('Fact')).not.toEqual([]);
     const rows = await rowsIn(uri, storageOptions({ uri, endpoint: server.endpoint }, CREDENTIALS));
     const capsules = rows.filter(({ op, key }) => op === 'put' && key.startsWith('capsule:'));
     expect(capsules.map(({ key }) => key.slice('capsule:'.length)).sort()).toEqual(written.toSorted());
+  });
+
+  it('have nothing left to send after a sync that races with an erasure', async () => {
+    for (let race = 0; race < 12; race++) {
+      const { id } = await note(first, `Passing thought ${race}`);
+      await sync(first);
+      await Promise.all(homes.map((home) => write(home, 1)));
+      await first.json('forget', id);
+      expect(await Promise.all(homes.map(sync))).toMatchObject(homes.map(() => ({ pushed: expect.toBeOneOf([0, 1]) })));
+      const standings = homes.map((home) => home.request('syncStatus', { directory: home.project }));
+      expect(await Promise.all(standings)).toMatchObject(homes.map(() => ({ pending: 0 })));
+    }
+    await expectAllInStep();
   });
 
   it('have the keys in no file', () => {
