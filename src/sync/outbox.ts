@@ -65,8 +65,10 @@ export class Outbox {
   }
 
   /** Notes which records the store now has as they are here, before another member's version can hide that. */
-  async settle(): Promise<void> {
-    for await (const _unsent of this.batches());
+  async settle(): Promise<{ hasUnsent: boolean }> {
+    let hasUnsent = false;
+    for await (const _unsent of this.batches()) hasUnsent = true;
+    return { hasUnsent };
   }
 
   private gather(): Set<string> {

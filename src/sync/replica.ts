@@ -50,16 +50,16 @@ export class Replica {
     const versions: number[] = [];
     const sent = new Set<string>();
     for (let round = 0; round < PUSH_ROUNDS; round++) {
-      const before = versions.length;
       for await (const changes of this.outbox.batches()) {
         versions.push(await this.push(table, changes, author));
         const fresh = changes.filter(({ key }) => !sent.has(key));
         count(fresh, tally);
         for (const { key } of fresh) sent.add(key);
       }
-      if (versions.length === before) break;
+      if (versions.length === 0) break;
       await this.pull(table, tally);
-      await this.outbox.settle();
+      const { hasUnsent } = await this.outbox.settle();
+      if (!hasUnsent) break;
     }
     await this.tidy(
       table,
