@@ -2,6 +2,7 @@ import { pastFixes } from '../../../guard/fix-memory.ts';
 import { subjectOf } from '../../../guard/keys.ts';
 import type { PastFix, PastWork } from '../../../guard/scene.ts';
 import type { GuardParts } from '../../../guard/session-guard.ts';
+import { groupBy } from '../../../learning/tally.ts';
 import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
 import type { Workspace } from '../../../store/workspace.ts';
@@ -16,8 +17,9 @@ function capsulesDuring(workspace: Workspace, fixes: PastFix[]): string[] {
   const ofSessions = [...workspace.capsules.entries.values()]
     .filter(({ agentSessionId }) => sessions.has(agentSessionId))
     .sort((a, b) => a.tsMs - b.tsMs);
+  const bySession = groupBy(ofSessions, ({ agentSessionId }) => agentSessionId);
   return fixes.flatMap((fix) => {
-    const turns = ofSessions.filter((entry) => entry.agentSessionId === fix.agentSessionId && entry.tsMs <= fix.tsMs);
+    const turns = bySession.get(fix.agentSessionId)?.filter(({ tsMs }) => tsMs <= fix.tsMs) ?? [];
     const first = turns.findLastIndex(({ tsMs }) => tsMs <= fix.sinceTsMs);
     return turns.slice(Math.max(first, 0)).map(({ id }) => id);
   });
