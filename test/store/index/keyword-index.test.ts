@@ -1,13 +1,10 @@
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { KeywordIndex } from '../../../src/store/index/keyword-index.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
 test.runIf(process.platform === 'linux')('compaction leaves no deleted file open', async () => {
-  const folder = mkdtempSync(join(tmpdir(), 'waymark-keywords-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const folder = scratchFolder();
   const index = new KeywordIndex(folder);
   for (let round = 0; round < 12; round++) {
     const ids = Array.from({ length: 120 }, (_, row) => `${round}-${row}`);
