@@ -7,11 +7,12 @@ import { packagePath } from '../src/base/package-path.ts';
 const MAY_IMPORT = {
   base: [],
   protocol: [],
+  text: [],
   rpc: [],
   agents: ['protocol'],
   analysis: ['protocol'],
   guard: ['protocol', 'analysis'],
-  inference: ['protocol'],
+  inference: ['protocol', 'text'],
   store: ['protocol'],
   memory: ['protocol', 'analysis', 'inference', 'store'],
   learning: ['protocol', 'analysis', 'inference', 'store'],
