@@ -3,6 +3,7 @@ import type { Readable, Writable } from 'node:stream';
 import { ErrorCodes, type Message, type ResponseMessage } from 'vscode-jsonrpc/node';
 import { openChannel } from './channel.ts';
 import { encodeFrame, type Frame, FrameReader, type Framing, MAX_MESSAGE_BYTES } from './frames.ts';
+import { blankTooDeep, isTooDeep, MAX_CONTAINERS, MAX_DEPTH } from './nesting.ts';
 
 export type Handle = (method: string, params: unknown, cancelled: AbortSignal) => Promise<unknown>;
 
@@ -17,8 +18,6 @@ interface Request {
 const MAX_IN_FLIGHT = 128;
 const MAX_IN_FLIGHT_BYTES = 2 * MAX_MESSAGE_BYTES;
 const MAX_BATCH = 1000;
-/** Deeper than any real payload, and far too shallow to overflow the stack. */
-const MAX_DEPTH = 64;
 
 function failure(id: Id, code: number, message: string): ResponseMessage {
   return { jsonrpc: '2.0', id, error: { code, message } };
@@ -26,11 +25,6 @@ function failure(id: Id, code: number, message: string): ResponseMessage {
 
 function isId(id: unknown): id is Id {
   return id === null || typeof id === 'string' || typeof id === 'number';
-}
-
-function isTooDeep(value: unknown, depth = 0): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth > MAX_DEPTH || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
 }
 
 function faultIn({ jsonrpc, id, method, params }: Record<string, unknown>): string | undefined {
@@ -64,6 +58,13 @@ class Responder {
         null,
         frame.fault === 'oversized' ? ErrorCodes.InvalidRequest : ErrorCodes.ParseError,
         frame.reason,
+      );
+    }
+    if (blankTooDeep(frame.body) > MAX_CONTAINERS) {
+      return failure(
+        null,
+        ErrorCodes.InvalidRequest,
+        `a message may have at most ${MAX_CONTAINERS} arrays and objects`,
       );
     }
     let message: unknown;
