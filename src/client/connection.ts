@@ -7,6 +7,7 @@ import type { Home } from '../base/home.ts';
 import { openChannel, STOPPING_NOTICE } from '../rpc/channel.ts';
 import { encodeFrame } from '../rpc/frames.ts';
 import { socketPath } from './address.ts';
+import { ensureNotInUseElsewhere } from './lease.ts';
 
 /** The daemon went away with a request unanswered, which may or may not have been carried out. */
 export class ConnectionLost extends UserError {}
@@ -19,12 +20,12 @@ export class Connection {
   private waiting = 0;
   private isLeaving = false;
 
-  /** Undefined when no daemon is listening. */
+  /** Undefined when no daemon is listening. Throws when the home's daemon is on another machine. */
   static async open(home: Home): Promise<Connection | undefined> {
     const socket = connect(socketPath(home));
     return once(socket, 'connect').then(
       () => new Connection(socket),
-      () => undefined,
+      () => ensureNotInUseElsewhere(home).then(() => undefined),
     );
   }
 

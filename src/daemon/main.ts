@@ -1,5 +1,6 @@
 import { createServer, type Socket } from 'node:net';
 import { findHome } from '../base/home.ts';
+import { HomeInUse } from '../client/lease.ts';
 import { claimHome } from './lifecycle/claim.ts';
 import { keepTemporaryFilesIn } from './lifecycle/temporary-files.ts';
 
@@ -20,6 +21,8 @@ try {
   accept = reside(home, claim);
   for (const socket of early.splice(0)) accept(socket);
 } catch (error) {
+  // The log is the other machine's to write, and clients find this out for themselves.
+  if (error instanceof HomeInUse) process.exit(0);
   const { openLog } = await import('./log.ts');
   openLog(home).fatal({ err: error }, 'could not start');
   process.exit(1);

@@ -41,12 +41,12 @@ it.each(['SIGTERM', 'SIGINT'] as const)('drains before it leaves on %s', async (
   expect(box.filesHolding('Renamed it.')).toContainEqual(expect.stringContaining('capsules.jsonl'));
 });
 
-it('starts over a stale socket and lock, and leaves no more than one of each', async () => {
+it('starts over a stale socket, lock and lease, and leaves no more than one of each', async () => {
   const box = sandbox({ models: false });
   const first = await pidOf(box);
   await box.kill();
   expect(await pidOf(box)).not.toBe(first);
-  expect(readdirSync(join(box.home.root, 'run')).filter((name) => name !== 'tmp')).toHaveLength(2);
+  expect(readdirSync(join(box.home.root, 'run')).filter((name) => name !== 'tmp')).toHaveLength(3);
 });
 
 it('serves a request that arrives while it is stopping through its successor', async () => {
@@ -59,7 +59,7 @@ it('serves a request that arrives while it is stopping through its successor', a
 it('works from a home whose path is too long for a socket', async () => {
   const box = sandbox({ models: false });
   const env = { WAYMARK_HOME: join(box.root, 'a long name, ünïcode too '.repeat(6).trim()) };
-  expect(await box.cli(['daemon', 'status'], { env })).toMatchObject({ code: 0 });
+  expect(await box.cli(['daemon', 'drain'], { env })).toMatchObject({ code: 0 });
   expect(await box.cli(['daemon', 'stop'], { env })).toMatchObject({ stdout: 'The daemon has stopped.\n' });
 });
 
@@ -85,13 +85,13 @@ it('is replaced once by a newer client, and never by an older one', async () => 
   }
   const asNewer = () =>
     JSON.parse(
-      `${execFileSync(process.execPath, [join(newer, 'dist/cli.js'), 'daemon', 'status', '--json'], { env: box.env })}`,
+      `${execFileSync(process.execPath, [join(newer, 'dist/cli.js'), 'daemon', 'drain', '--json'], { env: box.env })}`,
     );
 
-  const old = await box.json('daemon', 'status');
+  const old = await box.json('daemon', 'drain');
   const { pid, version } = asNewer();
   expect([old.version, version]).toEqual([VERSION, '99.0.0']);
-  expect([await box.json('daemon', 'status'), asNewer(), await box.json('daemon', 'status')]).toMatchObject([
+  expect([await box.json('daemon', 'drain'), asNewer(), await box.json('daemon', 'drain')]).toMatchObject([
     { pid },
     { pid },
     { pid },

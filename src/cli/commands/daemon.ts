@@ -1,14 +1,18 @@
 import { type Command, Option } from 'commander';
-import { UserError } from '../../base/errors.ts';
+import { codeOf, UserError } from '../../base/errors.ts';
+import { missingLanceBuild } from '../../base/lance-build.ts';
 import { oneLine, plural } from '../../base/text.ts';
 import { Connection } from '../../client/connection.ts';
 import { serveStdio } from '../../client/stdio.ts';
 import type { Status } from '../../protocol/core.ts';
+import { STOPPING } from '../../rpc/channel.ts';
 import type { Framing } from '../../rpc/frames.ts';
 import { command, daemon, type OutputOptions, wholeNumber } from '../action.ts';
 import { print, progress, style, table } from '../output.ts';
 
 const PROGRESS_POLL_MS = 1000;
+/** Room for a daemon that is just starting on a machine under load. */
+const ANSWER_MS = 30_000;
 
 const MODELS: Record<Status['modelsState'], string> = {
   cold: 'not loaded yet',
@@ -31,7 +35,34 @@ export function renderStatus({ version, pid, modelsState, pending, llm, problems
         ]
       : []),
   ];
-  return [table(rows), ...problems.map((problem) => `${style.yellow('!')} ${oneLine(problem)}`)].join('\n');
+  return withProblems(table(rows), problems);
+}
+
+function withProblems(text: string, problems: string[]): string {
+  return [text, ...problems.map((problem) => `${style.yellow('!')} ${oneLine(problem)}`)].join('\n');
+}
+
+/** Asks the daemon that is there, if any. A `Client` would start or replace one. */
+async function presentStatus(): Promise<Status | undefined> {
+  const connection = await Connection.open(daemon.home);
+  const timer = setTimeout(() => connection?.close(), ANSWER_MS);
+  try {
+    return (await connection?.request('status', {})) as Status | undefined;
+  } catch (error) {
+    if (codeOf(error) === STOPPING) return undefined;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function status(options: OutputOptions & { warm?: boolean }): Promise<void> {
+  const found = await (options.warm ? daemon.request('status', { warm: true }) : presentStatus());
+  if (found) return print(options, { running: true, ...found }, renderStatus);
+  const problems = [missingLanceBuild() ?? []].flat();
+  print(options, { running: false, problems }, () =>
+    withProblems('No daemon is running. One starts when it is needed.', problems),
+  );
 }
 
 async function drain(options: OutputOptions & { timeout?: number }): Promise<void> {
@@ -77,11 +108,9 @@ export function addDaemonCommands(program: Command): void {
     )
     .action(({ framing }: { framing: Framing }) => serveStdio(daemon, framing));
 
-  command(parent, 'status', 'show the resident daemon, starting it if need be', 'daemon status')
-    .option('--warm', 'start loading the models')
-    .action(async (options: OutputOptions & { warm?: boolean }) => {
-      print(options, await daemon.request('status', { warm: options.warm }), renderStatus);
-    });
+  command(parent, 'status', 'show the resident daemon, if one is running', 'daemon status')
+    .option('--warm', 'start it if need be, and have it load the models')
+    .action(status);
   command(parent, 'drain', 'wait until all that was recorded is searchable', 'daemon drain --timeout 60')
     .option('--timeout <seconds>', 'give up after this long', wholeNumber)
     .action(drain);

@@ -1,26 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import {
-  chmodSync,
-  existsSync,
-  mkdtempSync,
-  readdirSync,
-  readlinkSync,
-  renameSync,
-  rmdirSync,
-  rmSync,
-  symlinkSync,
-} from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync, readlinkSync, renameSync, rmdirSync, rmSync, symlinkSync } from 'node:fs';
 import { connect, type Server } from 'node:net';
 import { basename, dirname, join } from 'node:path';
 import { codeOf } from '../../base/errors.ts';
-import { makePrivateFolder, OWNER_ONLY } from '../../base/files.ts';
+import { OWNER_ONLY } from '../../base/files.ts';
 import type { Home } from '../../base/home.ts';
 import { addressLink, socketPath } from '../../client/address.ts';
+import { takeLease } from '../../client/lease.ts';
 
 /** The right to be a home's only daemon. */
 export interface Claim {
-  /** False once the home was deleted or replaced. */
+  /** False once the home was deleted or replaced, or taken by a machine that found this one silent. */
   isHeld(): boolean;
   release(): void;
 }
@@ -87,7 +78,6 @@ async function succeed(folder: string, address: string): Promise<string | undefi
 
 async function claimSocket(home: Home, server: Server): Promise<Claim | undefined> {
   const folder = join(home.root, 'run');
-  makePrivateFolder(folder);
   const near = join(folder, `${randomBytes(4).toString('hex')}.sock`);
   const address = Buffer.byteLength(near) <= MAX_SOCKET_PATH ? near : join(mkdtempSync(SPARE_FOLDER), basename(near));
   await once(server.listen(address), 'listening');
@@ -117,10 +107,14 @@ async function claimPipe(home: Home, server: Server): Promise<Claim | undefined>
     if (codeOf(error) === 'EADDRINUSE') return undefined;
     throw error;
   }
-  return { isHeld: () => existsSync(home.root), release: () => {} };
+  return { isHeld: () => true, release: () => {} };
 }
 
-/** Makes `server` the home's daemon, unless another is alive. */
-export function claimHome(home: Home, server: Server): Promise<Claim | undefined> {
-  return process.platform === 'win32' ? claimPipe(home, server) : claimSocket(home, server);
+/** Makes `server` the home's daemon, unless another is alive. Throws if that one is on another machine. */
+export async function claimHome(home: Home, server: Server): Promise<Claim | undefined> {
+  const lease = await takeLease(home);
+  const claim = await (process.platform === 'win32' ? claimPipe : claimSocket)(home, server);
+  if (!claim) return undefined;
+  lease.sweep();
+  return { ...claim, isHeld: () => lease.isHeld() && claim.isHeld() };
 }
