@@ -5,6 +5,7 @@ import type { Indexer } from '../../memory/search/indexer.ts';
 import { listCapsules } from '../../memory/search/list.ts';
 import type { Scope } from '../../protocol/method.ts';
 import type { searchMethods } from '../../protocol/search.ts';
+import { lanceProblem } from '../../store/index/load-lance.ts';
 import type { Feature, Services } from '../feature.ts';
 import { recallWatcher } from './search/recall-watcher.ts';
 import { indexerOf, search } from './search/service.ts';
@@ -44,6 +45,8 @@ export function searchFeature(services: Services): Feature<typeof searchMethods>
     },
 
     watch: (workspace, session) => recallWatcher(services, workspace, session),
+
+    problems: () => [lanceProblem() ?? []].flat(),
 
     flush() {
       for (const indexer of every()) indexer.wake();

@@ -6,6 +6,7 @@ import { OWNER_ONLY } from '../../base/files.ts';
 import { readCache } from '../../store/cache.ts';
 import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
 import type { IndexTable } from '../../store/index/index-table.ts';
+import { lanceProblem } from '../../store/index/load-lance.ts';
 import { entryAt, type Stamp } from '../../store/index/stamp.ts';
 
 export interface FollowerOptions {
@@ -61,6 +62,12 @@ export class Follower {
     return this.owed > 0;
   }
 
+  /** Up to `most` of the capsules that the index lacks. */
+  async missing(most: number): Promise<CapsuleEntry[]> {
+    if (!this.held) await this.change(() => this.survey());
+    return this.next(most);
+  }
+
   /** Indexes one batch, and says how things stand. */
   step(): Promise<'level' | 'behind' | 'blocked'> {
     return this.change(async () => {
@@ -96,6 +103,10 @@ export class Follower {
       this.held = undefined;
       await this.options.index.table.rewrite((stamp) => entryAt(this.options.capsules, stamp) !== undefined);
       await this.survey();
+    }).catch((error) => {
+      // Without LanceDB the rows cannot be sorted out, but they can all go.
+      if (!lanceProblem()) throw error;
+      return this.reset();
     });
   }
 
@@ -129,7 +140,7 @@ export class Follower {
         return await work();
       } catch (error) {
         this.held = undefined;
-        if (DISK_TROUBLE.test(messageOf(error)) || !this.options.index.table.exists) throw error;
+        if (lanceProblem() || DISK_TROUBLE.test(messageOf(error)) || !this.options.index.table.exists) throw error;
         this.options.log.warn({ err: error }, 'the index is unreadable, and is being built again');
         this.clear();
         return work();

@@ -1,7 +1,16 @@
 import type { Logger } from 'pino';
+import { messageOf, UserError } from '../../base/errors.ts';
 import type { Models } from '../../inference/types.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
-import { type KeywordHit, KeywordIndex, type KeywordOptions, keywordsOf } from '../../store/index/keyword-index.ts';
+import {
+  type KeywordHit,
+  KeywordIndex,
+  type KeywordOptions,
+  type KeywordRow,
+  keywordsOf,
+  withUnindexed,
+} from '../../store/index/keyword-index.ts';
+import { lanceProblem, loadLance } from '../../store/index/load-lance.ts';
 import { capsuleAt } from '../../store/index/stamp.ts';
 import { type PassageHit, VectorIndex } from '../../store/index/vector-index.ts';
 import type { Workspace } from '../../store/workspace.ts';
@@ -19,8 +28,10 @@ export interface IndexerServices {
 const KEYWORD_BATCH = 500;
 /** A second or two of the encoder's time: little to lose in a crash, and much beside one write. */
 const VECTOR_BATCH = 12;
-/** Enough to rebuild the keywords of some 10,000 capsules. After it, a search makes do with those indexed so far. */
+/** Enough to rebuild the keywords of some 10,000 capsules. */
 const CATCH_UP_MS = 15_000;
+/** A search reads this many capsules that the index lacks, as on a full disk, in about a second. */
+const MOST_UNINDEXED = 1000;
 
 /** Keeps a workspace's `lancedb` folder level with its capsules, in the background: keywords first, then vectors. */
 export class Indexer {
@@ -64,16 +75,23 @@ export class Indexer {
     if (!this.vectors.isLevel) this.runVectors();
   }
 
-  /** Searches the keywords, having indexed what is missing, even if that is everything. Rows may be stale. */
+  /** Searches the keywords of every capsule, or throws: never only some of them. Rows may be stale. */
   async findKeywords(terms: string[], limit: number, options?: KeywordOptions): Promise<KeywordHit[]> {
     const search = (): Promise<KeywordHit[]> =>
       this.keywords.read(() => this.keywordIndex.search(terms, limit, options));
-    const wasWhole = await this.catchUp();
-    const rows = await search();
-    if (!wasWhole || this.keywords.isReady) return rows;
-    // The search itself found the index unreadable.
-    await this.catchUp();
-    return search();
+    let obstacle = await this.catchUp();
+    let rows = await search();
+    if (!obstacle && !this.keywords.isReady) {
+      // The search itself found the index unreadable.
+      obstacle = await this.catchUp();
+      rows = await search();
+    }
+    if (!obstacle) return rows;
+    const missing = await this.keywords.missing(MOST_UNINDEXED + 1);
+    if (missing.length > MOST_UNINDEXED) {
+      throw new UserError(`Search cannot run: the index of ${this.workspace.name} ${obstacle}`);
+    }
+    return withUnindexed(rows, await this.keywordRows(missing), terms, options);
   }
 
   /** Searches the passages embedded so far. Rows may be stale. */
@@ -82,6 +100,8 @@ export class Indexer {
   }
 
   async reindex(): Promise<void> {
+    // Nothing is thrown away that could not be built again.
+    await loadLance();
     await Promise.all([this.keywords.reset(), this.vectors.reset()]);
     this.runKeywords();
     this.runVectors();
@@ -94,23 +114,29 @@ export class Indexer {
     this.wake();
   }
 
-  /** Whether every capsule is now found by keyword. On a full disk, the part that is indexed still serves. */
-  private async catchUp(): Promise<boolean> {
+  /** Indexes what is missing, even if that is everything. Says what stood in the way, if anything did. */
+  private async catchUp(): Promise<string | undefined> {
     const deadline = performance.now() + CATCH_UP_MS;
     try {
       while (!this.keywords.isReady && performance.now() < deadline) await this.keywords.step();
     } catch (error) {
+      if (lanceProblem()) throw error;
       this.services.log.warn({ err: error }, 'searching an index that is behind');
+      return `cannot be written (${messageOf(error)}). Make room on the disk, or make the data home writable.`;
     }
-    return this.keywords.isReady;
+    return this.keywords.isReady ? undefined : 'is still being built. `waymark daemon drain` waits for it.';
   }
 
-  private async addKeywords(entries: CapsuleEntry[]): Promise<boolean> {
-    const rows = await inSlices(entries, ({ id, textHash }) => {
+  private keywordRows(entries: CapsuleEntry[]): Promise<KeywordRow[]> {
+    return inSlices(entries, ({ id, textHash }) => {
       // One revised since the batch was chosen is left to the next batch, or its new text would get the old stamp.
       const capsule = capsuleAt(this.workspace.capsules, { id, textHash });
       return capsule ? [{ id, textHash, terms: keywordsOf(capsule) }] : [];
     });
+  }
+
+  private async addKeywords(entries: CapsuleEntry[]): Promise<boolean> {
+    const rows = await this.keywordRows(entries);
     if (rows.length > 0) await this.keywordIndex.add(rows);
     return true;
   }

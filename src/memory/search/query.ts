@@ -1,3 +1,4 @@
+import { UserError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import type { Models } from '../../inference/types.ts';
 import type { Hit, Query } from '../../protocol/search.ts';
@@ -37,6 +38,16 @@ async function embedQuery(
   return (await models.embed([text], 'interactive'))?.[0];
 }
 
+/** Finding nothing by meaning is an answer only if the query and every capsule had vectors to compare. */
+function ensureVectorsServed(models: Models, indexers: Indexer[], vector: Float32Array | undefined): void {
+  if (indexers.every(({ vectors }) => vector && vectors.isLevel)) return;
+  const reason =
+    models.state === 'unavailable'
+      ? 'the encoder is unavailable. Run `waymark install` while online'
+      : 'the vectors are not ready. Wait for them with `waymark daemon drain`';
+  throw new UserError(`Search by meaning cannot run: ${reason}, or search by keyword.`);
+}
+
 /** The capsules that best fit a query, by keyword and by meaning. */
 export async function runQuery(context: QueryContext, query: Query): Promise<Hit[]> {
   const text = clip(query.text, LONGEST_QUERY).trim();
@@ -57,6 +68,10 @@ export async function runQuery(context: QueryContext, query: Query): Promise<Hit
     candidates.push(...(await findCandidates(indexer, probe, await acceptor(indexer, query))));
   }
   if (probe.withTerms) poolBm25(candidates, probe.terms, total);
+
+  if (query.mode === 'vector' && candidates.length === 0) {
+    ensureVectorsServed(context.models, indexers, probe.vector);
+  }
 
   const reranks = query.rerank === true && probe.vector !== undefined;
   const leading = fuse(candidates).slice(0, Math.max(query.limit, reranks ? RERANKED : 0));

@@ -6,6 +6,7 @@ import type { Table as Batch } from 'apache-arrow';
 import { makePrivateFolder, replaceFile } from '../../base/files.ts';
 import { readCache } from '../cache.ts';
 import type { Column } from './lance.ts';
+import { loadLance } from './load-lance.ts';
 import type { IsCurrent, Stamp } from './stamp.ts';
 
 interface Manifest {
@@ -61,7 +62,7 @@ export class IndexTable {
   async open(): Promise<Table | undefined> {
     const generation = this.manifest?.generation;
     if (!generation) return undefined;
-    this.opened ??= import('./lance.ts')
+    this.opened ??= loadLance()
       .then(({ openDatabase }) => openDatabase(this.folder))
       .then((database) => database.openTable(generation))
       .catch((error) => {
@@ -86,7 +87,7 @@ export class IndexTable {
   }
 
   async append(recipe: string, columns: Record<string, Column>): Promise<void> {
-    const batch = (await import('./lance.ts')).batchOf(columns);
+    const batch = (await loadLance()).batchOf(columns);
     const table = await this.open();
     await (table ? table.add(batch) : this.replace(recipe, [batch]));
   }
@@ -127,7 +128,7 @@ export class IndexTable {
   }
 
   private async *currentRows(isCurrent: IsCurrent): AsyncGenerator<Batch> {
-    const { pickRows } = await import('./lance.ts');
+    const { pickRows } = await loadLance();
     for await (const page of this.pages()) {
       const rows = stampsIn(page).flatMap((stamp, row) => (isCurrent(stamp) ? row : []));
       if (rows.length > 0) yield rows.length === page.numRows ? page : pickRows(page, rows);
@@ -136,7 +137,7 @@ export class IndexTable {
 
   private async replace(recipe: string, batches: Iterable<Batch> | AsyncIterable<Batch>): Promise<void> {
     makePrivateFolder(this.folder);
-    const database = await (await import('./lance.ts')).openDatabase(this.folder);
+    const database = await (await loadLance()).openDatabase(this.folder);
     const generation = `${this.name}-${randomBytes(4).toString('hex')}`;
     let table: Table | undefined;
     try {

@@ -2,6 +2,7 @@ import type { Table } from '@lancedb/lancedb';
 import { day } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import { IndexTable, stampsIn } from './index-table.ts';
+import { loadLance } from './load-lance.ts';
 import { searchableText } from './passages.ts';
 import type { Scored, Stamp } from './stamp.ts';
 import { termsOf } from './terms.ts';
@@ -28,9 +29,25 @@ export function keywordsOf(capsule: Capsule): string[] {
   return termsOf(`${searchableText(capsule)}\n${MONTH.format(capsule.tsMs)} ${day(capsule.tsMs).replaceAll('-', '')}`);
 }
 
+/** Adds the matching rows that the index lacks to its hits. With all the terms, one scores as the best of those. */
+export function withUnindexed(
+  hits: KeywordHit[],
+  rows: KeywordRow[],
+  terms: string[],
+  { all }: KeywordOptions = {},
+): KeywordHit[] {
+  const found = rows.flatMap((row) => {
+    const share = terms.filter((term) => row.terms.includes(term)).length / terms.length;
+    return (all ? share === 1 : share > 0)
+      ? { ...row, score: share * (hits[0]?.score ?? 1), terms: row.terms.join(' ') }
+      : [];
+  });
+  return [...found, ...hits].sort((a, b) => b.score - a.score);
+}
+
 /** The terms are ready as they are, so LanceDB only splits them at spaces. */
 async function indexTerms(table: Table): Promise<void> {
-  const { Index } = await import('./lance.ts');
+  const { Index } = await loadLance();
   const asTheyAre = { lowercase: false, stem: false, removeStopWords: false, asciiFolding: false, maxTokenLength: 256 };
   await table.createIndex('terms', { config: Index.fts({ baseTokenizer: 'whitespace', ...asTheyAre }) });
 }
@@ -61,7 +78,7 @@ export class KeywordIndex {
   async search(terms: string[], limit: number, { all, withTerms }: KeywordOptions = {}): Promise<KeywordHit[]> {
     const table = await this.table.open();
     if (!table || terms.length === 0) return [];
-    const { MatchQuery, Operator } = await import('./lance.ts');
+    const { MatchQuery, Operator } = await loadLance();
     const match = new MatchQuery(terms.join(' '), 'terms', { operator: all ? Operator.And : Operator.Or });
     const columns = ['id', 'textHash', '_score', ...(withTerms ? ['terms'] : [])];
     const rows = await table.query().fullTextSearch(match).select(columns).limit(limit).toArray();

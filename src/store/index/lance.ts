@@ -1,4 +1,4 @@
-/** Imported only with `await import`, as LanceDB and Arrow take 150 ms to load and the prompt path needs neither. */
+/** Imported only through `loadLance`, as LanceDB and Arrow take 150 ms to load and the prompt path needs neither. */
 import { type Connection, connect, Session } from '@lancedb/lancedb';
 import { Field, FixedSizeList, Float32, makeData, makeVector, Table, Utf8, vectorFromArray } from 'apache-arrow';
 

@@ -143,3 +143,13 @@ describe.each(['while it runs', 'between runs'])('an index damaged %s', (when) =
     expect(await box.find('authentication broke', { mode: 'vector', limit: 1 })).toEqual(['login']);
   });
 });
+
+it('finds capsules that a full disk keeps out of the index, and refuses when they are too many', async () => {
+  const box = await filled();
+  await box.background.stop();
+  vi.spyOn(box.indexer.keywordIndex, 'add').mockRejectedValue(new Error('ENOSPC: no space left on device'));
+  box.capsules.put(capsule('queue', 'Redis holds the mail queue too.'));
+  expect((await box.find('Redis', { mode: 'keyword' })).sort()).toEqual(['cache', 'queue']);
+  box.capsules.put(...Array.from({ length: 1000 }, (_, number) => capsule(`filler ${number}`, 'Done.')));
+  await expect(box.find('Redis', { mode: 'keyword' })).rejects.toThrow(/Search cannot run.*ENOSPC/);
+});

@@ -1,7 +1,9 @@
+import { UserError } from '../../../base/errors.ts';
 import { Indexer } from '../../../memory/search/indexer.ts';
 import { runQuery } from '../../../memory/search/query.ts';
 import type { Params } from '../../../protocol/methods.ts';
 import { type Hit, searchMethods } from '../../../protocol/search.ts';
+import { lanceProblem } from '../../../store/index/load-lance.ts';
 import type { Workspace } from '../../../store/workspace.ts';
 import type { Services } from '../../feature.ts';
 
@@ -17,6 +19,8 @@ export function indexerOf(services: Services, workspace: Workspace): Indexer {
 /** The `query` method, for other features too. */
 export async function search(services: Services, params: Params<'query'>): Promise<Hit[]> {
   const { workspaces, models, settings } = services;
+  const problem = lanceProblem();
+  if (problem) throw new UserError(problem);
   const query = searchMethods.query.params.parse(params);
   const selected = (await workspaces.select(query)).map((workspace) => indexerOf(services, workspace));
   const here = selected.length > 0 && !query.all && query.workspaceId === undefined ? query.directory : undefined;
