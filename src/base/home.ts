@@ -7,6 +7,7 @@ type Environment = Record<string, string | undefined>;
 export interface Home {
   root: string;
   config: string;
+  pauses: string;
   logs: string;
   spool: string;
   workspaces: string;
@@ -34,6 +35,7 @@ export function findHome(env: Environment = process.env): Home {
   return {
     root,
     config: join(root, 'config.json'),
+    pauses: join(root, 'pauses.json'),
     logs: join(root, 'logs'),
     spool: join(root, 'spool'),
     workspaces: join(root, 'workspaces'),

@@ -1,13 +1,26 @@
-import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, relative, sep } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 
 export function isWithin(path: string, folder: string): boolean {
   const below = relative(folder, path);
   return below !== '..' && !below.startsWith(`..${sep}`) && !isAbsolute(below);
 }
 
-/** Whether the `exclude` setting covers a folder, by the name given or through a symbolic link. */
-export function isExcluded(directory: string, exclude: string[]): boolean {
-  const real = (path: string): string => (existsSync(path) ? realpathSync.native(path) : path);
-  return exclude.some((folder) => isWithin(directory, folder) || isWithin(real(directory), real(folder)));
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[\\/])/, homedir);
+}
+
+/** An absolute path with its links followed, as far down as it exists. */
+export function realPath(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+  }
+}
+
+/** Whether the `exclude` setting covers a path, by the name given or through a symbolic link. */
+export function isExcluded(path: string, exclude: string[]): boolean {
+  return exclude.map(expandHome).some((folder) => isWithin(path, folder) || isWithin(realPath(path), realPath(folder)));
 }

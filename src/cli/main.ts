@@ -13,12 +13,13 @@ import { addImportCommands } from './commands/import.ts';
 import { addLearningCommands } from './commands/learning.ts';
 import { addMcpCommands } from './commands/mcp.ts';
 import { addMemoryCommands } from './commands/memory.ts';
+import { addPauseCommands } from './commands/pause.ts';
 import { addSearchCommands } from './commands/search.ts';
 import { addSetupCommands } from './commands/setup.ts';
 import { addSyncCommands } from './commands/sync.ts';
 
 const GROUPS = {
-  'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands],
+  'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands, addPauseCommands],
   'Memory:': [addSearchCommands, addMemoryCommands, addDataCommands, addSyncCommands],
   'Looking back:': [addDashboardCommands, addGuardCommands, addLearningCommands],
   'For programs:': [addDaemonCommands, addMcpCommands],

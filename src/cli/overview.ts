@@ -3,6 +3,7 @@ import { oneLine, plural } from '../base/text.ts';
 import { VERSION } from '../base/version.ts';
 import type { WorkspaceInfo } from '../protocol/core.ts';
 import { daemon } from './action.ts';
+import { CLOSURES, describePause, howToResume } from './commands/pause.ts';
 import { indent, style, table, when } from './output.ts';
 
 interface Standing {
@@ -30,10 +31,11 @@ function nextSteps({ agents, here, capsules, problems }: Standing): string[][] {
 
 /** What `waymark` alone prints: where things stand, and what to do next. */
 export async function overview(): Promise<string> {
-  const [{ problems, pending }, all, [here]] = await Promise.all([
+  const [{ problems, pending }, all, [here], { closed, pauses }] = await Promise.all([
     daemon.request('status', {}),
     daemon.request('workspaces', {}),
     daemon.request('workspaces', { directory: process.cwd() }),
+    daemon.request('recording', { directory: process.cwd() }),
   ]);
   const agents = [...new Set(readReceipts(daemon.home).map(({ agent }) => agent))];
   const capsules = all.reduce((sum, workspace) => sum + workspace.capsules, 0);
@@ -49,6 +51,8 @@ export async function overview(): Promise<string> {
         ? `${oneLine(here.name)}: ${plural(here.capsules, 'capsule')}, the latest ${when(here.lastTsMs)}`
         : 'nothing recorded yet',
     ],
+    ...(closed ? [['', style.yellow(CLOSURES[closed])]] : []),
+    ...pauses.map((pause) => ['recording', style.yellow(`${describePause(pause)}. ${howToResume(pause)}`)]),
   ];
   return [
     `${style.bold('Waymark')} ${VERSION}`,

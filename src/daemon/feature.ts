@@ -11,6 +11,7 @@ import type { Finding, Note } from '../protocol/verdict.ts';
 import type { Workspace } from '../store/workspace.ts';
 import type { Workspaces } from '../store/workspaces.ts';
 import type { Background } from './background.ts';
+import type { Gate } from './gate/gate.ts';
 
 /** What every feature may use. */
 export interface Services {
@@ -18,6 +19,8 @@ export interface Services {
   log: Logger;
   /** Always current: the file is read again when it changes. */
   settings(): Settings;
+  /** Says what is excluded or paused. */
+  gate: Gate;
   workspaces: Workspaces;
   models: Models;
   llm: Llm;

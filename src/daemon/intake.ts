@@ -1,5 +1,4 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
-import { isExcluded } from '../base/paths.ts';
 import { within } from '../base/within.ts';
 import type { Reading } from '../inference/types.ts';
 import type { Stored } from '../protocol/core.ts';
@@ -9,6 +8,7 @@ import type { Note, PromptVerdict } from '../protocol/verdict.ts';
 import { perWorkspace } from '../store/workspace.ts';
 import type { Place } from '../store/workspaces.ts';
 import type { Services } from './feature.ts';
+import { BarredTurns } from './gate/barred-turns.ts';
 import type { Recorder } from './recorder.ts';
 import { ForkCopies } from './sessions/fork-copies.ts';
 import { prepare } from './sessions/prepare.ts';
@@ -44,6 +44,8 @@ function verdictOf(note: Note | null, reading?: Reading): PromptVerdict {
 export class Intake {
   private readonly inFlight = new Set<Promise<unknown>>();
   private readonly forkCopies = perWorkspace(({ capsules }) => new ForkCopies(capsules));
+  /** A transcript tells of turns again after the hooks have, so each is followed apart. */
+  private readonly barred = { reported: new BarredTurns(), read: new BarredTurns() };
   private readonly lastSessions = perWorkspace(() => new Map<string, string>());
 
   constructor(
@@ -54,8 +56,12 @@ export class Intake {
 
   /** Events of one session and folder are taken in the order submitted. */
   async submit(submission: Submission, origin: Origin): Promise<PromptVerdict> {
-    const { models } = this.services;
-    const verdict = await this.at(submission, ({ workspace, root }, ref) => {
+    const { models, gate } = this.services;
+    const given = { agentSessionId: '', ...submission } as AgentEvent;
+    const admitted = this.admit(given, this.barred.reported);
+    if (!admitted) return verdictOf(null);
+    const verdict = await this.at(submission, async ({ workspace, root }, ref) => {
+      if (gate.isPaused(workspace, admitted)) return undefined;
       if (origin === 'live') {
         if (models.state === 'cold') void models.load();
         this.lastSessions(workspace).set(ref.agentKind, ref.agentSessionId);
@@ -63,7 +69,7 @@ export class Intake {
         if (submission.type === 'session-start') this.recorder.storeNow(workspace);
       }
       return this.sessions.use(workspace, ref, async (session) => {
-        const event = prepare({ ...submission, ...ref }, root);
+        const event = prepare({ ...admitted, ...ref }, root);
         const reading = event.type === 'prompt' && origin === 'live' ? await this.read(event.text, session) : undefined;
         const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
         const note = await session.accept(
@@ -80,7 +86,9 @@ export class Intake {
   async submitAll(events: AgentEvent[]): Promise<Stored> {
     const stored: Stored = { sessions: 0, turns: 0, toolCalls: 0, skipped: 0, workspaceIds: [] };
     // Every run takes its place at once, so that batches sent one behind the other stay in order.
-    const runs = splitRuns(events).map(async (run) => {
+    const admitted = events.flatMap((event) => this.admit(event, this.barred.read) ?? []);
+    stored.skipped = events.length - admitted.length;
+    const runs = splitRuns(admitted).map(async (run) => {
       const taken = await this.at(run[0], (place, ref) => this.takeRun(run, place, ref, stored));
       if (!taken) stored.skipped += run.length;
     });
@@ -106,6 +114,10 @@ export class Intake {
       const before = { ...session.added };
       let sliceEnd = 0;
       for (const event of run) {
+        if (this.services.gate.isPaused(workspace, event)) {
+          stored.skipped++;
+          continue;
+        }
         if (this.forkCopies(workspace).isCopy(event)) continue;
         if (performance.now() > sliceEnd) {
           await nextTick();
@@ -120,14 +132,20 @@ export class Intake {
     return true;
   }
 
-  /** Runs `action` in the address's workspace, unless its folder is excluded. */
+  private admit(event: AgentEvent, barred: BarredTurns): AgentEvent | undefined {
+    return barred.follow(event, this.services.gate.admit(event));
+  }
+
+  /** Runs `action` in the address's workspace, unless that is closed now. */
   private async at<T>(
     address: SessionAddress,
     action: (place: Place, ref: SessionRef) => Promise<T>,
   ): Promise<T | undefined> {
     const { directory, agentKind } = address;
-    if (isExcluded(directory, this.services.settings().exclude)) return undefined;
-    const result = this.services.workspaces.open(directory).then((place) => {
+    const { gate, workspaces } = this.services;
+    if (gate.closure(directory)) return undefined;
+    const result = workspaces.open(directory).then((place) => {
+      if (gate.isPaused(place.workspace)) return undefined;
       const agentSessionId = address.agentSessionId ?? this.lastSession(place, agentKind);
       return action(place, { agentKind, agentSessionId });
     });

@@ -5,7 +5,7 @@ import { readText } from '../base/files.ts';
 import { parseSettings } from '../protocol/read-settings.ts';
 import { type Settings, settingsSchema } from '../protocol/settings.ts';
 
-/** The sections of a faulty file that are sound, so that a typo elsewhere does not undo an exclusion. */
+/** The sections of a faulty file that are sound, so that one typo does not undo the other settings. */
 function salvage(text: string): Settings {
   const sections = Object.entries(parse(text) ?? {});
   const sound = sections.filter(([name, value]) => settingsSchema.safeParse({ [name]: value }).success);

@@ -18,10 +18,12 @@ import { memoryFeature } from './features/memory.ts';
 import { searchFeature } from './features/search.ts';
 import { syncFeature } from './features/sync.ts';
 import { Forgetter, wasInterrupted } from './forget/forgetter.ts';
+import { Gate } from './gate/gate.ts';
 import { Intake } from './intake.ts';
 import { controlHandlers } from './methods/control.ts';
 import { dataHandlers } from './methods/data.ts';
 import { eventHandlers } from './methods/events.ts';
+import { pauseHandlers } from './methods/pause.ts';
 import { reshapeHandlers } from './methods/reshape.ts';
 import { Recorder } from './recorder.ts';
 import { Sessions } from './sessions/sessions.ts';
@@ -43,7 +45,8 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const background = new Background(log);
   const models = createModels({ folder: home.models, settings, log });
   const llm = createLlm({ settings, ledgerPath: join(home.root, 'llm-spending.json') });
-  const services: Services = { home, log, settings, workspaces, models, llm, background };
+  const gate = new Gate(home, true);
+  const services: Services = { home, log, settings, gate, workspaces, models, llm, background };
 
   const recorder = new Recorder(background);
   const sessions: Sessions = new Sessions({
@@ -85,11 +88,12 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   }
 
   const problems = (): string[] =>
-    [settingsFile, workspaces, background, ...features].flatMap((part) => part.problems?.() ?? []);
+    [gate, settingsFile, workspaces, background, ...features].flatMap((part) => part.problems?.() ?? []);
 
   const handlers = {
     ...eventHandlers(intake),
     ...controlHandlers(services, { drain, problems, stop }),
+    ...pauseHandlers(services, drain),
     ...dataHandlers(workspaces),
     ...reshapeHandlers(workspaces, forgetter, { drain, stop }),
     ...guard.methods,

@@ -34,7 +34,13 @@ export const turnSchema = z.object({
 });
 
 const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
-  z.object({ ...envelopeSchema.shape, type: z.literal(type), ...shape });
+  z.object({
+    ...envelopeSchema.shape,
+    /** The folders other than `directory` that the event came from, the latest last. It is kept only if all are open. */
+    workedIn: z.array(absolutePath).optional(),
+    type: z.literal(type),
+    ...shape,
+  });
 
 /** What happens in an agent's session. Hooks, JSON-RPC calls and transcripts all become these. */
 export const agentEventSchema = z.discriminatedUnion('type', [
@@ -45,8 +51,8 @@ export const agentEventSchema = z.discriminatedUnion('type', [
   /** One request to the agent's model. The last event with an id holds its usage. */
   event('request', { id: identifier, usage: usageSchema }),
   event('stop', { assistantText: z.string() }),
-  /** A whole exchange. Its time is that of its prompt. */
-  event('turn', turnSchema.shape),
+  /** A whole exchange. Its time is that of its prompt, and `endTsMs` that of its last words. */
+  event('turn', { ...turnSchema.shape, endTsMs: timestamp.optional() }),
   event('session-end', {}),
 ]);
 export type AgentEvent = z.infer<typeof agentEventSchema>;

@@ -6,6 +6,7 @@ import { hooksMethods } from './hooks.ts';
 import { learningMethods } from './learning.ts';
 import { memoryMethods } from './memory.ts';
 import type { ResultOf } from './method.ts';
+import { pauseMethods } from './pause.ts';
 import { searchMethods } from './search.ts';
 import { syncMethods } from './sync.ts';
 
@@ -15,6 +16,7 @@ export const methods = {
   ...controlMethods,
   ...dataMethods,
   ...reshapeMethods,
+  ...pauseMethods,
   ...hooksMethods,
   ...searchMethods,
   ...memoryMethods,

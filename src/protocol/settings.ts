@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { expandHome } from '../base/paths.ts';
 import { absolutePath } from './method.ts';
 import { causeSchema } from './verdict.ts';
 
@@ -10,7 +11,10 @@ const section = <Shape extends z.ZodRawShape>(shape: Shape) => {
 const dollarsPerMillion = z.number().nonnegative();
 
 export const settingsSchema = z.strictObject({
-  exclude: z.array(absolutePath).default([]).describe('Folders in which nothing is recorded or said'),
+  exclude: z
+    .array(z.string().transform(expandHome).pipe(absolutePath))
+    .default([])
+    .describe('Folders in which nothing is recorded or said'),
   notes: section({
     enabled: z.boolean().default(true).describe('When false, Waymark records and stays silent'),
     off: z.array(causeSchema).default([]).describe('Causes that never give a note'),

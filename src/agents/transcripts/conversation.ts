@@ -12,7 +12,7 @@ import { type Place, placeOf, usableFolder } from './place.ts';
 import type { Reading } from './reading.ts';
 import { TurnDraft } from './turn-draft.ts';
 
-type Envelope = Pick<AgentEvent, 'directory' | 'agentKind' | 'agentSessionId' | 'agentId' | 'tsMs'>;
+type Envelope = Pick<AgentEvent, 'directory' | 'agentKind' | 'agentSessionId' | 'agentId' | 'tsMs' | 'workedIn'>;
 
 export interface Prompt {
   text: string;
@@ -32,6 +32,8 @@ export class Conversation {
   agentId: string | undefined;
   tsMs = 0;
   private place: Place | undefined;
+  /** The folder in which the transcript says that the session began, and the one that it is in now. */
+  private folders: { first: string; current: string } | undefined;
   private turn: TurnDraft | undefined;
   private turnId: string | undefined;
   private lastEventMs = 0;
@@ -53,12 +55,18 @@ export class Conversation {
       this.closeTurn();
       this.sessionId = sessionId;
       this.place = undefined;
+      this.folders = undefined;
     }
+    const named = usableFolder(folder);
+    const current = named && placeOf(named, undefined).directory;
+    if (this.folders && current) this.folders.current = current;
     if (this.place) return;
-    const recorded = this.reading.directories.get(sessionId) ?? usableFolder(folder);
+    const recorded = this.reading.directories.get(sessionId) ?? named;
     if (recorded === undefined) return;
     this.reading.directories.set(sessionId, recorded);
     this.place = placeOf(recorded, this.reading.options.workspace);
+    const first = placeOf(recorded, undefined).directory;
+    this.folders = { first, current: current ?? first };
   }
 
   /** False for an entry that its session repeats, or that a fork copied. A fork's copies come before its own turns. */
@@ -96,12 +104,12 @@ export class Conversation {
   /** Words that the user added to the open turn without starting another. */
   interject(written: string): void {
     const text = humanText(written);
-    if (text) this.ownTurn()?.hear(text);
+    if (text) this.ownTurn()?.hear(text, this.envelope());
   }
 
   say(text: string, mayBeFinal = true): void {
     if (this.agentId || !text.trim()) return;
-    this.turn?.say(text.trim(), mayBeFinal);
+    this.turn?.say(text.trim(), mayBeFinal, this.envelope());
     this.replyMs = this.tsMs;
   }
 
@@ -173,8 +181,11 @@ export class Conversation {
 
   private envelope(): Envelope {
     const { agentId, tsMs } = this;
+    const { directory } = this.where();
+    const folders = [...new Set(Object.values(this.folders ?? {}))];
     return {
-      directory: this.where().directory,
+      directory,
+      ...(folders.some((folder) => folder !== directory) && { workedIn: folders }),
       agentKind: this.format.agentKind,
       agentSessionId: this.sessionId,
       agentId,

@@ -9,6 +9,7 @@ const OPEN_REQUESTS = 64;
 const PATHS_LIMIT = 500;
 
 type TurnEvent = AgentEventOf<'turn'>;
+type Whence = Pick<TurnEvent, 'tsMs' | 'workedIn'>;
 
 function appended(text: string, more: string): string {
   return text ? clip(`${text}\n\n${more}`, TEXT_LIMIT) : clip(more, TEXT_LIMIT);
@@ -25,11 +26,13 @@ export class TurnDraft {
 
   constructor(private readonly turn: TurnEvent) {}
 
-  hear(text: string): void {
+  hear(text: string, whence: Whence): void {
+    this.extend(whence);
     this.turn.userText = appended(this.turn.userText, text);
   }
 
-  say(text: string, mayBeFinal: boolean): void {
+  say(text: string, mayBeFinal: boolean, whence: Whence): void {
+    this.extend(whence);
     this.turn.assistantText = appended(this.turn.assistantText, text);
     this.reply = mayBeFinal ? appended(this.reply, text) : '';
   }
@@ -54,5 +57,11 @@ export class TurnDraft {
       usage: [...this.requests.values()].reduce<Usage | undefined>(addUsage, this.earlierUsage),
       interrupted: this.hasStopped || this.reply ? undefined : true,
     };
+  }
+
+  /** A turn names every time and folder that its words come from, since a pause or an exclusion may cover one. */
+  private extend({ tsMs, workedIn }: Whence): void {
+    this.turn.endTsMs = Math.max(tsMs, this.turn.endTsMs ?? this.turn.tsMs);
+    if (workedIn) this.turn.workedIn = [...new Set([...(this.turn.workedIn ?? []), ...workedIn])];
   }
 }

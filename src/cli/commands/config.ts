@@ -24,13 +24,21 @@ export function addConfigCommands(program: Command): void {
   const set = command(
     config,
     'set <key> <values...>',
-    'change a setting; a list takes several values',
+    'change a setting; a list takes several values, and folders are added to `exclude`',
     'config set rules.policy strict',
     'config set notes.off drift cost',
     `config set prices.my-model '{"input": 3, "output": 15}'`,
   );
   set.action(async (key: string, values: string[]) => (await actions()).setSetting(key, values, optionsOf(set)));
 
-  const unset = command(config, 'unset <key>', 'return a setting to its default', 'config unset exclude');
-  unset.action(async (key: string) => (await actions()).unsetSetting(key, optionsOf(unset)));
+  const unset = command(
+    config,
+    'unset <key> [folders...]',
+    'return a setting to its default, or take folders out of `exclude`',
+    'config unset notes.off',
+    'config unset exclude ~/scratch',
+  );
+  unset.action(async (key: string, folders: string[]) =>
+    (await actions()).unsetSetting(key, folders, optionsOf(unset)),
+  );
 }

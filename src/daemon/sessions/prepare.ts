@@ -20,7 +20,7 @@ type Envelope = Pick<AgentEvent, 'tsMs' | 'agentId'>;
 
 /** A turn as it was reported, before it is joined with what the session has seen of it. */
 export type ReportedTurn = Envelope &
-  Omit<AgentEventOf<'turn'>, 'directory' | 'agentKind' | 'agentSessionId' | 'toolCalls'> & {
+  Omit<AgentEventOf<'turn'>, 'directory' | 'agentKind' | 'agentSessionId' | 'toolCalls' | 'workedIn' | 'endTsMs'> & {
     toolCalls?: RecordedCall[];
     provisional?: true;
   };
@@ -58,7 +58,7 @@ function prepareCall(raw: ToolCall, place: Place): RecordedCall {
 }
 
 function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
-  const { directory: _, agentKind: __, agentSessionId: ___, ...turn } = event;
+  const { directory, agentKind, agentSessionId, workedIn, endTsMs, ...turn } = event;
   const userText = userWords(turn.userText);
   const isMachineWritten = userText === '' && turn.userText.trim() !== '';
   return {

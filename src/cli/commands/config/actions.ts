@@ -1,5 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
+import { differenceBy, uniqBy } from 'es-toolkit';
+import { parse } from 'jsonc-parser';
 import { refreshInstalls } from '../../../agents/setup/install.ts';
+import { parseJson } from '../../../agents/transcripts/fields.ts';
 import { redact } from '../../../analysis/redact.ts';
 import { messageOf, UsageError, UserError } from '../../../base/errors.ts';
 import { readText, replaceFile } from '../../../base/files.ts';
@@ -9,7 +12,7 @@ import { settingsSchema } from '../../../protocol/settings.ts';
 import { daemon, type OutputOptions } from '../../action.ts';
 import { print, style, table } from '../../output.ts';
 import { withoutValue, withValue } from './edit.ts';
-import { findKey, type Key, parseValue, SETTINGS, valueAt } from './keys.ts';
+import { findKey, folder, type Key, parseValue, SETTINGS, valueAt } from './keys.ts';
 
 const { home } = daemon;
 /** The sections that decide whether a hook runs before each tool. */
@@ -67,6 +70,11 @@ function change(key: Key, options: OutputOptions, edit: (text: string) => string
   );
 }
 
+/** The entries of `exclude` as they are written, faulty ones too: none may be lost by a change to another. */
+function excludedIn(text: string): unknown[] {
+  return [parse(text)?.exclude ?? []].flat();
+}
+
 export function setSetting(name: string, words: string[], options: OutputOptions): void {
   const key = findKey(name);
   if (words.some((word) => redact(word) !== word)) {
@@ -75,10 +83,18 @@ export function setSetting(name: string, words: string[], options: OutputOptions
     );
   }
   const value = parseValue(key, words);
-  change(key, options, (text) => withValue(text, key.path, value));
+  // A list in JSON is the whole list. Folders are added, since replacing them would open the others unasked.
+  const adds = key.name === 'exclude' && !Array.isArray(parseJson(words.join(' ')));
+  const joined = (text: string): unknown[] => uniqBy([...excludedIn(text), value].flat(), folder);
+  change(key, options, (text) => withValue(text, key.path, adds ? joined(text) : value));
 }
 
-export function unsetSetting(name: string, options: OutputOptions): void {
+export function unsetSetting(name: string, folders: string[], options: OutputOptions): void {
   const key = findKey(name);
-  change(key, options, (text) => withoutValue(text, key.path));
+  if (folders.length === 0) return void change(key, options, (text) => withoutValue(text, key.path));
+  if (key.name !== 'exclude') throw new UsageError(`Only exclude takes folders to unset, and ${key.name} takes none.`);
+  const entries = excludedIn(existsSync(home.config) ? readText(home.config) : '');
+  const [stranger] = differenceBy(folders, entries, folder);
+  if (stranger !== undefined) throw new UsageError(`${stranger} is not in exclude, so nothing was changed.`);
+  change(key, options, (text) => withValue(text, key.path, differenceBy(entries, folders, folder)));
 }

@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { closest } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { fields, parseJson } from '../../../agents/transcripts/fields.ts';
 import { UsageError } from '../../../base/errors.ts';
+import { expandHome } from '../../../base/paths.ts';
 import { explain } from '../../../protocol/method.ts';
 import { settingsSchema } from '../../../protocol/settings.ts';
 
@@ -53,8 +53,8 @@ export function valueAt(settings: unknown, { path }: Key): unknown {
   return path.reduce((value, name) => (Object.hasOwn(fields(value), name) ? fields(value)[name] : undefined), settings);
 }
 
-function folder(given: unknown): unknown {
-  return typeof given === 'string' && given ? resolve(given.replace(/^~(?=$|[\\/])/, homedir)) : given;
+export function folder(given: unknown): unknown {
+  return typeof given === 'string' && given ? resolve(expandHome(given)) : given;
 }
 
 /** A list is given as JSON or as separate words; names, unlike folders, may also be joined by commas. */

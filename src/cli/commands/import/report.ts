@@ -12,7 +12,7 @@ export interface ImportReport extends Stored, PassedOver {
   /** The transcripts that were read. */
   files: number;
   skippedFiles: SkippedFile[];
-  /** Events in an excluded folder, or that the daemon found invalid. */
+  /** Events from an excluded folder or a pause, or that the daemon found invalid. */
   refusedEvents: number;
 }
 
@@ -40,7 +40,7 @@ export function renderReport(report: ImportReport): string {
     plural(report.unknownEntries, 'unknown entry', 'unknown entries'),
     plural(report.tornLines, 'torn line'),
     plural(report.oversizedLines, 'oversized line'),
-    `${plural(report.refusedEvents, 'event')} in excluded folders or invalid`,
+    `${plural(report.refusedEvents, 'event')} excluded, paused or invalid`,
   ].filter((count) => !count.startsWith('0 '));
   return storedLine(report) + (skipped.length > 0 ? `\nSkipped ${skipped.join(', ')}.` : '');
 }

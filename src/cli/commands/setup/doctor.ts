@@ -8,6 +8,7 @@ import type { HookActivity } from '../../../protocol/hooks.ts';
 import { parseSettings, readSettings } from '../../../protocol/read-settings.ts';
 import { daemon, type OutputOptions } from '../../action.ts';
 import { print, style, table } from '../../output.ts';
+import { CLOSURES, describePause, howToResume } from '../pause.ts';
 import { agentChecks, shimCheck } from './agent-checks.ts';
 import { type Check, failure, ok, warning } from './check.ts';
 import { loadModels } from './load-models.ts';
@@ -63,9 +64,12 @@ async function daemonChecks(): Promise<Check[]> {
   const { modelsReady } = await loadModels();
   const index = await indexCheck();
   const { version, pid, pending, problems } = await daemon.request('status', {});
+  const { closed, pauses } = await daemon.request('recording', { directory: process.cwd() });
   return [
     ok('Daemon', `${version}, pid ${pid}, ${plural(pending, 'item')} pending, data in ${daemon.home.root}`),
     ...problems.map((problem) => warning('Daemon', problem)),
+    ...pauses.map((pause) => warning('Recording', describePause(pause), howToResume(pause))),
+    ...(closed === 'excluded' ? [ok('Recording', CLOSURES.excluded)] : []),
     modelsReady
       ? ok('Models', `loaded from ${daemon.home.models}`)
       : warning('Models', 'unavailable, so search is by keyword only', 'Run `waymark install` while online.'),

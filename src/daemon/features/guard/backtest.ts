@@ -1,4 +1,4 @@
-import { isExcluded } from '../../../base/paths.ts';
+import { findHome } from '../../../base/home.ts';
 import { pastFixes } from '../../../guard/fix-memory.ts';
 import { type Records, SessionGuard } from '../../../guard/session-guard.ts';
 import type { Models } from '../../../inference/types.ts';
@@ -8,6 +8,7 @@ import type { JournalEventOf, SessionRef } from '../../../protocol/journal.ts';
 import type { Settings } from '../../../protocol/settings.ts';
 import { type Identity, identify } from '../../../store/identity.ts';
 import { sessionId } from '../../../store/journal.ts';
+import { Gate } from '../../gate/gate.ts';
 import { type PreparedEvent, prepare } from '../../sessions/prepare.ts';
 import { Session } from '../../sessions/session.ts';
 import { PAST_TURNS } from './parts.ts';
@@ -38,14 +39,16 @@ export class Unsaved<T extends { id: string }> extends Map<string, T> implements
 export class Backtest {
   private readonly recordings = new Map<string, Recording>();
   private readonly identities = new Map<string, Identity>();
+  private readonly gate = new Gate(findHome());
 
   constructor(private readonly settings: Settings) {}
 
   /** Events are kept as the journal would keep them, which is a small part of a transcript. */
   async add(events: AgentEvent[]): Promise<void> {
     for (const given of events) {
-      const { data: event } = agentEventSchema.safeParse(given);
-      if (!event || event.type === 'request' || isExcluded(event.directory, this.settings.exclude)) continue;
+      const { data } = agentEventSchema.safeParse(given);
+      const event = data && this.gate.admit(data);
+      if (!event || event.type === 'request') continue;
       const recording = this.recordings.get(sessionId(event)) ?? (await this.start(event));
       recording.events.push(prepare(event, recording.identity.root));
     }

@@ -32,7 +32,7 @@ export class HookedSession {
   private isUnverified = false;
 
   constructor(
-    private readonly address: Required<SessionAddress>,
+    readonly address: Required<SessionAddress>,
     private readonly intake: Intake,
     private readonly background: Background,
   ) {}
@@ -56,7 +56,8 @@ export class HookedSession {
     const verdicts: Verdict[] = [];
     for (const event of hook.events) {
       const whole = event.type === 'stop' && reply ? { ...event, assistantText: reply } : event;
-      verdicts.push(await this.intake.submit({ ...whole, ...this.address, agentId: hook.agentId, tsMs }, origin));
+      const from = { workedIn: [hook.directory], agentId: hook.agentId, tsMs };
+      verdicts.push(await this.intake.submit({ ...whole, ...this.address, ...from }, origin));
     }
     if (kind === 'stop') await this.intake.closeTurn(this.address, origin);
     if (hook.history) await this.submitHistory(hook.history);
@@ -107,6 +108,7 @@ export class HookedSession {
   }
 
   private async submitHistory(events: AgentEvent[]): Promise<void> {
-    await this.intake.submitAll(events.map((event) => ({ ...event, ...this.address })));
+    const filed = events.map((event) => ({ ...event, workedIn: event.workedIn ?? [event.directory], ...this.address }));
+    await this.intake.submitAll(filed);
   }
 }

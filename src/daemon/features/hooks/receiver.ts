@@ -5,7 +5,6 @@ import { HOOK_ADAPTERS } from '../../../agents/hooks/adapters.ts';
 import { fields } from '../../../agents/transcripts/fields.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { hash } from '../../../base/hash.ts';
-import { isExcluded } from '../../../base/paths.ts';
 import { oneLine } from '../../../base/text.ts';
 import type { Origin } from '../../../protocol/events.ts';
 import type { Delivery, HookKind } from '../../../protocol/hooks.ts';
@@ -99,12 +98,16 @@ export class Receiver {
   private async take(delivery: Delivery, isAwaited: boolean): Promise<Taken> {
     const { agent, event, tsMs, deadlineMs = tsMs + USUAL_WAIT_MS } = delivery;
     const { kind, hook } = translate(delivery);
-    if (!hook || isExcluded(hook.directory, this.services.settings().exclude)) return { replies: [] };
+    if (!hook) return { replies: [] };
     this.state.arrived(agent, kind, tsMs);
 
     const ref = { agentKind: agent, agentSessionId: hook.agentSessionId };
     const origin = originOf(delivery, kind, isAwaited);
-    const verdicts = await this.session(ref, hook.directory).take(hook, { kind, origin, tsMs, deadlineMs });
+    const { gate } = this.services;
+    const isClosed = gate.closure(hook.directory) !== undefined;
+    const session = this.session(ref, this.state.directoryOf(keyOf(ref), hook.directory, isClosed));
+    const verdicts = await session.take(hook, { kind, origin, tsMs, deadlineMs });
+    if (isClosed || gate.closure(session.address.directory)) return { replies: [] };
     const notes = origin === 'live' ? verdicts.filter(({ note }) => note) : [];
     const listener = `${keyOf(ref)} ${hook.agentId}`;
     if (!isAwaited || (hook.deaf && !notes.some(({ deny }) => deny))) {
@@ -119,9 +122,8 @@ export class Receiver {
     };
   }
 
-  private session(ref: SessionRef, current: string): HookedSession {
+  private session(ref: SessionRef, directory: string): HookedSession {
     const key = keyOf(ref);
-    const directory = this.state.directoryOf(key, current);
     const session =
       this.sessions.get(key) ?? new HookedSession({ ...ref, directory }, this.intake, this.services.background);
     this.sessions.set(key, session);

@@ -13,7 +13,7 @@ export class SpoolReplay {
   private readonly failed = new Set<string>();
 
   constructor(
-    private readonly services: Pick<Services, 'home' | 'log'>,
+    private readonly services: Pick<Services, 'home' | 'log' | 'gate'>,
     private readonly take: (delivery: Delivery) => Promise<unknown>,
   ) {}
 
@@ -50,6 +50,8 @@ export class SpoolReplay {
   }
 
   private waiting(): string[] {
+    // They would all be turned away, so they wait until it can be told which may stay.
+    if (this.services.gate.limits().problem) return [];
     return spooledFiles(this.services.home).filter((file) => !this.failed.has(file));
   }
 

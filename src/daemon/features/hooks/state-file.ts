@@ -21,6 +21,8 @@ export class StateFile {
   readonly activity: HookActivity;
   private readonly path: string;
   private readonly directories = new LRUCache<string, string>({ max: SESSIONS_LIMIT });
+  /** Sessions that were only seen in closed folders, of which nothing is written down. */
+  private readonly unsaved = new LRUCache<string, string>({ max: SESSIONS_LIMIT });
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly services: Pick<Services, 'home' | 'log'>) {
@@ -37,9 +39,10 @@ export class StateFile {
   }
 
   /** A session's log lives in one workspace, so it keeps its first folder wherever the agent moves. */
-  directoryOf(session: string, current: string): string {
-    const directory = this.directories.get(session) ?? current;
-    this.directories.set(session, directory);
+  directoryOf(session: string, current: string, isClosed: boolean): string {
+    const saved = this.directories.get(session);
+    const directory = saved ?? this.unsaved.get(session) ?? current;
+    (saved || (!isClosed && directory === current) ? this.directories : this.unsaved).set(session, directory);
     return directory;
   }
 

@@ -1,11 +1,11 @@
 import { UserError } from '../../../base/errors.ts';
-import { isExcluded } from '../../../base/paths.ts';
 import { readHistory } from '../../../memory/sources/git-history.ts';
 import { findDocuments, ingestDocuments } from '../../../memory/sources/ingest.ts';
 import { noteCapsule } from '../../../memory/sources/note.ts';
 import { nothingIngested, storeChanged } from '../../../memory/sources/store.ts';
 import type { memoryMethods } from '../../../protocol/memory.ts';
 import type { Handlers } from '../../../protocol/method.ts';
+import type { Closure } from '../../../protocol/pause.ts';
 import { readHead } from '../../../store/checkout.ts';
 import { type Place, requireFolder } from '../../../store/workspaces.ts';
 import type { Services } from '../../feature.ts';
@@ -13,17 +13,23 @@ import type { Services } from '../../feature.ts';
 /** Years of most projects, and a few minutes of work for the encoder. */
 const MOST_COMMITS = 5000;
 
+const REASONS: Record<Closure, string> = {
+  excluded: 'the `exclude` setting covers it',
+  paused: 'it is paused until `waymark resume`',
+  unreadable: 'what is excluded or paused cannot be read, and `waymark doctor` says why',
+};
+
 /** The methods that add to memory from outside a session. */
 export function sourceHandlers({
   workspaces,
-  settings,
+  gate,
 }: Services): Pick<Handlers<typeof memoryMethods>, 'note' | 'ingest'> {
-  function placeOf(directory: string): Promise<Place> {
+  async function placeOf(directory: string): Promise<Place> {
     requireFolder(directory);
-    if (isExcluded(directory, settings().exclude)) {
-      throw new UserError(`Nothing is recorded in ${directory}: the \`exclude\` setting covers it.`);
-    }
-    return workspaces.open(directory);
+    const closure = gate.closure(directory);
+    const place = closure ? undefined : await workspaces.open(directory);
+    if (place && !gate.isPaused(place.workspace)) return place;
+    throw new UserError(`Nothing is recorded in ${directory}: ${REASONS[closure ?? 'paused']}.`);
   }
 
   return {
@@ -38,14 +44,12 @@ export function sourceHandlers({
       const files = await findDocuments(paths);
       const place = await placeOf(directory);
       const counts = nothingIngested();
-      const excluded = files.filter((file) => isExcluded(file, settings().exclude));
-      counts.skipped.push(...excluded.map((path) => ({ path, reason: 'the `exclude` setting covers it' })));
-      await ingestDocuments(
-        place,
-        files.filter((file) => !excluded.includes(file)),
-        counts,
-        cancelled,
-      );
+      const open = files.filter((path) => {
+        const closure = gate.closure(path);
+        if (closure) counts.skipped.push({ path, reason: REASONS[closure] });
+        return !closure;
+      });
+      await ingestDocuments(place, open, counts, cancelled);
       const history = git ? await readHistory(place.root, MOST_COMMITS) : [];
       if (history) await storeChanged(place.workspace.capsules, history, counts);
       else counts.skipped.push({ path: place.root, reason: 'git shows no commits there' });
