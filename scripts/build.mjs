@@ -3,6 +3,8 @@ import { build } from 'esbuild';
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 const node = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
+// A shim loads no package, so the little that it needs of one is bundled, which jsonc-parser allows only as a module.
+const shim = { ...node, mainFields: ['module', 'main'] };
 
 rmSync('dist', { recursive: true, force: true });
 
@@ -24,14 +26,14 @@ await Promise.all([
   }),
   // Node starts a CommonJS file several milliseconds sooner than an ES module, and a hook starts on every tool call.
   build({
-    ...node,
-    entryPoints: { hook: 'shims/hook.ts' },
+    ...shim,
+    entryPoints: { hook: 'shims/hook.ts', fallback: 'shims/fallback.ts' },
     outdir: 'dist',
     outExtension: { '.js': '.cjs' },
     format: 'cjs',
   }),
   build({
-    ...node,
+    ...shim,
     entryPoints: { 'opencode-plugin': 'shims/opencode-plugin.ts' },
     outdir: 'dist',
     format: 'esm',

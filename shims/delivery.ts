@@ -20,18 +20,22 @@ export interface Response {
   error?: { code?: unknown; message?: unknown };
 }
 
-export class DaemonAbsent extends Error {}
-
+// Failures are told apart by these codes, since the hook and its fallback are two bundles that share no class.
+export const DAEMON_ABSENT = 'DAEMON_ABSENT';
 /** The daemon will never take this delivery, so spooling it would not help. */
-export class Refusal extends Error {}
+export const REFUSED = 'REFUSED';
+
+export const failure = (code: string, message = code): Error => Object.assign(new Error(message), { code });
+
 const INVALID_PARAMS = -32602;
 
 /** Checks a response, since whatever listens on the socket may not be a working daemon. */
 export function answerIn(response: Response | null): HookAnswer {
-  if (response?.error?.code === INVALID_PARAMS) throw new Refusal(`the daemon refused it: ${response.error.message}`);
+  if (response?.error?.code === INVALID_PARAMS)
+    throw failure(REFUSED, `the daemon refused it: ${response.error.message}`);
   if (response?.error) throw new Error(`the daemon failed: ${response.error.message}`);
-  const { version, replies } = response?.result ?? {};
+  const { version, builtMs, replies } = response?.result ?? {};
   const valid = Array.isArray(replies) && replies.every((reply) => typeof reply === 'object' && reply !== null);
   if (!valid || typeof version !== 'string') throw new Error("the daemon's answer made no sense");
-  return { version, replies };
+  return { version, builtMs, replies };
 }

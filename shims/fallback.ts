@@ -1,20 +1,18 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import { redact, redactDeep } from '../src/analysis/redact.ts';
-import { messageOf } from '../src/base/errors.ts';
-import { makePrivateFolder, OWNER_ONLY, readText, replaceFile } from '../src/base/files.ts';
+import { redact } from '../src/analysis/redact.ts';
+import { codeOf, messageOf } from '../src/base/errors.ts';
+import { makePrivateFolder, OWNER_ONLY } from '../src/base/files.ts';
 import type { Home } from '../src/base/home.ts';
-import { isExcluded } from '../src/base/paths.ts';
-import { shimLog, spooledFiles } from '../src/base/spool.ts';
+import { shimLog } from '../src/base/spool.ts';
 import { oneLine } from '../src/base/text.ts';
 import type { Delivery } from '../src/protocol/hooks.ts';
-import { DaemonAbsent, Refusal } from './delivery.ts';
-import { jsonWithin } from './shorten.ts';
+import { DAEMON_ABSENT, REFUSED } from './delivery.ts';
+import { spool } from './spool.ts';
 
-/** Days of an agent's work. Past it the newest events are dropped, and `waymark import` can still recover them. */
-const SPOOL_FILES = 5000;
-/** More than the journal keeps of any event. */
-const SPOOL_FILE_CHARS = 200_000;
+// What a hook seldom needs. It is a bundle of its own, so that an answered hook does not pay for reading it.
+
+export { isNewer } from '../src/client/newer.ts';
+
 /** The log is then set aside, replacing the one before. */
 const LOG_BYTES = 64 * 1024;
 
@@ -30,27 +28,11 @@ export function logFailure(home: Home, { agent, event }: Pick<Delivery, 'agent' 
   }
 }
 
-/** Settings with comments are beyond a shim. The daemon then discards the file as soon as it reads the spool. */
-function isInExcludedFolder(home: Home, { payload }: Delivery): boolean {
-  try {
-    return isExcluded((payload as { cwd: string }).cwd, JSON.parse(readText(home.config)).exclude);
-  } catch {
-    return false;
-  }
-}
-
-function spool(home: Home, delivery: Delivery): void {
-  if (isInExcludedFolder(home, delivery)) return;
-  if (spooledFiles(home).length >= SPOOL_FILES) throw new Error('the spool is full, so the event was dropped');
-  const content = jsonWithin({ ...delivery, payload: redactDeep(delivery.payload) }, SPOOL_FILE_CHARS);
-  replaceFile(join(home.spool, `${delivery.tsMs}-${delivery.id}.json`), content);
-}
-
 /** Leaves a delivery that failed for the daemon to find, and the reason for `doctor`. Never throws. */
 export function keepForLater(home: Home, delivery: Delivery, error: unknown): void {
   // The daemon leaves when idle, so finding it gone is routine.
-  if (!(error instanceof DaemonAbsent)) logFailure(home, delivery, error);
-  if (delivery.payload === undefined || error instanceof Refusal) return;
+  if (codeOf(error) !== DAEMON_ABSENT) logFailure(home, delivery, error);
+  if (delivery.payload === undefined || codeOf(error) === REFUSED) return;
   try {
     spool(home, delivery);
   } catch (failure) {

@@ -2,9 +2,9 @@ import { writeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { findHome, type Home } from '../src/base/home.ts';
-import { isNewer, VERSION } from '../src/base/version.ts';
+import { builtMs, VERSION } from '../src/base/version.ts';
 import type { AgentName, Delivery, HookAnswer } from '../src/protocol/hooks.ts';
-import { answerIn, DaemonAbsent, newDelivery, requestLine } from './delivery.ts';
+import { answerIn, DAEMON_ABSENT, failure, newDelivery, requestLine } from './delivery.ts';
 import { isToolEvent, patience, sleep } from './patience.ts';
 import { readPayload } from './read-payload.ts';
 import { exchange, open } from './socket.ts';
@@ -15,6 +15,8 @@ import { exchange, open } from './socket.ts';
 
 const DAEMON = join(__dirname, 'daemon.js');
 const RECONNECT_MS = 15;
+
+const fallback = (): typeof import('./fallback.ts') => require(join(__dirname, 'fallback.cjs'));
 
 function option(name: string): string | undefined {
   const at = process.argv.indexOf(name);
@@ -31,7 +33,7 @@ async function reach(home: Home, event: string): Promise<Socket> {
   let socket = await open(home);
   if (socket) return socket;
   await launch(DAEMON, home);
-  if (isToolEvent(event) || /end$/i.test(event)) throw new DaemonAbsent();
+  if (isToolEvent(event) || /end$/i.test(event)) throw failure(DAEMON_ABSENT);
   while (!socket) {
     await sleep(RECONNECT_MS);
     socket = await open(home);
@@ -39,10 +41,15 @@ async function reach(home: Home, event: string): Promise<Socket> {
   return socket;
 }
 
+function isOutdated(daemon: HookAnswer): boolean {
+  if (daemon.version !== VERSION) return fallback().isNewer(VERSION, daemon.version);
+  return daemon.builtMs !== undefined && daemon.builtMs < builtMs(DAEMON);
+}
+
 async function ask(home: Home, delivery: Delivery): Promise<HookAnswer> {
   const socket = await reach(home, delivery.event);
   const answer = answerIn(await exchange(socket, requestLine(1, 'hook', delivery)));
-  if (answer.version !== VERSION && isNewer(VERSION, answer.version)) await launch(__filename, home);
+  if (isOutdated(answer)) await launch(__filename, home);
   return answer;
 }
 
@@ -59,8 +66,7 @@ async function main(): Promise<void> {
     const { replies } = await Promise.race([ask(home, delivery), patience(home, delivery)]);
     if (replies.length > 0) writeSync(1, replies.map((reply) => `${JSON.stringify(reply)}\n`).join(''));
   } catch (error) {
-    const { keepForLater } = await import('./fallback.ts');
-    keepForLater(home, delivery, error);
+    fallback().keepForLater(home, delivery, error);
   }
 }
 

@@ -1,4 +1,4 @@
-import { PAYLOAD_LIMIT, shortened } from './shorten.ts';
+import { PAYLOAD_LIMIT, shallow, shortened } from './shorten.ts';
 
 /** No client sends this much, and parsing more would take longer than a hook may. */
 const INPUT_LIMIT = 64 * 1024 * 1024;
@@ -9,7 +9,7 @@ function parse(chunks: Buffer[]): unknown {
   const text = Buffer.concat(chunks).toString().trim();
   try {
     const payload: unknown = JSON.parse(text);
-    return text.length > PAYLOAD_LIMIT ? shortened(payload) : payload;
+    return text.length > PAYLOAD_LIMIT ? shortened(payload) : shallow(payload);
   } catch {
     // The parser's own message quotes the input, which must not reach the log.
     return undefined;
@@ -34,7 +34,10 @@ export function readPayload(deadlineMs: number): Promise<unknown> {
     process.stdin.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
-      if (size > INPUT_LIMIT) settle(undefined);
+      if (size > INPUT_LIMIT) {
+        reject(new Error(`the input was over ${INPUT_LIMIT} bytes`));
+        process.stdin.pause();
+      }
       const payload = size <= EAGER_LIMIT ? parse(chunks) : undefined;
       if (payload !== undefined) settle(payload);
     });

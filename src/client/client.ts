@@ -6,7 +6,7 @@ import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { makePrivateFolder } from '../base/files.ts';
 import { findHome, type Home } from '../base/home.ts';
 import { packagePath } from '../base/package-path.ts';
-import { VERSION } from '../base/version.ts';
+import { buildOf } from '../base/version.ts';
 import type { MethodName, Params, Result } from '../protocol/methods.ts';
 import { STOPPING } from '../rpc/channel.ts';
 import { Connection, ConnectionLost } from './connection.ts';
@@ -15,6 +15,7 @@ import { launchDaemon } from './launch.ts';
 /** Room for an old daemon to drain and a new one to start, on a machine under load. */
 const START_DEADLINE_MS = 60_000;
 const START_POLL_MS = 15;
+const DAEMON = packagePath('dist', 'daemon.js');
 
 /** Reaches the home's resident daemon, starting or replacing it as needed. It does not keep that daemon from idling. */
 export class Client {
@@ -82,14 +83,14 @@ function launch(home: Home): ChildProcess {
     const remedy = 'Make it writable, or set WAYMARK_HOME to a folder that is';
     throw new UserError(`The data home ${home.root} cannot be written (${messageOf(cause)}). ${remedy}.`, { cause });
   }
-  return launchDaemon(packagePath('dist', 'daemon.js'), home);
+  return launchDaemon(DAEMON, home);
 }
 
 /** Asks an older daemon to make way, and waits until one that is leaving has left. */
 async function isCurrent(connection: Connection, deadline: number): Promise<boolean> {
   const timer = setTimeout(() => connection.close(), deadline - performance.now());
   try {
-    const { stopping } = (await connection.request('stop', { replaceWith: VERSION })) as Result<'stop'>;
+    const { stopping } = (await connection.request('stop', { replaceWith: buildOf(DAEMON) })) as Result<'stop'>;
     if (stopping) await connection.untilClosed();
     return !stopping;
   } catch (error) {

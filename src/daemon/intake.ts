@@ -4,15 +4,15 @@ import type { Reading } from '../inference/types.ts';
 import type { Stored } from '../protocol/core.ts';
 import type { AgentEvent, Origin } from '../protocol/events.ts';
 import type { SessionRef } from '../protocol/journal.ts';
-import type { Note, PromptVerdict } from '../protocol/verdict.ts';
 import { perWorkspace } from '../store/workspace.ts';
 import type { Place } from '../store/workspaces.ts';
 import type { Services } from './feature.ts';
+import { notesOf } from './features/guard/logs.ts';
 import { BarredTurns } from './gate/barred-turns.ts';
 import type { Recorder } from './recorder.ts';
 import { ForkCopies } from './sessions/fork-copies.ts';
 import { prepare } from './sessions/prepare.ts';
-import type { Session } from './sessions/session.ts';
+import type { GivenNote, Session } from './sessions/session.ts';
 import type { Sessions } from './sessions/sessions.ts';
 
 /** A session in a folder. Without an id it is that agent's last one in the workspace. */
@@ -30,14 +30,10 @@ const READING_DEADLINE_MS = 600;
 /** How long an import holds the event loop before it lets a check through. */
 const IMPORT_SLICE_MS = 2;
 
-function verdictOf(note: Note | null, reading?: Reading): PromptVerdict {
-  return {
-    note: note?.text ?? null,
-    causes: note?.causes ?? [],
-    ...(note?.deny && { deny: true }),
-    emotion: reading?.emotion ?? null,
-    pushback: reading?.pushback ?? null,
-  };
+/** What came of an event. */
+export interface Answer {
+  note: GivenNote | null;
+  reading?: Reading;
 }
 
 /** The one way in for events: whatever it answers is on disk. */
@@ -55,12 +51,12 @@ export class Intake {
   ) {}
 
   /** Events of one session and folder are taken in the order submitted. */
-  async submit(submission: Submission, origin: Origin): Promise<PromptVerdict> {
+  async submit(submission: Submission, origin: Origin): Promise<Answer> {
     const { models, gate } = this.services;
     const given = { agentSessionId: '', ...submission } as AgentEvent;
     const admitted = this.admit(given, this.barred.reported);
-    if (!admitted) return verdictOf(null);
-    const verdict = await this.at(submission, async ({ workspace, root }, ref) => {
+    if (!admitted) return { note: null };
+    const answer = await this.at(submission, async ({ workspace, root }, ref) => {
       if (gate.isPaused(workspace, admitted)) return undefined;
       if (origin === 'live') {
         if (models.state === 'cold') void models.load();
@@ -74,12 +70,12 @@ export class Intake {
         const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
         const note = await session.accept(
           { ...event, ...felt },
-          { origin, directory: submission.directory, root, reading },
+          { origin, directory: submission.directory, root, reading, isSpooled: origin === 'history' },
         );
-        return verdictOf(note, reading);
+        return { note, reading };
       });
     });
-    return verdict ?? verdictOf(null);
+    return answer ?? { note: null };
   }
 
   /** Takes a batch of history, with one fsync for each run of a session's events. */
@@ -101,6 +97,31 @@ export class Intake {
     await this.at(address, ({ workspace, root }, ref) =>
       this.sessions.use(workspace, ref, (session) => session.closeTurn({ origin, directory: address.directory, root })),
     );
+  }
+
+  /**
+   * Corrects whether notes reached the agent. They are journaled before the answer leaves, so a miss shows only
+   * afterwards. The event itself is changed, and with it the guard's memory and whatever else reads the journal.
+   */
+  markDelivered(address: Required<SessionAddress>, notes: GivenNote[], delivered: boolean): Promise<void> {
+    if (notes.length === 0) return Promise.resolve();
+    const ids = new Set(notes.map(({ id }) => id));
+    const mark = async (): Promise<void> => {
+      // The answer that carries the notes leaves first.
+      await nextTick();
+      const { workspace } = await this.services.workspaces.open(address.directory);
+      await this.sessions.alter(workspace, address, () => {
+        const events = [...workspace.journal.read(address)];
+        const wrong = events.filter(
+          (event) => event.type === 'note' && ids.has(event.id) && event.delivered !== delivered,
+        );
+        for (const event of wrong) Object.assign(event, { delivered });
+        if (wrong.length > 0) workspace.journal.rewrite(address, events);
+        const log = notesOf(workspace);
+        for (const record of [...ids].flatMap((id) => log.get(id) ?? [])) log.put({ ...record, delivered });
+      });
+    };
+    return this.track(mark().catch((error) => this.services.log.error({ err: error }, 'could not correct a note')));
   }
 
   /** Resolves when the events submitted so far have been answered. */
@@ -149,8 +170,12 @@ export class Intake {
       const agentSessionId = address.agentSessionId ?? this.lastSession(place, agentKind);
       return action(place, { agentKind, agentSessionId });
     });
-    this.inFlight.add(result);
-    return result.finally(() => this.inFlight.delete(result));
+    return this.track(result);
+  }
+
+  private track<T>(work: Promise<T>): Promise<T> {
+    this.inFlight.add(work);
+    return work.finally(() => this.inFlight.delete(work));
   }
 
   private lastSession({ workspace }: Place, agentKind: string): string {

@@ -52,6 +52,8 @@ export class SessionGuard {
 
   observe(event: JournalEvent): void {
     this.session.observe(event);
+    // `assess` ended the turn without its judgement, and the state passes over late events.
+    if (event.type === 'turn' && event.late && event.agentId === undefined) this.session.end(event, event.tsMs);
     if (event.type !== 'note') return;
     this.controller.observe(event, this.session);
     const outcome = followUp(event, this.session);

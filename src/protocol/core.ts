@@ -69,7 +69,7 @@ export const controlMethods = {
     z.object({ timeoutMs: z.number().nonnegative().optional(), until: z.enum(['keywords', 'done']).default('done') }),
   ).returns<{ pending: number }>(),
   status: method(z.object({ warm: z.boolean().optional() })).returns<Status>(),
-  /** With `replaceWith`, only a daemon older than that version stops. */
+  /** With `replaceWith`, only a daemon older than that version or build, or whose files were replaced, stops. */
   stop: method(z.object({ replaceWith: z.string().optional() })).returns<{ stopping: boolean }>(),
 };
 

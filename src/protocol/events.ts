@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { absolutePath } from './method.ts';
 import { toolCallSchema } from './tool-call.ts';
-import { usageSchema } from './usage.ts';
 
 const identifier = z.string().min(1).max(1024);
 /** The start of the year 10000, past which a date cannot be written. */
@@ -18,6 +17,20 @@ export const envelopeSchema = z.object({
 
 export const startReasonSchema = z.enum(['new', 'resume', 'compact']);
 export type StartReason = z.infer<typeof startReasonSchema>;
+
+const amount = z.number().nonnegative().optional();
+
+/** `tokensInput` leaves out cache reads and writes, and `tokensOutput` leaves out `tokensReasoning`. */
+export const usageSchema = z.object({
+  providerId: z.string().max(256).optional(),
+  modelId: z.string().max(256).optional(),
+  cost: amount,
+  tokensInput: amount,
+  tokensOutput: amount,
+  tokensReasoning: amount,
+  tokensCacheRead: amount,
+  tokensCacheWrite: amount,
+});
 
 export const turnSchema = z.object({
   userText: z.string(),

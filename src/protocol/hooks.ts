@@ -23,6 +23,7 @@ export type Delivery = z.infer<typeof deliverySchema>;
 export interface HookAnswer {
   /** The daemon's, so that a newer shim can replace it. */
   version: string;
+  builtMs?: number;
   /** What the client is to be told: the shim prints each as one line of JSON. */
   replies: object[];
 }

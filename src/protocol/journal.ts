@@ -53,7 +53,7 @@ export type EventBody =
   | { type: 'stop'; assistantText: string }
   | ({ type: 'turn' } & RecordedTurn)
   | { type: 'session-end' }
-  /** `delivered` is false for what the guard would have said on history. */
+  /** `delivered` is false for what the guard would have said on history, and for a note that missed its hook. */
   | { type: 'note'; id: string; note: Note; delivered: boolean }
   /** A transcript supplied the id of a prompt or call that came through a hook without one. */
   | { type: 'identified'; id: string; print: string };
@@ -68,5 +68,7 @@ export type JournalEvent = EventBody & {
   late?: true;
   /** It came while an agent waited, not from a transcript or the spool. */
   live?: true;
+  /** It came through a hook that nobody waited for, so a transcript will tell of it again. */
+  spooled?: true;
 };
 export type JournalEventOf<Type extends JournalEvent['type']> = Extract<JournalEvent, { type: Type }>;

@@ -1,18 +1,8 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import type { usageSchema } from './events.ts';
 
-const amount = z.number().nonnegative().optional();
+// The shims add up usage, so this file loads no schema.
 
-/** `tokensInput` leaves out cache reads and writes, and `tokensOutput` leaves out `tokensReasoning`. */
-export const usageSchema = z.object({
-  providerId: z.string().max(256).optional(),
-  modelId: z.string().max(256).optional(),
-  cost: amount,
-  tokensInput: amount,
-  tokensOutput: amount,
-  tokensReasoning: amount,
-  tokensCacheRead: amount,
-  tokensCacheWrite: amount,
-});
 export type Usage = z.infer<typeof usageSchema>;
 
 const AMOUNTS = [

@@ -131,7 +131,10 @@ describe('with a daemon that', () => {
     });
     await runHook(command('PostToolBatch'), tool('a'), { env: PATIENT });
     await expect.poll(() => existsSync(join(box.home.logs, 'daemon.log')), EVENTUALLY).toBe(true);
-    expect(old.requests).toMatchObject([{ method: 'hook' }, { method: 'stop', params: { replaceWith: VERSION } }]);
+    expect(old.requests).toMatchObject([
+      { method: 'hook' },
+      { method: 'stop', params: { replaceWith: expect.stringContaining(`${VERSION}+`) } },
+    ]);
     expect(await box.request('status', {})).toMatchObject({ version: VERSION });
   });
 });

@@ -1,6 +1,6 @@
 import type { HookKind } from '../../protocol/hooks.ts';
 import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
-import { callOf, hookOf, type Payload, payloadSchema, reply, sessionEvents } from '../hooks/claude-style.ts';
+import { callOf, hookOf, type Payload, payloadOf, reply, sessionEvents } from '../hooks/claude-style.ts';
 import type { ClientCall } from '../transcripts/calls.ts';
 import { type Fields, objects, text } from '../transcripts/fields.ts';
 import { claudeToolCall } from './tools.ts';
@@ -54,7 +54,7 @@ export const claudeHooks: HookAdapter = {
     SessionEnd: 'session-end',
   },
   read(raw, kind) {
-    const payload = payloadSchema.parse(raw);
+    const payload = payloadOf(raw);
     if (isFromCopilot(payload)) return undefined;
     const hook = hookOf(payload, eventsOf(payload, kind));
     return { ...hook, subAgentFolder: hook.transcriptPath?.replace(/(?:\.jsonl)?$/, '/subagents') };

@@ -1,7 +1,7 @@
 import type { HookKind } from '../../protocol/hooks.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
-import { callOf, hookOf, type Payload, payloadSchema, reply, sessionEvents } from '../hooks/claude-style.ts';
+import { callOf, hookOf, type Payload, payloadOf, reply, sessionEvents } from '../hooks/claude-style.ts';
 import { lastRows } from '../hooks/last-rows.ts';
 import { fields, integer, text } from '../transcripts/fields.ts';
 import { codexToolCall } from './tools.ts';
@@ -33,7 +33,7 @@ export const codexHooks: HookAdapter = {
     SessionEnd: 'session-end',
   },
   read(raw, kind) {
-    const payload = payloadSchema.parse(raw);
+    const payload = payloadOf(raw);
     return hookOf(payload, eventsOf(payload, kind));
   },
   reply,

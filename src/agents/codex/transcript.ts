@@ -40,8 +40,10 @@ class Rollout {
     const payload = fields(entry.payload);
     this.conversation.at(time(entry.timestamp));
     if (entry.type === 'session_meta') this.header(payload);
-    else if (entry.type === 'turn_context') this.modelId = identifier(payload.model) ?? this.modelId;
-    else if (entry.type === 'event_msg') this.event(payload);
+    else if (entry.type === 'turn_context') {
+      this.modelId = identifier(payload.model) ?? this.modelId;
+      this.conversation.enter(undefined, payload.cwd);
+    } else if (entry.type === 'event_msg') this.event(payload);
     else if (entry.type === 'response_item') this.item(payload);
     else if (entry.type === 'compacted') this.compacted();
     else if (isBareHeader(entry)) this.header(entry);

@@ -1,16 +1,14 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { z } from 'zod';
 import type { HookKind } from '../../protocol/hooks.ts';
-import { absolutePath } from '../../protocol/method.ts';
 import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
 import { startReason } from '../hooks/claude-style.ts';
 import { lastRows } from '../hooks/last-rows.ts';
+import { checkPayload, type PayloadWith } from '../hooks/payload.ts';
 import { fields, identifier, objects, text, time } from '../transcripts/fields.ts';
 import { copilotToolCall } from './tools.ts';
 
-const payloadSchema = z.looseObject({ sessionId: z.string().min(1).max(1024), cwd: absolutePath });
-type Payload = z.infer<typeof payloadSchema>;
+type Payload = PayloadWith<'sessionId'>;
 
 /** The last reply before this stop, once a row from the stop or later shows that Copilot has written that far. */
 function finalReply({ transcriptPath, timestamp }: Payload): string | undefined {
@@ -62,7 +60,7 @@ export const copilotHooks: HookAdapter = {
     sessionEnd: 'session-end',
   },
   read(raw, kind, event) {
-    const payload = payloadSchema.parse(raw);
+    const payload = checkPayload(raw, 'sessionId');
     const parent = identifier(payload.parentAgentId);
     const agentSessionId = parent ?? payload.sessionId;
     return {

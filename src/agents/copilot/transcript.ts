@@ -36,7 +36,7 @@ function reader(conversation: Conversation, path: string): EntryReader {
         break;
       }
       case 'session.info':
-        conversation.enter(undefined, TRUSTED_FOLDER.exec(prose(data.message))?.[1]);
+        if (!conversation.isPlaced) conversation.enter(undefined, TRUSTED_FOLDER.exec(prose(data.message))?.[1]);
         break;
       case 'session.model_change':
         if (!conversation.agentId) model = identifier(data.newModel);

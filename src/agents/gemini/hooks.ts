@@ -1,5 +1,5 @@
 import type { HookAdapter } from '../hooks/adapter.ts';
-import { callOf, hookOf, payloadSchema, reply, sessionEvents } from '../hooks/claude-style.ts';
+import { callOf, hookOf, payloadOf, reply, sessionEvents } from '../hooks/claude-style.ts';
 import { fields } from '../transcripts/fields.ts';
 import { geminiToolCall } from './tools.ts';
 
@@ -13,7 +13,7 @@ export const geminiHooks: HookAdapter = {
     SessionEnd: 'session-end',
   },
   read(raw, kind) {
-    const payload = payloadSchema.parse(raw);
+    const payload = payloadOf(raw);
     if (kind !== 'tool' && kind !== 'before-tool') return hookOf(payload, sessionEvents(payload, kind));
     const hook = hookOf(payload, [{ type: kind, call: geminiToolCall(callOf(payload)) }]);
     // Gemini passes context on neither before a tool nor after one that errored.

@@ -36,7 +36,7 @@ export interface Notice {
 export interface HookAdapter {
   /** By the client's own names for its events. */
   kinds: Record<string, HookKind>;
-  /** Undefined for a payload to ignore. Throws a ZodError for one that lacks what every hook has. */
+  /** Undefined for a payload to ignore. Throws a UsageError for one that lacks what every hook has. */
   read(payload: unknown, kind: HookKind, event: string): Hook | undefined;
   reply(notice: Notice, kind: HookKind, event: string): object[];
 }

@@ -1,15 +1,15 @@
-import { z } from 'zod';
 import type { StartReason } from '../../protocol/events.ts';
 import type { HookKind } from '../../protocol/hooks.ts';
-import { absolutePath } from '../../protocol/method.ts';
 import type { ClientCall } from '../transcripts/calls.ts';
 import { type Fields, identifier, text } from '../transcripts/fields.ts';
 import type { Hook, HookEvent, Notice } from './adapter.ts';
+import { checkPayload, type PayloadWith } from './payload.ts';
 
 // Codex and Gemini took the shape of their hooks from Claude Code.
 
-export const payloadSchema = z.looseObject({ session_id: z.string().min(1).max(1024), cwd: absolutePath });
-export type Payload = z.infer<typeof payloadSchema>;
+export type Payload = PayloadWith<'session_id'>;
+
+export const payloadOf = (raw: unknown): Payload => checkPayload(raw, 'session_id');
 
 export function hookOf(payload: Payload, events: HookEvent[]): Hook {
   return {

@@ -1,15 +1,13 @@
-import { z } from 'zod';
 import type { HookKind } from '../../protocol/hooks.ts';
-import { absolutePath } from '../../protocol/method.ts';
 import type { Hook, HookAdapter } from '../hooks/adapter.ts';
 import { startReason } from '../hooks/claude-style.ts';
+import { checkPayload, type PayloadWith } from '../hooks/payload.ts';
 import { identifier, text } from '../transcripts/fields.ts';
 import { opencodeToolCall } from './tools.ts';
 import { opencodeEvents } from './transcript.ts';
 
 /** What Waymark's own plugin sends. */
-const payloadSchema = z.looseObject({ sessionID: z.string().min(1).max(1024), cwd: absolutePath });
-type Payload = z.infer<typeof payloadSchema>;
+type Payload = PayloadWith<'sessionID'>;
 
 function contentOf(payload: Payload, kind: HookKind): Pick<Hook, 'events' | 'history'> {
   switch (kind) {
@@ -47,7 +45,7 @@ export const opencodeHooks: HookAdapter = {
     'session.end': 'session-end',
   },
   read(raw, kind, event) {
-    const payload = payloadSchema.parse(raw);
+    const payload = checkPayload(raw, 'sessionID');
     return {
       directory: payload.cwd,
       agentSessionId: payload.sessionID,

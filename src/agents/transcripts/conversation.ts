@@ -49,6 +49,10 @@ export class Conversation {
     this.calls = new OpenCalls(this, format.toolCall);
   }
 
+  get isPlaced(): boolean {
+    return this.place !== undefined;
+  }
+
   /** A session stays in the folder where it began, wherever the agent and its sub-agents go from there. */
   enter(sessionId = this.sessionId, folder?: unknown): void {
     if (sessionId !== this.sessionId) {

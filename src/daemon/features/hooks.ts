@@ -4,6 +4,7 @@ import { VERSION } from '../../base/version.ts';
 import type { hooksMethods } from '../../protocol/hooks.ts';
 import type { Feature, Services } from '../feature.ts';
 import type { Intake } from '../intake.ts';
+import { BUILT_MS } from '../lifecycle/build.ts';
 import { Receiver } from './hooks/receiver.ts';
 import { SpoolReplay } from './hooks/spool-replay.ts';
 import { StateFile } from './hooks/state-file.ts';
@@ -23,7 +24,7 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
       async hook(delivery) {
         await spool.catchUp();
         const isAwaited = Date.now() < (delivery.deadlineMs ?? Number.POSITIVE_INFINITY);
-        return { version: VERSION, replies: await receiver.receive(delivery, isAwaited) };
+        return { version: VERSION, builtMs: BUILT_MS, replies: await receiver.receive(delivery, isAwaited) };
       },
       hookActivity: () => state.activity,
     },

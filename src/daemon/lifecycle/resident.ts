@@ -8,9 +8,10 @@ import { encodeFrame } from '../../rpc/frames.ts';
 import { type Handle, serve } from '../../rpc/serve.ts';
 import { openLog } from '../log.ts';
 import { wire } from '../wiring.ts';
+import { isOverwritten } from './build.ts';
 import type { Claim } from './claim.ts';
 
-/** How soon a deleted home or the end of the idle time is noticed. */
+/** How soon a deleted home, a new build or the end of the idle time is noticed. */
 const WATCH_MS = 1000;
 /** What a shutdown's drain leaves is taken up at the next start, and a successor may be waiting. */
 const DRAIN_MS = 10_000;
@@ -63,6 +64,7 @@ export function reside(home: Home, claim: Claim): (socket: Socket) => void {
   setInterval(() => {
     // Draining would bring the deleted home back.
     if (!claim.isHeld()) exit(0);
+    if (isOverwritten()) void stop('its files were replaced');
     if (requests.size > 0 || daemon.isBusy()) lastActive = performance.now();
     else if (performance.now() - lastActive >= daemon.idleMs()) void stop('idle');
   }, WATCH_MS);

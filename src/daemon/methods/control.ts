@@ -1,8 +1,10 @@
-import { isNewer, VERSION } from '../../base/version.ts';
+import { VERSION } from '../../base/version.ts';
+import { isNewer } from '../../client/newer.ts';
 import type { controlMethods } from '../../protocol/core.ts';
 import type { Handlers } from '../../protocol/method.ts';
 import type { Stage } from '../background.ts';
 import type { Services } from '../feature.ts';
+import { BUILD, isOverwritten } from '../lifecycle/build.ts';
 
 export interface Controls {
   drain(upTo: Stage, timeoutMs?: number): Promise<number>;
@@ -33,7 +35,7 @@ export function controlHandlers(
       };
     },
     stop({ replaceWith }) {
-      const stopping = replaceWith === undefined || isNewer(replaceWith, VERSION);
+      const stopping = replaceWith === undefined || isNewer(replaceWith, BUILD) || isOverwritten();
       if (stopping) controls.stop();
       return { stopping };
     },

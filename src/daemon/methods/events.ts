@@ -2,9 +2,16 @@ import type { EventParams, eventMethods } from '../../protocol/core.ts';
 import type { Handlers, Ok } from '../../protocol/method.ts';
 import type { PromptVerdict, Verdict } from '../../protocol/verdict.ts';
 import { requireFolder } from '../../store/workspaces.ts';
-import type { Intake, Submission } from '../intake.ts';
+import type { Answer, Intake, Submission } from '../intake.ts';
 
-const verdict = ({ emotion: _, pushback: __, ...rest }: PromptVerdict): Verdict => rest;
+function verdict({ note }: Answer): Verdict {
+  return { note: note?.text ?? null, causes: note?.causes ?? [], ...(note?.deny && { deny: true }) };
+}
+
+function promptVerdict(answer: Answer): PromptVerdict {
+  return { ...verdict(answer), emotion: answer.reading?.emotion ?? null, pushback: answer.reading?.pushback ?? null };
+}
+
 const ok = (): Ok => ({ ok: true });
 
 /** The methods by which a client reports what its agent does. */
@@ -16,12 +23,12 @@ export function eventHandlers(intake: Intake): Handlers<typeof eventMethods> {
     requireFolder(params.directory);
     return { ...params, tsMs: sourceTsMs ?? Date.now() };
   }
-  const live = (submission: Submission): Promise<PromptVerdict> => intake.submit(submission, 'live');
+  const live = (submission: Submission): Promise<Answer> => intake.submit(submission, 'live');
 
   return {
     startSession: (params) => live({ type: 'session-start', ...envelope(params) }).then(verdict),
     endSession: (params) => live({ type: 'session-end', ...envelope(params) }).then(ok),
-    checkTurn: (params) => live({ type: 'prompt', ...envelope(params) }),
+    checkTurn: (params) => live({ type: 'prompt', ...envelope(params) }).then(promptVerdict),
     checkTool: (params) => live({ type: 'before-tool', ...envelope(params) }).then(verdict),
     recordTool: (params) => live({ type: 'tool', ...envelope(params) }).then(verdict),
     checkStop: (params) => live({ type: 'stop', ...envelope(params) }).then(verdict),

@@ -66,10 +66,10 @@ export class Ledger {
     if (event.type === 'identified') this.count(event.print, -1);
     if (event.type === 'request') this.requests.set(event.id, JSON.stringify(event.usage));
     const identity = identityOf(event);
-    if (identity && !identity.id && (event.live || !isNameless(event))) this.count(identity.print, 1);
+    if (identity && !identity.id && (event.live || event.spooled || !isNameless(event))) this.count(identity.print, 1);
   }
 
-  standing(event: PlainEvent, origin: Origin): Standing {
+  standing(event: PlainEvent, origin: Origin, isSpooled = false): Standing {
     if (event.type === 'request') {
       return { is: this.requests.get(event.id) === JSON.stringify(event.usage) ? 'duplicate' : 'new' };
     }
@@ -80,7 +80,8 @@ export class Ledger {
     if (origin === 'live') return { is: identity.id && this.ids.has(identity.id) ? 'duplicate' : 'new' };
     const id = identity.id ?? momentOf(print, event.tsMs);
     if (this.ids.has(id)) return { is: 'duplicate' };
-    const canClaim = identity.id !== undefined || isNameless(event);
+    // Only a transcript repeats what hooks have told. A spooled stop is a new one, however like the last it looks.
+    const canClaim = identity.id !== undefined || (isNameless(event) && !isSpooled);
     return canClaim && this.unclaimed.has(print) ? { is: 'twin', id, print } : { is: 'new' };
   }
 

@@ -40,7 +40,12 @@ function assistantWords(text: string): string {
   return clip(lines.join('\n').trim(), ASSISTANT_TEXT_LIMIT);
 }
 
-function prepareCall(raw: ToolCall, place: Place): RecordedCall {
+function prepareCall(raw: ToolCall | RecordedCall, place: Place): RecordedCall {
+  // From the spool, where the shim has done all but this.
+  if ('outputHash' in raw) {
+    const path = raw.path && projectPath(raw.path, place);
+    return { ...raw, path, editedPaths: raw.editedPaths.map((edited) => projectPath(edited, place)) };
+  }
   // What was read is most of a session's bytes. Only its length and a hash are kept, so it need not be scanned.
   const isDropped = (raw.kind === 'read' || raw.kind === 'search') && !raw.isError && !raw.exitCode;
   const call = redactDeep(isDropped ? { ...raw, output: undefined } : raw);

@@ -9,7 +9,13 @@ import { Ledger } from './ledger.ts';
 import type { PlainEvent, PreparedEvent, ReportedTurn } from './prepare.ts';
 import { Turns } from './turns.ts';
 
-export type Circumstances = Omit<Moment, 'event'>;
+export type Circumstances = Omit<Moment, 'event'> & {
+  /** Set for history that came through a hook, and not from a transcript. */
+  isSpooled?: boolean;
+};
+
+/** A note with the id under which it was journaled. */
+export type GivenNote = Note & { id: string };
 
 export interface SessionParts {
   ref: SessionRef;
@@ -52,7 +58,7 @@ export class Session {
   }
 
   /** Takes an event, unless the session already holds it, and returns what is to be said of it. */
-  async accept(event: PreparedEvent, at: Circumstances): Promise<Note | null> {
+  async accept(event: PreparedEvent, at: Circumstances): Promise<GivenNote | null> {
     if (this.parts.forgotten?.some((span) => covers(span, event, at.origin))) return null;
     if (event.type === 'turn') return this.acceptTurn(event, at);
     if (event.type === 'prompt' && (event.text === '' || event.agentId !== undefined)) return null;
@@ -73,8 +79,8 @@ export class Session {
     return events;
   }
 
-  private async acceptPlain(event: PlainEvent, at: Circumstances, isHeard: boolean): Promise<Note | null> {
-    const standing = this.ledger.standing(event, at.origin);
+  private async acceptPlain(event: PlainEvent, at: Circumstances, isHeard: boolean): Promise<GivenNote | null> {
+    const standing = this.ledger.standing(event, at.origin, at.isSpooled);
     if (standing.is === 'twin')
       this.record({ type: 'identified', id: standing.id, print: standing.print, tsMs: event.tsMs }, at);
     if (standing.is !== 'new') return null;
@@ -109,6 +115,7 @@ export class Session {
   private record(body: EventBody & Pick<JournalEvent, 'tsMs' | 'agentId'>, at: Circumstances): JournalEvent {
     const event: JournalEvent = { seq: this.seq + 1, ...body };
     if (at.origin === 'live') event.live = true;
+    if (at.isSpooled) event.spooled = true;
     if (this.isLate(body, at)) event.late = true;
     this.unwritten.push(event);
     this.replay(event);
@@ -116,7 +123,7 @@ export class Session {
   }
 
   /** Lets the watchers react, and records the note that the judge makes of their findings. */
-  private async consider(event: JournalEvent, at: Circumstances, isHeard: boolean): Promise<Note | null> {
+  private async consider(event: JournalEvent, at: Circumstances, isHeard: boolean): Promise<GivenNote | null> {
     const moment: Moment = { ...at, event, origin: ANSWERED.has(event.type) && !isHeard ? 'history' : at.origin };
     const findings: Finding[] = [];
     for (const watcher of this.watchers) {
@@ -130,7 +137,7 @@ export class Session {
     const id = hash(this.parts.ref.agentKind, this.parts.ref.agentSessionId, this.seq, tsMs);
     const recorded = this.record({ type: 'note', id, note, delivered: isHeard, tsMs, agentId }, at);
     await this.consider(recorded, { ...at, origin: moment.origin }, false);
-    return note;
+    return { ...note, id };
   }
 
   private isLate({ tsMs }: { tsMs: number }, { origin }: Circumstances): boolean {

@@ -5,7 +5,7 @@ import { type Receipt, readReceipts } from '../../../agents/setup/receipts.ts';
 import { messageOf } from '../../../base/errors.ts';
 import { readText } from '../../../base/files.ts';
 import type { Home } from '../../../base/home.ts';
-import { shimLog, spooledFiles } from '../../../base/spool.ts';
+import { SPOOL_FILES, shimLog, spooledFiles } from '../../../base/spool.ts';
 import { plural } from '../../../base/text.ts';
 import type { AgentName, HookActivity, HookKind } from '../../../protocol/hooks.ts';
 import type { Settings } from '../../../protocol/settings.ts';
@@ -71,6 +71,10 @@ export function shimCheck(home: Home): Check {
   const lines = [`${path}.1`, path].flatMap((log) => (existsSync(log) ? readText(log).split('\n') : []));
   const recent = lines.filter((line) => Date.parse(line.split(' ', 1)[0] ?? '') > Date.now() - DAY_MS);
   const waiting = spooledFiles(home).length;
+  if (waiting >= SPOOL_FILES) {
+    const remedy = 'Run `waymark daemon drain`, and then `waymark import` for what was dropped.';
+    return failure(name, `the spool is full with ${plural(waiting, 'event')}, so new ones are dropped`, remedy);
+  }
   const spool = waiting > 0 ? `; ${plural(waiting, 'event')} waiting for the daemon` : '';
   const latest = recent.at(-1);
   if (!latest) return ok(name, `no errors in the last day${spool}`);

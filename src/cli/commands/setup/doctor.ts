@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import semver from 'semver';
 import { engines } from '../../../../package.json';
 import { messageOf } from '../../../base/errors.ts';
 import { oneLine, plural } from '../../../base/text.ts';
-import { isNewer } from '../../../base/version.ts';
 import { Connection } from '../../../client/connection.ts';
 import type { HookActivity } from '../../../protocol/hooks.ts';
 import { parseSettings, readSettings } from '../../../protocol/read-settings.ts';
@@ -20,7 +20,8 @@ const MARKS = { ok: style.green('ok'), warn: style.yellow('warn'), fail: style.r
 function nodeCheck(): Check {
   const oldest = engines.node.replace('>=', '');
   const { node } = process.versions;
-  return isNewer(oldest, node) ? failure('Node', node, `Install Node ${oldest} or later.`) : ok('Node', node);
+  const isRecent = semver.satisfies(node, engines.node, { includePrerelease: true });
+  return isRecent ? ok('Node', node) : failure('Node', node, `Install Node ${oldest} or later.`);
 }
 
 /** A check that throws has failed, and its error says why. */

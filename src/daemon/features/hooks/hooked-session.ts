@@ -4,9 +4,9 @@ import { humanText } from '../../../base/human-text.ts';
 import type { AgentEvent, Origin } from '../../../protocol/events.ts';
 import type { HookKind } from '../../../protocol/hooks.ts';
 import type { JournalEvent } from '../../../protocol/journal.ts';
-import type { Verdict } from '../../../protocol/verdict.ts';
 import type { Background } from '../../background.ts';
 import type { Intake, SessionAddress } from '../../intake.ts';
+import type { GivenNote } from '../../sessions/session.ts';
 import { Follower, type Horizon, stopHorizon } from './follower.ts';
 
 const REPLY_POLL_MS = 15;
@@ -45,7 +45,7 @@ export class HookedSession {
     else if (check?.passed === false || editedPaths.length > 0) this.isUnverified = true;
   }
 
-  async take(hook: Hook, arrival: Arrival): Promise<Verdict[]> {
+  async take(hook: Hook, arrival: Arrival): Promise<GivenNote[]> {
     const { kind, origin, tsMs } = arrival;
     // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
     if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') {
@@ -53,18 +53,19 @@ export class HookedSession {
       return [];
     }
     const reply = hook.findReply && (await this.awaitReply(hook.findReply, arrival));
-    const verdicts: Verdict[] = [];
+    const notes: GivenNote[] = [];
     for (const event of hook.events) {
       const whole = event.type === 'stop' && reply ? { ...event, assistantText: reply } : event;
       const from = { workedIn: [hook.directory], agentId: hook.agentId, tsMs };
-      verdicts.push(await this.intake.submit({ ...whole, ...this.address, ...from }, origin));
+      const { note } = await this.intake.submit({ ...whole, ...this.address, ...from }, origin);
+      if (note && origin === 'live') notes.push(note);
     }
     if (kind === 'stop') await this.intake.closeTurn(this.address, origin);
     if (hook.history) await this.submitHistory(hook.history);
     this.followAfter(hook, arrival);
     // Flushes the session's turns now; the hook does not wait for them.
     if (kind === 'session-end') void this.background.drain();
-    return verdicts;
+    return notes;
   }
 
   /** Only a claim about unverified work can be sent back, so no other stop waits for its reply to be written. */

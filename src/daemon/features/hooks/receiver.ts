@@ -1,17 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { ZodError } from 'zod';
-import type { Hook } from '../../../agents/hooks/adapter.ts';
 import { HOOK_ADAPTERS } from '../../../agents/hooks/adapters.ts';
-import { fields } from '../../../agents/transcripts/fields.ts';
-import { UsageError } from '../../../base/errors.ts';
-import { hash } from '../../../base/hash.ts';
-import { oneLine } from '../../../base/text.ts';
+import { type Spooled, stampOf, translate } from '../../../agents/hooks/translate.ts';
 import type { Origin } from '../../../protocol/events.ts';
 import type { Delivery, HookKind } from '../../../protocol/hooks.ts';
 import type { JournalEvent, SessionRef } from '../../../protocol/journal.ts';
-import { explain } from '../../../protocol/method.ts';
 import type { Services } from '../../feature.ts';
 import type { Intake } from '../../intake.ts';
+import type { GivenNote } from '../../sessions/session.ts';
 import { HookedSession } from './hooked-session.ts';
 import type { StateFile } from './state-file.ts';
 import { noticeOf, Unheard } from './unheard.ts';
@@ -31,26 +26,16 @@ const DEFERRABLE = new Set<HookKind>(['session-start', 'prompt', 'tool']);
 /** What came of a delivery. */
 interface Taken {
   replies: object[];
-  /** Keeps the notes in the replies for later, when it turns out that the shim had stopped listening. */
-  missed?(): void;
+  /** Takes back the notes in the replies, when it turns out that the shim had stopped listening. */
+  missed?(): Promise<void>;
 }
 
 const keyOf = ({ agentKind, agentSessionId }: SessionRef): string => `${agentKind} ${agentSessionId}`;
 
 /** The same for a delivery's spooled copy and, where the client stamps its payloads, for a hook installed twice. */
-function namesOf({ id, agent, event, payload }: Delivery): string[] {
-  return fields(payload).timestamp === undefined ? [id] : [id, hash(agent, event, JSON.stringify(payload))];
-}
-
-function translate({ agent, event, payload }: Delivery): { kind: HookKind; hook: Hook | undefined } {
-  const { kinds, read } = HOOK_ADAPTERS[agent];
-  const kind = Object.hasOwn(kinds, event) ? kinds[event] : undefined;
-  if (!kind) throw new UsageError(`event: ${agent} has no hook "${oneLine(event)}"`);
-  try {
-    return { kind, hook: read(payload, kind, event) };
-  } catch (error) {
-    throw error instanceof ZodError ? new UsageError(`payload: ${explain(error)}`) : error;
-  }
+function namesOf(delivery: Spooled): string[] {
+  const stamp = stampOf(delivery);
+  return stamp === undefined ? [delivery.id] : [delivery.id, stamp];
 }
 
 /**
@@ -80,22 +65,22 @@ export class Receiver {
   }
 
   /** `isAwaited`: whether the shim is still there to print the replies. */
-  async receive(delivery: Delivery, isAwaited: boolean): Promise<object[]> {
+  async receive(delivery: Spooled, isAwaited: boolean): Promise<object[]> {
     const taken = this.takeOnce(delivery, isAwaited);
     const settled = taken.catch(() => undefined);
     for (const name of namesOf(delivery)) this.recent.set(name, settled);
     return (await taken).replies;
   }
 
-  private async takeOnce(delivery: Delivery, isAwaited: boolean): Promise<Taken> {
+  private async takeOnce(delivery: Spooled, isAwaited: boolean): Promise<Taken> {
     const [own, twin] = namesOf(delivery).map((name) => this.recent.get(name));
     const earlier = await (own ?? twin);
     if (!earlier) return this.take(delivery, isAwaited);
-    if (own) earlier.missed?.();
+    if (own) await earlier.missed?.();
     return { replies: [] };
   }
 
-  private async take(delivery: Delivery, isAwaited: boolean): Promise<Taken> {
+  private async take(delivery: Spooled, isAwaited: boolean): Promise<Taken> {
     const { agent, event, tsMs, deadlineMs = tsMs + USUAL_WAIT_MS } = delivery;
     const { kind, hook } = translate(delivery);
     if (!hook) return { replies: [] };
@@ -106,20 +91,29 @@ export class Receiver {
     const { gate } = this.services;
     const isClosed = gate.closure(hook.directory) !== undefined;
     const session = this.session(ref, this.state.directoryOf(keyOf(ref), hook.directory, isClosed));
-    const verdicts = await session.take(hook, { kind, origin, tsMs, deadlineMs });
+    const notes = await session.take(hook, { kind, origin, tsMs, deadlineMs });
     if (isClosed || gate.closure(session.address.directory)) return { replies: [] };
-    const notes = origin === 'live' ? verdicts.filter(({ note }) => note) : [];
+
     const listener = `${keyOf(ref)} ${hook.agentId}`;
-    if (!isAwaited || (hook.deaf && !notes.some(({ deny }) => deny))) {
-      this.unheard.hold(listener, notes);
+    // What a stop or a denial would have said, the guard raises again in its own way once it knows of the miss.
+    const miss = (missed: GivenNote[]): Promise<void> => {
+      if (DEFERRABLE.has(kind) || hook.deaf)
+        this.unheard.hold(
+          listener,
+          missed.filter(({ deny }) => !deny),
+        );
+      return this.intake.markDelivered(session.address, missed, false);
+    };
+    const isOverdue = !isAwaited || Date.now() >= (delivery.deadlineMs ?? Number.POSITIVE_INFINITY);
+    if (isOverdue || (hook.deaf && !notes.some(({ deny }) => deny))) {
+      await miss(notes);
       return { replies: [] };
     }
-    if (kind === 'prompt' || kind === 'tool') notes.unshift(...this.unheard.take(listener));
-    if (notes.length === 0) return { replies: [] };
-    return {
-      replies: HOOK_ADAPTERS[agent].reply(noticeOf(notes), kind, event),
-      missed: DEFERRABLE.has(kind) ? () => this.unheard.hold(listener, notes) : undefined,
-    };
+    const held = kind === 'prompt' || kind === 'tool' ? this.unheard.take(listener, notes) : [];
+    void this.intake.markDelivered(session.address, held, true);
+    const given = [...held, ...notes];
+    if (given.length === 0) return { replies: [] };
+    return { replies: HOOK_ADAPTERS[agent].reply(noticeOf(given), kind, event), missed: () => miss(given) };
   }
 
   private session(ref: SessionRef, directory: string): HookedSession {

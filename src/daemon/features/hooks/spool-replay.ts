@@ -1,10 +1,24 @@
-import { rmSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import type { Spooled } from '../../../agents/hooks/translate.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { spooledFiles } from '../../../base/spool.ts';
-import { plural } from '../../../base/text.ts';
-import { type Delivery, deliverySchema } from '../../../protocol/hooks.ts';
+import { droppedTally, spooledFiles } from '../../../base/spool.ts';
+import { day, plural } from '../../../base/text.ts';
+import { deliverySchema } from '../../../protocol/hooks.ts';
+import { absolutePath } from '../../../protocol/method.ts';
 import { readCache } from '../../../store/cache.ts';
 import type { Services } from '../../feature.ts';
+
+/** Long enough to be seen after a week away. */
+const REPORT_DROPS_MS = 14 * 86_400_000;
+
+const events = z.array(z.looseObject({ type: z.string() }));
+const spooledSchema = deliverySchema.extend({
+  hook: z
+    .looseObject({ directory: absolutePath, agentSessionId: z.string(), events, history: events.optional() })
+    .optional(),
+  stamp: z.string().optional(),
+});
 
 /** Takes in what shims left while the daemon was away or silent, in the order it happened. */
 export class SpoolReplay {
@@ -14,7 +28,7 @@ export class SpoolReplay {
 
   constructor(
     private readonly services: Pick<Services, 'home' | 'log' | 'gate'>,
-    private readonly take: (delivery: Delivery) => Promise<unknown>,
+    private readonly take: (delivery: Spooled) => Promise<unknown>,
   ) {}
 
   catchUp(): Promise<void> {
@@ -33,9 +47,20 @@ export class SpoolReplay {
   }
 
   problems(): string[] {
-    if (this.failed.size === 0) return [];
-    const events = plural(this.failed.size, 'event');
-    return [`${events} in ${this.services.home.spool} could not be stored. \`waymark daemon drain\` tries again.`];
+    const { home } = this.services;
+    const problems: string[] = [];
+    if (this.failed.size > 0) {
+      const failed = plural(this.failed.size, 'event');
+      problems.push(`${failed} in ${home.spool} could not be stored. \`waymark daemon drain\` tries again.`);
+    }
+    const dropped = statSync(droppedTally(home), { throwIfNoEntry: false });
+    if (dropped && Date.now() - dropped.mtimeMs < REPORT_DROPS_MS) {
+      const remedy = `\`waymark import\` recovers them from the transcripts; then delete ${droppedTally(home)}`;
+      problems.push(
+        `The spool was full and dropped ${plural(dropped.size, 'event')}, the last on ${day(dropped.mtimeMs)}. ${remedy}.`,
+      );
+    }
+    return problems;
   }
 
   private async replay(): Promise<void> {
@@ -57,9 +82,9 @@ export class SpoolReplay {
 
   private async replayFile(file: string): Promise<void> {
     try {
-      const delivery = deliverySchema.safeParse(readCache(file));
+      const delivery = spooledSchema.safeParse(readCache(file));
       if (!delivery.success) throw new UsageError('it holds no event');
-      await this.take(delivery.data);
+      await this.take(delivery.data as Spooled);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       this.services.log.warn({ file, reason: error.message }, 'discarded a spooled event');

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Notice } from '../../../agents/hooks/adapter.ts';
 import { oneLine } from '../../../base/text.ts';
-import type { Verdict } from '../../../protocol/verdict.ts';
+import type { GivenNote } from '../../sessions/session.ts';
 
 /** More sessions and sub-agents than anyone runs at once. */
 const LISTENERS_LIMIT = 64;
@@ -12,16 +12,18 @@ const LINE_LIMIT = 160;
 
 /** Notes that a client could not hear when they were given, kept for its next prompt or tool result. */
 export class Unheard {
-  private readonly notes = new LRUCache<string, Verdict[]>({ max: LISTENERS_LIMIT });
+  private readonly notes = new LRUCache<string, GivenNote[]>({ max: LISTENERS_LIMIT });
 
-  hold(listener: string, notes: Verdict[]): void {
-    if (notes.length > 0) this.notes.set(listener, [...this.take(listener), ...notes].slice(-NOTES_LIMIT));
+  hold(listener: string, notes: GivenNote[]): void {
+    if (notes.length > 0) this.notes.set(listener, [...this.take(listener, notes), ...notes].slice(-NOTES_LIMIT));
   }
 
-  take(listener: string): Verdict[] {
+  /** The guard may raise an unheard note again by itself, so those that `newer` ones repeat are left out. */
+  take(listener: string, newer: GivenNote[]): GivenNote[] {
     const notes = this.notes.get(listener) ?? [];
     this.notes.delete(listener);
-    return notes;
+    const repeated = new Set(newer.flatMap(({ keys }) => keys));
+    return notes.filter(({ keys }) => !keys.every((key) => repeated.has(key)));
   }
 
   clear(): void {
@@ -29,10 +31,10 @@ export class Unheard {
   }
 }
 
-export function noticeOf(notes: Verdict[]): Notice {
-  const warning = notes.find(({ causes }) => !causes.includes('brief'))?.note;
+export function noticeOf(notes: GivenNote[]): Notice {
+  const warning = notes.find(({ causes }) => !causes.includes('brief'))?.text;
   return {
-    note: notes.map(({ note }) => note).join('\n\n'),
+    note: notes.map(({ text }) => text).join('\n\n'),
     deny: notes.some(({ deny }) => deny),
     line: warning ? oneLine(warning, LINE_LIMIT) : undefined,
   };
