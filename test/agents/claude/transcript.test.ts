@@ -24,6 +24,7 @@ test('a prompt and the work for it become one turn', async () => {
   expect(only('stop', events)[0]?.assistantText).toBe('The total was a getter.');
   expect(events.at(-1)).toEqual({
     type: 'turn',
+    endTsMs: only('stop', events)[0]?.tsMs,
     directory: PROJECT,
     agentKind: 'claude',
     agentSessionId: 'main',
