@@ -25,8 +25,44 @@ export function printable(text: string): string {
   return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
+/** Code, or a string in quotation marks. Every character in it counts. */
+const LITERAL = /`[^`\n\u2028\u2029]{1,200}`|(?<!\w)(?:"[^"\n\u2028\u2029]{1,200}"|'[^'\n\u2028\u2029]{1,200}')(?!\w)/;
+
+/** Makes a replacer that leaves literals as they are. A group of `pattern` is numbered one higher. */
+function outsideLiterals(pattern: RegExp, replace: (...groups: string[]) => string): (text: string) => string {
+  const either = new RegExp(`(${LITERAL.source})|${pattern.source}`, 'g');
+  return (text) => text.replace(either, (_, literal: string | undefined, ...groups) => literal ?? replace(...groups));
+}
+
+const singleSpaced = outsideLiterals(/\s+/, () => ' ');
+
 export function oneLine(text: string, limit = Number.POSITIVE_INFINITY): string {
-  return truncate(printable(text).replace(/\s+/g, ' ').trim(), limit);
+  const shown = printable(text).trim();
+  return truncate(/\s\s|[^\S ]/.test(shown) ? singleSpaced(shown) : shown, limit);
+}
+
+// Asterisks are emphasis only in pairs around words: `1024**2`, `***1234` and globs keep theirs.
+const withoutBold = outsideLiterals(
+  /(?<![\w*/\\)\]])(?<marks>\*{2,3})(?![\s*/.,)])((?:`[^`\n]{1,200}`|[^*`\n]|(?<=\w)\*{1,2}(?=\w)){1,600}?)(?<![\s/(])\k<marks>(?![\w*/])/,
+  (_, words = '') => words,
+);
+// One word between single asterisks may be a pattern, unless it is one that people stress.
+const withoutItalics = outsideLiterals(
+  /(?<![^\s(])\*(not|never|always|only|all|must|[A-Za-z]+(?: [A-Za-z']+){1,30}[.:]?)\*(?![\w*/]|\.\w)/,
+  (words = '') => words,
+);
+const withoutLinks = outsideLiterals(
+  /(?<![\w\])])\[([^[\]\n]{1,100})\]\((?=[^()\s]{0,300}[/.#])[^()\s]{1,300}\)/,
+  (label = '') => label,
+);
+const withPlainContractions = outsideLiterals(/(?<=\w)’(?=(?:t|s|d|m|ll|re|ve)\b)/, () => "'");
+
+/** Prose without Markdown's emphasis and link targets. Each pattern runs only where a quick look finds its mark. */
+export function withoutMarkup(markdown: string): string {
+  let text = markdown;
+  if (text.includes('*')) text = withoutItalics(withoutBold(text));
+  if (text.includes('](')) text = withoutLinks(text);
+  return text.includes('’') ? withPlainContractions(text) : text;
 }
 
 /** `plural(2, 'fix', 'fixes')` is "2 fixes". */

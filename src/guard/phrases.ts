@@ -1,4 +1,4 @@
-import { inert } from '../base/note-text.ts';
+import { fenced, inert } from '../base/note-text.ts';
 import type { RecordedCall } from '../protocol/tool-call.ts';
 
 /** With these, a note's command and error take under half of it. */
@@ -6,11 +6,11 @@ const COMMAND_LIMIT = 70;
 const ERROR_LIMIT = 150;
 
 export function code(text: string): string {
-  return `\`${inert(text, COMMAND_LIMIT).replaceAll('`', "'")}\``;
+  return fenced(inert(text, COMMAND_LIMIT), '`');
 }
 
 export function errorText(message: string): string {
-  return inert(message, ERROR_LIMIT).replace(/[.:]$/, '');
+  return inert(message, ERROR_LIMIT).replace(/(?<=[\p{L}\d'"`)\]])[.:]$/u, '');
 }
 
 export function callText({ kind, name, command, path, check }: RecordedCall): string {
