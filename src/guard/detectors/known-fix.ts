@@ -32,11 +32,17 @@ export const knownFix: Detector = (scene) => {
   for (const error of errorsIn(scene).filter(isSpecific)) {
     const command = event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.command : '';
     const past = pastFixes(error.signature).filter((record) => !isCommonplace(error) || record.command === command);
-    const fixed = past.findLast(({ fix }) => fix);
+    const fixed =
+      past.findLast(({ fix, origin, project }) => fix && !origin && !project) ?? past.findLast(({ fix }) => fix);
     if (!fixed?.fix) continue;
     const { summary, print } = fixed.fix;
-    const misses = past.flatMap(({ failed }) => failed).filter((attempt) => attempt.print !== print);
-    const failed = [...new Set(misses.map((attempt) => inert(attempt.summary, FIX_LIMIT)))];
+    const misses = past.flatMap(({ failed, origin }) => {
+      const by = origin && origin.member !== fixed.origin?.member ? `by ${inert(origin.author, NAME_LIMIT)}, ` : '';
+      return failed
+        .filter((attempt) => attempt.print !== print)
+        .map((attempt) => by + inert(attempt.summary, FIX_LIMIT));
+    });
+    const failed = [...new Set(misses)];
     const didNot = failed.length > 0 ? ` What did not: ${latest(failed, FAILED_LIMIT)}.` : '';
     return {
       cause: 'known_fix',

@@ -1,5 +1,5 @@
 import { guessFailure } from '../../analysis/failures.ts';
-
+import type { Failure } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
 import { episodeKey } from '../keys.ts';
 import { callText, errorText } from '../phrases.ts';
@@ -26,6 +26,15 @@ function repeatsOf(last: Step, window: Step[]): { repeats: Step[]; between: numb
   return { repeats, between: stretch.length - from - REPEATS };
 }
 
+function errorOf({ call }: Step): Failure | undefined {
+  return call.failed ? (call.check?.failures[0] ?? guessFailure((call.output ?? '').split('\n'))) : undefined;
+}
+
+/** What a loop on this call is about, in any session. */
+export function loopSubject(step: Step): string {
+  return errorOf(step)?.signature ?? soughtBy(step) ?? step.print;
+}
+
 /** The same call, or nearly, keeps getting the same result while nothing changes. */
 export function loopIn(agent: Agent, session: SessionState, agentId?: string): Finding | undefined {
   const last = agent.window.at(-1);
@@ -42,14 +51,14 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
     return undefined;
 
   const exact = repeats.every(({ print }) => print === last.print);
-  const error = call.failed ? (call.check?.failures[0] ?? guessFailure((call.output ?? '').split('\n'))) : undefined;
+  const error = errorOf(last);
   const outcome = error
     ? `failed the same way each time: ${errorText(error.message)}`
     : 'gave the same result each time';
   const facts = `${callText(call)} has run ${repeats.length} times${exact ? '' : ', with small variations,'} and ${outcome}`;
   return {
     cause: 'loop',
-    key: episodeKey('loop', error?.signature ?? soughtBy(last) ?? last.print, session.taskSeq, agentId),
+    key: episodeKey('loop', loopSubject(last), session.taskSeq, agentId),
     text: `${facts}. Nothing was changed in between, so running it again is unlikely to show anything new.`,
     evidence: [`${facts}.`],
   };

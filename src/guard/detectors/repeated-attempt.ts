@@ -1,4 +1,5 @@
 import { isSpecific } from '../../analysis/signature.ts';
+import { inert } from '../../base/note-text.ts';
 import { day } from '../../base/text.ts';
 import { episodeKey } from '../keys.ts';
 import { code, errorText } from '../phrases.ts';
@@ -6,6 +7,9 @@ import type { Detector } from '../scene.ts';
 import { type Change, changeOf, toAttempt, undoes } from '../state/change.ts';
 import { lastRun, type Run, type Struggle, shows } from '../state/fix-tracker.ts';
 import { toStep } from '../state/step.ts';
+import { onsetOf } from './retry-spiral.ts';
+
+const NAME_LIMIT = 30;
 
 /** Whether the pending changes make an attempt again. Taking back an earlier attempt was not part of it. */
 function repeats(pending: Change[], run: Run, before: Run[]): boolean {
@@ -47,10 +51,12 @@ export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, ca
       ? undefined
       : past.findLast(({ failed }) => failed.some((attempt) => attempt.print === print));
     if (!run && !elsewhere) continue;
-    const when = run || !elsewhere ? 'earlier in this session' : `on ${day(elsewhere.tsMs)}`;
+    const by = elsewhere?.origin ? ` by ${inert(elsewhere.origin.author, NAME_LIMIT)}, a teammate` : '';
+    const when = run || !elsewhere ? 'earlier in this session' : `on ${day(elsewhere.tsMs)}${by}`;
     return {
       cause: 'retry_spiral',
-      key: episodeKey('again', error.signature + change.print, struggle.since),
+      // It has the spiral's subject, so that one thumbs down quiets both.
+      key: episodeKey('spiral', (onsetOf(struggle.runs)?.error ?? error).signature, struggle.since, change.print),
       text: `This change was already tried ${when}: ${summary}. ${code(command)} still failed after it with: ${errorText(error.message)}. Making it again is unlikely to end differently.`,
       evidence: [`${command}: ${error.message}`, `failed before: ${summary}`],
       capsuleIds: elsewhere && !run ? capsulesOfFixes([elsewhere]) : undefined,

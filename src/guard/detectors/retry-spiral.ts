@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { inert } from '../../base/note-text.ts';
+import { inert, NOTE_LIMIT, quote } from '../../base/note-text.ts';
 import type { Failure } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
 import { episodeKey } from '../keys.ts';
@@ -79,22 +79,30 @@ function describe({ attempts, error, reason, file = '' }: Spiral, command: strin
 
 function describeFirmly({ attempts, error }: Spiral, command: string, tried: string): string {
   const question = `${code(command)} keeps failing with ${errorText(error.message)}. I tried: ${tried}. Do you know what else could cause it, or should I take another approach?`;
-  return `${attempts.length} attempts have now failed. Stop editing and ask the user: "${question.replaceAll('"', "'")}"`;
+  return `${attempts.length} attempts have now failed. Stop editing and ask the user: ${quote(question, NOTE_LIMIT)}`;
+}
+
+/** The spiral as it first showed, and at which run. */
+export function onsetOf(runs: Run[]): (Spiral & { at: number }) | undefined {
+  for (const at of runs.keys()) {
+    const spiral = findSpiral(runs.slice(0, at + 1));
+    if (spiral) return { ...spiral, at };
+  }
+  return undefined;
 }
 
 /** What there is to say of a struggle as it stands. */
 export function spiralIn(struggle: Struggle): Finding | undefined {
   const { runs, since } = struggle;
   const spiral = findSpiral(runs);
-  if (!spiral) return undefined;
-  const onset = runs.findIndex((_, at) => findSpiral(runs.slice(0, at + 1)));
-  const firm = runs.length - 1 - onset >= GRACE_ATTEMPTS;
+  const onset = spiral && onsetOf(runs);
+  if (!spiral || !onset) return undefined;
+  const firm = runs.length - 1 - onset.at >= GRACE_ATTEMPTS;
   const { command } = lastRun(struggle).check;
   const summaries = counted(spiral.attempts.map(({ changes }) => toAttempt(changes).summary));
-  const subject = findSpiral(runs.slice(0, onset + 1)) ?? spiral;
   return {
     cause: 'retry_spiral',
-    key: episodeKey('spiral', subject.error.signature, since, Number(firm)),
+    key: episodeKey('spiral', onset.error.signature, since, Number(firm)),
     text: (firm ? describeFirmly : describe)(spiral, command, latest(summaries, TRIED_LIMIT - (firm ? 30 : 0))),
     evidence: [
       describe(spiral, command, latest(summaries, TRIED_LIMIT)),
