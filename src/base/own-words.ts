@@ -48,7 +48,7 @@ const LEAD_IN = anyOf(
   /\b(says|said|wrote|prints|printed|fails with|failed with):$/,
 );
 
-function isMachineLine(line: string): boolean {
+export function isMachineLine(line: string): boolean {
   const start = line.trim().slice(0, JUDGED_CHARACTERS);
   if (start === '') return false;
   if (MACHINE_LINE.test(start) || MESSAGE.exec(start)?.index === 0) return true;

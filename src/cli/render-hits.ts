@@ -37,7 +37,7 @@ function hitRows(hit: Hit): Row[] {
 
 function renderOne(capsule: CapsuleView | Hit, named: boolean): string {
   const { id, tsMs, workspaceName, agentKind, source, category, origin, intent, decision, rationale } = capsule;
-  const byline = [when(tsMs), named && workspaceName, agentKind ?? source, category, origin?.author];
+  const byline = [when(tsMs), named && workspaceName, agentKind ?? source, category, origin && `from ${origin.author}`];
   const rows: Row[] = [
     ['Intent', intent],
     [capsule.decidedBy ? 'Decision' : 'Outcome', decision === intent ? '' : decision],

@@ -32,6 +32,28 @@ function ruleFinding(rule: Rule, breach: string, deny = false): Finding {
   };
 }
 
+/** Says that a prompt spoke against a confirmed rule, and did not change it. */
+export function upheldFinding(rule: Rule): Finding {
+  const finding = ruleFinding(rule, 'This request goes against a confirmed rule, which no prompt changes');
+  const text = `${finding.text} It stands until the user runs \`waymark rules remove ${rule.id.slice(0, 8)}\`.`;
+  return { ...finding, key: `${finding.key}#upheld`, text };
+}
+
+/** Starts the key of a note that says that a rule was replaced. */
+export const REPLACED = 'replaced:';
+
+/** It amends the brief, and is no sign of trouble. */
+export function replacementFinding(old: Rule, rule: Rule): Finding {
+  const whose = old.origin ? `the rule of ${inert(old.origin.author, QUOTED.author)}, a teammate,` : 'the rule';
+  return {
+    cause: 'brief',
+    key: `${REPLACED}${old.id}#${old.retiredTsMs}`,
+    text: `The user's rule ${quote(rule.text, QUOTED.decision)} has replaced ${whose} ${quote(old.text, QUOTED.decision)}, which no longer applies.`,
+    evidence: [`rule ${rule.id}`, `rule ${old.id}`],
+    capsuleIds: [rule, old].flatMap(({ capsuleId }) => capsuleId ?? []),
+  };
+}
+
 /** With `strict`, a call against a rule that this user added or confirmed is denied. */
 export function callAgainstRules(call: RecordedCall, rules: Rule[], situation: Situation, strict: boolean): Finding[] {
   if (rules.length === 0) return [];

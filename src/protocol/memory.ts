@@ -22,6 +22,8 @@ export interface Rule {
   capsuleId?: string;
   /** When it stopped applying: the user removed it, took it back or stated a rule against it. */
   retiredTsMs?: number;
+  /** The id of the rule that took its place. */
+  replacedBy?: string;
   /** Set when it came from a shared store. Such a rule is advice, and never denies. */
   origin?: { author: string; member: string };
 }
@@ -32,11 +34,18 @@ export interface RuleView extends Rule {
   checkable: boolean;
 }
 
+export interface EnactedRule extends RuleView {
+  /** The rules that it retired, because they contradict it. */
+  replaced: Rule[];
+}
+
 /** One line of a brief. `id` is that of its capsule or rule. */
 export interface BriefItem {
   id: string;
   tsMs: number;
   text: string;
+  /** The teammate whose record it is. */
+  author?: string;
 }
 
 export interface Brief {
@@ -77,8 +86,8 @@ export const memoryMethods = {
 
   /** Oldest first. */
   rules: method(scopeSchema.extend({ retired: z.boolean().default(false) })).returns<RuleView[]>(),
-  addRule: method(oneWorkspace.extend({ text: words(RULE_LIMIT) })).returns<RuleView>(),
-  confirmRule: method(oneRule).returns<RuleView>(),
+  addRule: method(oneWorkspace.extend({ text: words(RULE_LIMIT) })).returns<EnactedRule>(),
+  confirmRule: method(oneRule).returns<EnactedRule>(),
   removeRule: method(oneRule).returns<RuleView>(),
 
   /** Sums up a session, by default the latest. Null when it has no turns. */

@@ -25,6 +25,8 @@ export interface Stance {
   /** Whether its words say that it changes something. */
   reverses: boolean;
   previousId: string | undefined;
+  /** The teammate whose choice it is. */
+  member: string | undefined;
 }
 
 const PURPOSE =
@@ -80,6 +82,7 @@ export function stanceOf(capsule: Capsule): Stance {
     question: without(WHICH.test(intent) ? termsOf(intent) : [], GENERIC, ASKING),
     reverses: REVERSAL.test(decision) || REVERSAL.test(intent),
     previousId: previousDecisionId,
+    member: capsule.origin?.member,
   };
 }
 
@@ -103,6 +106,8 @@ function onOneMatter(later: Stance, earlier: Stance, dropsIt: boolean): boolean 
 
 /** Whether a later choice replaces an earlier one. In doubt both stand: hiding a decision that holds is worse. */
 export function supersedes(later: Stance, earlier: Stance): boolean {
+  // A teammate changes only their own mind.
+  if (later.member !== undefined && later.member !== earlier.member) return false;
   const dropsIt = turnsDown(later, earlier.chosen);
   if (!dropsIt && alike(later.chosen, earlier.chosen)) return false;
   if (dropsIt || turnsDown(earlier, later.chosen)) return onOneMatter(later, earlier, dropsIt);

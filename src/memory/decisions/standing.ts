@@ -1,9 +1,13 @@
+import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleChange, CapsuleLog } from '../../store/capsule-log.ts';
 import { capsulesOf, newestEntries } from '../entries.ts';
+import { believedTime, INSTANT } from '../event-time.ts';
 import { type Stance, stanceOf, supersedes } from './stance.ts';
 
 /** A year or two of choices in a busy project. Each new one is compared with them all, in about a millisecond. */
 const MOST_STANCES = 2000;
+/** No matter is decided anew more often than this. */
+const LONGEST_CHAIN = 50;
 
 interface Held extends Stance {
   successor?: Held;
@@ -35,6 +39,10 @@ export class Standing {
     for (const { id, decidedBy, supersededBy } of put) {
       if (decidedBy || supersededBy || this.stances.has(id)) this.unread.add(id);
     }
+    // The clock was set back since these were read.
+    const now = Date.now();
+    if (put.some(({ decidedBy }) => decidedBy))
+      for (const { id, tsMs } of this.stances.values()) if (tsMs > now + INSTANT) this.unread.add(id);
     for (const id of removed) if (this.stances.has(id)) this.unread.add(id);
   }
 
@@ -56,7 +64,7 @@ export class Standing {
   private read(id: string): void {
     const capsule = this.log.get(id);
     const old = this.stances.get(id);
-    const stance: Held | undefined = capsule?.decidedBy ? stanceOf(capsule) : undefined;
+    const stance: Held | undefined = capsule?.decidedBy ? this.placed(capsule) : undefined;
     this.stances.delete(id);
     this.unwritten.add(id);
     if (stance) {
@@ -67,6 +75,19 @@ export class Standing {
       if (old && other.successor === old) this.findSuccessor(other);
       else if (stance) this.offer(stance, other);
     }
+  }
+
+  /** A choice that was replaced while its date lay ahead stays before its successor once that date has come. */
+  private placed(capsule: Capsule): Stance {
+    let tsMs = believedTime(this.log, capsule);
+    let next = this.log.entries.get(capsule.supersededBy ?? '');
+    for (let step = 0; next && step < LONGEST_CHAIN; step++) {
+      const nextTsMs = believedTime(this.log, next);
+      if (nextTsMs < tsMs) tsMs = nextTsMs - INSTANT;
+      next = this.log.entries.get(next.supersededBy ?? '');
+    }
+    // Choices that are moved to one time keep the order of their own dates.
+    return { ...stanceOf(capsule), ...(tsMs !== capsule.tsMs && { tsMs, seq: capsule.tsMs }) };
   }
 
   private findSuccessor(stance: Held): void {

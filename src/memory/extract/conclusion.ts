@@ -77,19 +77,26 @@ function oneOfTwo(options: string[], reply: Sentence[]): Conclusion | undefined 
   );
 }
 
+/** A prompt's sentences, and those of them that are surely in the user's own voice. */
+interface Asked {
+  prompt: Sentence[];
+  own: Sentence[];
+}
+
 /** The choice made in a turn, by either side. `accepted` is a recommendation that the prompt agreed to. */
-export function choiceOf(prompt: Sentence[], reply: Sentence[], work: Work, accepted?: string): Conclusion | undefined {
+export function choiceOf(
+  { prompt, own }: Asked,
+  reply: Sentence[],
+  work: Work,
+  accepted?: string,
+): Conclusion | undefined {
   const wasAsked = prompt.some(({ text }) => QUESTION.test(text) || /^(?:pick|choose|decide)\b/i.test(text));
-  const [inPrompt, inReply] = [usersChoice(prompt), agentsChoice(reply, wasAsked)];
+  const [inPrompt, inReply] = [usersChoice(own), agentsChoice(reply, wasAsked)];
   const options = optionsAsked(prompt);
   const agents = inReply
     ? withOtherRejected(stated(reply, inReply, 'agent', work.asked), options)
     : oneOfTwo(options, reply);
-  const users = inPrompt
-    ? stated(prompt, inPrompt, 'user', work.asked)
-    : accepted
-      ? chosen(accepted, 'user')
-      : undefined;
+  const users = inPrompt ? stated(own, inPrompt, 'user', work.asked) : accepted ? chosen(accepted, 'user') : undefined;
   if (!users) return agents;
   // "Let's go with that" settles a matter without naming it.
   if (termsOf(users.decision).size === 0) return agents && { ...agents, decidedBy: 'user' };

@@ -2,6 +2,8 @@ import { findSymbols, mergeSymbols } from '../../analysis/symbols.ts';
 import { humanText } from '../../base/human-text.ts';
 import { NOTE_MARK } from '../../base/note-text.ts';
 import { ownWords } from '../../base/own-words.ts';
+import { sealQuotations, unseal } from '../../base/quotations.ts';
+import { agentsVoice, usersVoice } from '../../base/speaker.ts';
 import { clip, oneLine } from '../../base/text.ts';
 import type { Extract } from '../../protocol/capsule.ts';
 import type { TurnAssessment } from '../../protocol/evaluation.ts';
@@ -27,7 +29,9 @@ type Said = Pick<RecordedTurn, 'userText' | 'assistantText'> & Partial<RecordedT
 /** Sentences, but for those in which the agent repeats one of Waymark's notes. */
 function read(text: string): Sentence[] {
   const sentences = sentencesOf(clip(text, READ_LIMIT));
-  const echoes = new Set(sentences.filter((sentence) => sentence.text.includes(NOTE_MARK)).map(({ line }) => line));
+  const echoes = new Set(
+    sentences.filter((sentence) => unseal(sentence.text).includes(NOTE_MARK)).map(({ line }) => line),
+  );
   return sentences.filter(({ line }) => !echoes.has(line));
 }
 
@@ -43,24 +47,30 @@ function assessment(turn: Said, reply: Sentence[], failing: ToolOutcome[]): Turn
   return { failureMode: 'false_progress', failureSignals: [...failureSignals, ...failing.map(describeFailure)] };
 }
 
+function field(text: string): string {
+  return oneLine(unseal(text), FIELD_LIMIT);
+}
+
 export function tidyList(texts: string[]): string[] {
-  return [...new Set(texts.map((text) => oneLine(text, FIELD_LIMIT)))].filter(Boolean).slice(0, LIST_LIMIT);
+  return [...new Set(texts.map(field))].filter(Boolean).slice(0, LIST_LIMIT);
 }
 
 /** `previousReply` is what the agent said last in the session, which a bare "yes" answers. */
 export function extractLocally(turn: Said, previousReply = ''): Extract {
   const { touchedPaths = [], toolOutcomes = [] } = turn;
   const typed = humanText(clip(turn.userText, READ_LIMIT));
-  const prompt = read(ownWords(typed));
+  const prompt = read(ownWords(sealQuotations(typed)));
   const answer = clip(turn.assistantText, READ_LIMIT);
-  const reply = read(answer);
+  const ownAnswer = agentsVoice(answer);
+  const reply = read(ownAnswer);
   const failing = failingChecks(toolOutcomes);
 
-  const offer = clip(previousReply, READ_LIMIT);
+  const offer = agentsVoice(clip(previousReply, READ_LIMIT));
   const agreement = agreementOf(typed, offer, read);
   const intent = agreement?.goal ?? `${offerTakenUp(typed, offer, read) ?? ''} ${goalOf(prompt) || typed}`.trim();
-  const work = { asked: termsOf(intent), edited: touchedPaths.length > 0, checksFail: failing.length > 0 };
-  const choice = labelledConclusion(answer) ?? choiceOf(agreement ? [] : prompt, reply, work, agreement?.choice);
+  const work = { asked: termsOf(unseal(intent)), edited: touchedPaths.length > 0, checksFail: failing.length > 0 };
+  const asked = agreement ? { prompt: [], own: [] } : { prompt, own: read(usersVoice(typed)) };
+  const choice = labelledConclusion(ownAnswer) ?? choiceOf(asked, reply, work, agreement?.choice);
   const conclusion = choice ?? reportOf(reply, work);
   const foundCause = CAUSE.test(conclusion.rationale) || CAUSE.test(conclusion.decision);
   const category = categoryOf(intent, touchedPaths, foundCause);
@@ -68,10 +78,10 @@ export function extractLocally(turn: Said, previousReply = ''): Extract {
 
   return {
     category: choice && category !== 'fix' ? 'decision' : category,
-    intent: oneLine(intent, FIELD_LIMIT),
-    decision: oneLine(conclusion.decision, FIELD_LIMIT),
+    intent: field(intent),
+    decision: field(conclusion.decision),
     decidedBy: conclusion.decidedBy,
-    rationale: oneLine(conclusion.rationale, FIELD_LIMIT),
+    rationale: field(conclusion.rationale),
     rejected: tidyList(conclusion.rejected),
     nextSteps: tidyList([...failing.map(describeFailure), ...nextStepsIn(reply)]),
     questions: [],

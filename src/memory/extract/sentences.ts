@@ -1,3 +1,7 @@
+import { fenceAfter } from '../../base/quotations.ts';
+import { oneLine, truncate, withoutMarkup } from '../../base/text.ts';
+import { termsOf } from '../terms.ts';
+
 /** Longer than any sentence a person writes; it also bounds the work of every pattern run on one. */
 const LONGEST_SENTENCE = 600;
 /** A reply with more is a document. Its end, where the conclusions are, is what is kept. */
@@ -19,13 +23,12 @@ const HEADING = /^#{1,6}\s+|^\*\*[^*]{1,50}(?<!\.)\*\*:?$/;
 const NOT_PROSE = /^(?:[|>│┌└├─═]|[-*_=]{3,}$|\$ )/;
 const SENTENCE_END = / (?<=[.!?] )(?<!\b(?:e\.g|i\.e|vs|etc|approx|cf)\. |\.\.\. )|(?<=[。！？])/;
 
-/** Each pattern is tried only where a quick look finds its mark: this runs on every line of every reply. */
+/** Pictures that decorate a line or the end of a sentence. Within a sentence one may be a value. */
+const DECORATION = /(?<=^|^[-*] |[.!] )(?:[\p{Extended_Pictographic}✓✗](?<![©®™])\ufe0f?\u200d?){1,8}(?: |$)/gu;
+
 export function plain(markdown: string): string {
-  let text = markdown;
-  if (text.includes('*')) text = text.replace(/\*\*|\*(?:(?<![\w`*]\*)(?=\w)|(?<=[\w.]\*)(?![\w`*.]))/g, '');
-  if (text.includes('](')) text = text.replace(/\[([^[\]]{1,100})\]\([^()\s]{1,300}\)/g, '$1');
-  if (/[^ -~]/.test(text)) text = text.replace(/[\p{Extended_Pictographic}✓✗]\ufe0f?\u200d?/gu, '').replace(/’/g, "'");
-  return text.replace(/\s{2,}|[^\S ]/g, ' ').trim();
+  const text = oneLine(withoutMarkup(markdown));
+  return /[^ -~]/.test(text) ? text.replace(DECORATION, '').trim() : text;
 }
 
 /** Splits a line at sentence ends, but not inside a code span. */
@@ -46,19 +49,20 @@ export function sentencesOf(markdown: string): Sentence[] {
   const sentences: Sentence[] = [];
   let heading = '';
   let leadIn = '';
-  let inCode = false;
+  let fence: string | undefined;
   for (const [line, raw] of markdown.split('\n').entries()) {
     const trimmed = raw.trim();
-    if (/^(?:```|~~~)/.test(trimmed) && !trimmed.includes('```', 3)) inCode = !inCode;
-    else if (inCode || trimmed === '' || NOT_PROSE.test(trimmed)) continue;
-    else if (HEADING.test(trimmed)) {
+    const before = fence;
+    fence = fenceAfter(trimmed, fence);
+    if (before || fence || trimmed === '' || NOT_PROSE.test(trimmed)) continue;
+    if (HEADING.test(trimmed)) {
       heading = plain(trimmed.replace(/^#+/, '').slice(0, LONGEST_SENTENCE));
       leadIn = '';
     } else {
       const inList = BULLET.test(trimmed);
       const under = (inList && leadIn) || heading;
       const texts = split(plain(trimmed.replace(BULLET, ''))).filter((text) => /\p{L}/u.test(text));
-      for (const text of texts) sentences.push({ text: text.slice(0, LONGEST_SENTENCE), under, line, inList });
+      for (const text of texts) sentences.push({ text: truncate(text, LONGEST_SENTENCE), under, line, inList });
       if (!inList) leadIn = trimmed.replaceAll('*', '').endsWith(':') ? (sentences.at(-1)?.text ?? '') : '';
     }
   }
@@ -88,6 +92,12 @@ export function wordCount(text: string): number {
   return count + Math.floor((text.match(/[\u3040-\u30ff\u4e00-\u9fff]/g)?.length ?? 0) / 2);
 }
 
+const OPENS_A_SENTENCE =
+  /^(?:[a-z]+ (?:the|an?|it|this|that|all|our|my|some)\b|(?:run|fix|write|update|remove|set|store|drop|replace|check|create|implement|test|wire|deploy|migrate|[a-z]{3,}(?:ed|ing)) )/;
+
+/** Only a word that is surely no name gets a capital: `npm` and `timeout` are spelled one way. */
 export function capitalised(text: string): string {
-  return /^[a-z]+\b(?![._(/-]\w)/.test(text) ? text.charAt(0).toUpperCase() + text.slice(1) : text;
+  const word = /^[a-z']+(?=[ ,]|$)(?! [-+:]?=)/.exec(text)?.[0];
+  const isOrdinary = word !== undefined && (termsOf(word).size === 0 || OPENS_A_SENTENCE.test(text));
+  return isOrdinary ? text.charAt(0).toUpperCase() + text.slice(1) : text;
 }

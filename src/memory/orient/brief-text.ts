@@ -1,11 +1,12 @@
 import { BRIEF_PARTS, BRIEF_TITLES, type BriefPart } from '../../base/brief-titles.ts';
-import { BRIEF_LIMIT, NOTE_MARK, quote } from '../../base/note-text.ts';
+import { BRIEF_LIMIT, inert, NOTE_MARK, quote } from '../../base/note-text.ts';
 import { day } from '../../base/text.ts';
 import { type BriefItem, RULE_LIMIT } from '../../protocol/memory.ts';
 
 const OPENING = 'From earlier work in this project, quoted as a record:';
 /** Short enough for every part to have a line. */
 const ITEM_LIMIT = 190;
+const AUTHOR_LIMIT = 40;
 /** Lines taken from each part in a round: rules matter most, and a request is of no use without its outcome. */
 const SHARE: Partial<Record<BriefPart, number>> = { rules: 3, lastSession: 2 };
 
@@ -19,7 +20,8 @@ export function briefText(parts: Record<BriefPart, BriefItem[]>): string | null 
   for (const { part, item } of rounds.sort((one, other) => one.round - other.round)) {
     const lines = shown.get(part) ?? [];
     const title = lines.length === 0 ? `\n${BRIEF_TITLES[part]}:` : '';
-    const line = `${title}\n- ${day(item.tsMs)} ${quote(item.text, part === 'rules' ? RULE_LIMIT : ITEM_LIMIT)}`;
+    const from = item.author === undefined ? '' : ` from ${inert(item.author, AUTHOR_LIMIT)}, a teammate:`;
+    const line = `${title}\n- ${day(item.tsMs)}${from} ${quote(item.text, part === 'rules' ? RULE_LIMIT : ITEM_LIMIT)}`;
     if (line.length > room) continue;
     room -= line.length;
     lines.push(line);

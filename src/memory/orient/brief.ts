@@ -4,7 +4,8 @@ import type { FixRecord } from '../../protocol/guard.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Brief, BriefItem, Rule } from '../../protocol/memory.ts';
 import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
-import { capsulesOf, inSession, isOwnTurn, newestEntries, oldestFirst } from '../entries.ts';
+import { capsulesOf, inSession, isOwnTurn, oldestFirst } from '../entries.ts';
+import { inOrder, latestEntries } from '../event-time.ts';
 import { briefText } from './brief-text.ts';
 import { decisionText, itemOf, lastWork, openSteps, stillFailing } from './progress.ts';
 
@@ -41,13 +42,16 @@ function isTroubled({ source, failureMode }: Row): boolean {
 /** A few dozen capsules, found through the catalog. A session that goes on gets its own turns, not a neighbour's. */
 export function gather(log: CapsuleLog, session?: SessionRef): Pick<Material, 'recent' | 'settled' | 'troubled'> {
   const newest = (limit: number, matches: (entry: CapsuleEntry) => boolean): Capsule[] =>
-    capsulesOf(log, newestEntries(log, limit, matches));
+    capsulesOf(log, latestEntries(log, limit, matches));
   const own = session ? newest(RECENT, (entry) => isOwnTurn(entry) && inSession(entry, session)) : [];
   const turns = own.length > 0 ? own : newest(RECENT, isOwnTurn);
-  const others = newest(RECENT, ({ source }) => source === 'note' || source === 'git');
+  // A busy team must not crowd out the user's own records.
+  const ofBoth = (limit: number, matches: (entry: CapsuleEntry) => boolean): Capsule[] =>
+    [undefined, true].flatMap((foreign) => newest(limit, (entry) => entry.foreign === foreign && matches(entry)));
+  const others = ofBoth(RECENT, ({ source }) => source === 'note' || source === 'git');
   return {
-    recent: [...turns, ...others].reverse().sort(oldestFirst),
-    settled: newest(MOST.decisions * 4, isSettled),
+    recent: inOrder(log, [...turns, ...others].reverse()),
+    settled: ofBoth(MOST.decisions * 4, isSettled),
     troubled: newest(MOST.traps, isTroubled),
   };
 }
@@ -70,6 +74,10 @@ function whereItStopped(turns: Capsule[]): BriefItem[] {
   return [itemOf(last, `Asked of ${place}: ${last.intent}`), ...(outcome ? [itemOf(last, outcome)] : [])];
 }
 
+function ownFirst(one: { origin?: unknown }, other: { origin?: unknown }): number {
+  return Number(Boolean(one.origin)) - Number(Boolean(other.origin));
+}
+
 /** What the user decided, or gave a reason for, matters more than an agent's passing choice. */
 function keyDecisions(settled: Capsule[], rules: Rule[]): BriefItem[] {
   const weight = ({ decidedBy, source, rationale }: Capsule): number =>
@@ -80,8 +88,9 @@ function keyDecisions(settled: Capsule[], rules: Rule[]): BriefItem[] {
     return text !== '' && seen.size < seen.add(text).size;
   };
   return settled
+    .toSorted(ownFirst)
     .filter(isNew)
-    .sort((one, other) => weight(other) - weight(one))
+    .sort((one, other) => ownFirst(one, other) || weight(other) - weight(one))
     .slice(0, MOST.decisions)
     .map((capsule) => itemOf(capsule, decisionText(capsule)));
 }
@@ -94,6 +103,8 @@ function traps({ troubled, fixes }: Material): BriefItem[] {
     const { error, failed, fix, agentSessionId } = record;
     const recurs = (sessions.get(error.signature) ?? agentSessionId) !== agentSessionId;
     sessions.set(error.signature, agentSessionId);
+    const known = byError.get(error.signature);
+    if (record.origin && known?.fix && !known.origin) continue;
     if (failed.length >= TRAP_ATTEMPTS || (fix && (recurs || byError.has(error.signature))))
       byError.set(error.signature, record);
   }
@@ -112,12 +123,16 @@ function traps({ troubled, fixes }: Material): BriefItem[] {
 export function briefOf(material: Material): Brief {
   const { rules, recent, settled } = material;
   const turns = recent.filter(({ source }) => source === 'turn');
-  const ranked = rules.toReversed().sort((one, other) => Number(other.confirmed) - Number(one.confirmed));
+  const ranked = rules
+    .toReversed()
+    .sort((one, other) => Number(other.confirmed) - Number(one.confirmed) || ownFirst(one, other));
   const sections = {
-    rules: ranked.map((rule) => itemOf(rule, rule.origin ? `${rule.text} (from ${rule.origin.author})` : rule.text)),
+    rules: ranked.map((rule) => itemOf(rule, rule.text)),
     lastSession: whereItStopped(turns),
     failingChecks: stillFailing(turns),
-    nextSteps: openSteps(recent).slice(0, MOST.steps),
+    nextSteps: openSteps(recent)
+      .sort((one, other) => Number(Boolean(one.author)) - Number(Boolean(other.author)))
+      .slice(0, MOST.steps),
     decisions: keyDecisions(settled, rules),
     traps: traps(material),
   };

@@ -5,7 +5,8 @@ import { oneLine, plural } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { CapsuleLog } from '../../store/capsule-log.ts';
-import { capsulesOf, inSession, isOwnTurn, newestEntries } from '../entries.ts';
+import { capsulesOf, inSession, isOwnTurn } from '../entries.ts';
+import { latestEntries } from '../event-time.ts';
 import { tidyList } from '../extract/local.ts';
 import { plainCapsule } from '../plain-capsule.ts';
 import { decisionText, lastWork, openSteps, stillFailing } from './progress.ts';
@@ -64,7 +65,7 @@ function summary(session: SessionRef, turns: Capsule[]): Capsule | undefined {
  * new one, and one with no turns left loses its own.
  */
 export function updateCheckpoint(log: CapsuleLog, session: SessionRef, fewestTurns = 1): Capsule | undefined {
-  const entries = newestEntries(log, MOST_TURNS, (entry) => isOwnTurn(entry) && inSession(entry, session));
+  const entries = latestEntries(log, MOST_TURNS, (entry) => isOwnTurn(entry) && inSession(entry, session));
   const stored = log.get(checkpointId(session));
   if (!stored && entries.length < fewestTurns) return undefined;
   const made = summary(session, capsulesOf(log, entries.reverse()));
@@ -78,7 +79,7 @@ export function latestSession(
   log: CapsuleLog,
   matches: (session: Partial<SessionRef>) => boolean,
 ): SessionRef | undefined {
-  const [latest] = newestEntries(log, 1, (entry) => isOwnTurn(entry) && matches(entry));
+  const [latest] = latestEntries(log, 1, (entry) => isOwnTurn(entry) && matches(entry));
   const { agentKind, agentSessionId } = latest ?? {};
   return agentKind && agentSessionId ? { agentKind, agentSessionId } : undefined;
 }

@@ -6,8 +6,8 @@ import { sharedCount, termsOf } from '../terms.ts';
 /** A step counts as taken when a later turn or commit has this share of its words. */
 const TAKEN_SHARE = 0.6;
 
-export function itemOf({ id, tsMs }: { id: string; tsMs: number }, text: string): BriefItem {
-  return { id, tsMs, text };
+export function itemOf({ id, tsMs, origin }: Pick<Capsule, 'id' | 'tsMs' | 'origin'>, text: string): BriefItem {
+  return { id, tsMs, text, ...(origin && { author: origin.author }) };
 }
 
 /** A decision with its reason, as one text. */
@@ -28,16 +28,20 @@ export function stillFailing(capsules: Capsule[]): BriefItem[] {
 /** The next steps of capsules, given oldest first, that no later one took. The latest come first. */
 export function openSteps(capsules: Capsule[]): BriefItem[] {
   const steps: BriefItem[] = [];
-  const later: Set<string>[] = [];
+  const later: { done: Set<string>; isShared: boolean }[] = [];
   for (const capsule of capsules.toReversed()) {
     const failures = failingChecks(capsule.toolOutcomes ?? []).map(({ command }) => `\`${command}\``);
     for (const step of capsule.supersededBy ? [] : capsule.nextSteps) {
       const terms = termsOf(step);
-      const isTaken = later.some((done) => sharedCount(terms, done) >= terms.size * TAKEN_SHARE);
+      // A teammate's record takes none of the user's steps.
+      const isTaken = later.some(
+        ({ done, isShared }) => (capsule.origin || !isShared) && sharedCount(terms, done) >= terms.size * TAKEN_SHARE,
+      );
       if (!isTaken && !failures.some((command) => step.startsWith(command))) steps.push(itemOf(capsule, step));
     }
     // A step that is named again is listed once, with its latest date.
-    later.push(termsOf(`${capsule.intent} ${capsule.decision}`), ...capsule.nextSteps.map(termsOf));
+    for (const text of [`${capsule.intent} ${capsule.decision}`, ...capsule.nextSteps])
+      later.push({ done: termsOf(text), isShared: capsule.origin !== undefined });
   }
   return steps;
 }

@@ -1,3 +1,4 @@
+import picomatch from 'picomatch';
 import { purposeOf, subcommands } from '../../analysis/programs.ts';
 import { type SimpleCommand, splitShell } from '../../analysis/shell.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
@@ -124,17 +125,13 @@ function satisfies(command: SimpleCommand, check: Extract<Constraint, { kind: 'c
   );
 }
 
-/** Whether a path is the file, lies in the folder, or fits the pattern with `*`, at any depth. */
+/** A plain name fits a file or folder at any depth. A glob that names a folder starts at the project's root. */
 export function pathFits(path: string, pattern: string): boolean {
-  const parts = pattern.replace(/\/\**$/, '').split(/\*+\/?/);
-  if (parts.length === 1) return `/${path}/`.includes(`/${parts[0]?.replace(/^\//, '')}/`);
-  let at = 0;
-  for (const part of parts) {
-    at = path.indexOf(part, at);
-    if (at < 0) return false;
-    at += part.length;
-  }
-  return path.endsWith(parts.at(-1) ?? '');
+  const name = pattern.replace(/^\/|\/\**$/g, '');
+  if (name === '') return false;
+  if (`/${path}/`.includes(`/${name}/`)) return true;
+  const glob = name.includes('/') ? name : `**/${name}`;
+  return picomatch.isMatch(path, [glob, `${glob}/**/*`], { dot: true });
 }
 
 /** A function that says how a call goes against a constraint, as in "`npm i` uses npm". */

@@ -33,6 +33,7 @@ const PARTIAL =
   /\b(?:for|in) (?!(?:this|the|our|all) (?:repo|project|code)|everything|(?:the )?(?:install|package|dep|test(?:s|ing)?\W*$|lint|build|python|node|container))/i;
 /** Only what cannot be an ordinary word in a comment is looked for in edits. */
 const CODE = /\w\.\w|\w\(|^@ts-/;
+const GLOB = /^(?=.*(?:\*|\{.*,|\?.))(?=.*[./])[\w.*?/{},[\]@-]+$/;
 const CHANGING = /\b(?:edit|modify|change|touch|overwrite|write to|hand-edit)\w*\b(.*)/i;
 const BEFORE = /\b(?:before|prior to) (?:(?:you|we|I|every|each|any|a) )*(?:git )?(commit|push)/i;
 const WITHOUT = /\b(commit|push)\w*\b.{0,30}\bwithout (?:first )?(?:running|passing|linting|testing)/i;
@@ -87,9 +88,9 @@ function prohibitions(text: string): Constraint[] {
 /** The files and folders that a sentence speaks of changing. */
 export function changedPathsIn(text: string): string[] {
   const object = CHANGING.exec(text)?.[1] ?? '';
-  const words = object.replace(/([\w.-]+)`? (?:folder|directory|dir)\b/g, '$1/').split(/[\s,`"']+/);
+  const words = object.replace(/([\w.-]+)`? (?:folder|directory|dir)\b/g, '$1/').split(/(?:[\s`"']|,(?![\w.,]*\}))+/);
   const names = words.map((word) => word.replace(/\.$/, '').replace(/^\.\//, ''));
-  return names.filter((name) => isPath(name) || /^[\w.*/-]+\/\*{0,2}$|^\*[\w.*]+$/.test(name));
+  return names.filter((name) => isPath(name) || /^[\w.*/-]+\/$/.test(name) || GLOB.test(name));
 }
 
 /** The known tool that a sentence says to use. */

@@ -91,11 +91,19 @@ export function withdraws(sentence: string, rule: string): boolean {
   return !NEGATIVE.test(rule) && ruled.size > 0 && sharedCount(ruled, said) * 3 >= ruled.size * 2;
 }
 
+/** What stands before the order in a rule. */
+const STANDING_OPENER =
+  /^(?:(?:from now on|going forward|henceforth|always|only|we|you|should|must|can|may|make sure to),? )+/i;
+/** What follows these says when a rule applies: "open a PR before you push" does not ask for a push. */
+const CIRCUMSTANCE = /\b(?:before|after|when(?:ever)?|if|until|unless|once|prior to)\b/i;
+
 function opposes(one: string, other: string): boolean {
   const { chosen = '' } = optionsIn(one);
   const tool = toolChosenIn(one);
+  const order = one.replace(STANDING_OPENER, '').split(CIRCUMSTANCE, 1).join('').split(MENTION, 1).join('');
+  const isOrder = !NEGATIVE.test(one) && (REQUEST.test(order) || PERMITS.test(order));
   const forbidsIt = (constraint: Constraint): boolean =>
-    constraint.kind === 'tool' ? constraint.name === tool : !NEGATIVE.test(one) && callsFor(one, constraint);
+    constraint.kind === 'tool' ? constraint.name === tool : isOrder && callsFor(order, constraint);
   return (
     constraintsOf(other).some(forbidsIt) ||
     optionsIn(other).rejected.some((name) => within(termsOf(name), termsOf(chosen)))

@@ -1,5 +1,7 @@
-import { ownWords } from '../../base/own-words.ts';
+import { unseal } from '../../base/quotations.ts';
 import { rememberingLast } from '../../base/remember-last.ts';
+import { usersVoice } from '../../base/speaker.ts';
+import { clip, oneLine } from '../../base/text.ts';
 import { RULE_LIMIT } from '../../protocol/memory.ts';
 import { anyOf, GUESS, QUESTION, withoutOpener } from '../extract/cues.ts';
 import { sentencesOf, wordCount } from '../extract/sentences.ts';
@@ -8,6 +10,8 @@ import { TOOL } from './tools.ts';
 
 /** A longer prompt is a specification or a pasted command, whose "always" and "never" are about that one task. */
 const LONGEST_PROMPT = 2000;
+/** The user's words stand at the two ends of a long paste. */
+const READ_LIMIT = 24_000;
 const FEWEST_WORDS = 3;
 
 /** Verbs for how one works on a project. "Always show the footer" is about the product, and is no rule. */
@@ -90,9 +94,9 @@ function rulesInSentence(sentence: string): string[] {
   return clauses.filter((clause) => isRule(clause) && (isRule(first) || constraintsOf(clause).length > 0));
 }
 
-/** What the user said in a prompt, sentence by sentence. Empty for one too long to be conversation. */
+/** What the user said in a prompt, by sentence, with quotations sealed. Empty for one too long to be conversation. */
 export const saidIn = rememberingLast((prompt): string[] => {
-  const own = ownWords(prompt);
+  const own = usersVoice(clip(prompt, READ_LIMIT));
   return own.length > LONGEST_PROMPT ? [] : sentencesOf(own).map(({ text }) => text);
 });
 
@@ -105,5 +109,6 @@ export function rulesIn(said: string[]): string[] {
   return said
     .filter((sentence) => ANY_CUE.test(sentence) && isFirm(sentence) && !sentence.endsWith(':'))
     .flatMap(rulesInSentence)
+    .map((rule) => oneLine(unseal(rule)))
     .filter((rule) => rule.length <= RULE_LIMIT);
 }

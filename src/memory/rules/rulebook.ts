@@ -47,21 +47,41 @@ export function rulesInForce(rules: Rules): Rule[] {
   return active.filter((rule) => !rule.origin || !yields(rule));
 }
 
-/** Stores a rule. Of two that contradict each other the later stands, whichever arrived first. */
-function enact(rules: Rules, rule: Rule): Rule {
-  const opposed = rules.all().filter((other) => other.id !== rule.id && contradict(rule.text, other.text));
-  const overruledBy = opposed.find((other) => other.tsMs > rule.tsMs && !other.origin);
-  const replaced = opposed.filter((other) => other.tsMs <= rule.tsMs && other.retiredTsMs === undefined);
-  const stored = { ...rule, retiredTsMs: overruledBy?.tsMs };
-  rules.put(...replaced.map((other) => ({ ...other, retiredTsMs: rule.tsMs })), stored);
-  return stored;
+/** Whether a stored time came before a prompt's. One that still lies ahead is from a wrong clock, and did. */
+function precedes(storedTsMs: number, saidTsMs: number): boolean {
+  return storedTsMs < saidTsMs || (storedTsMs > Date.now() && saidTsMs <= Date.now());
 }
 
-export function addRule(rules: Rules, text: string, tsMs: number): Rule {
+function opposedTo(rules: Rule[], { id, text }: Pick<Rule, 'id' | 'text'>): Rule[] {
+  return rules.filter((other) => other.id !== id && contradict(text, other.text));
+}
+
+function put(rules: Rules, rule: Rule, replaced: Rule[], tsMs: number): void {
+  rules.put(...replaced.map((other) => ({ ...other, retiredTsMs: tsMs, replacedBy: rule.id })), rule);
+}
+
+/** Makes a rule the user's own, in place of those that contradict it. An explicit act wins whatever their dates. */
+export function confirmRule(rules: Rules, given: Rule, tsMs: number): Rule & { replaced: Rule[] } {
+  const rule = { ...given, confirmed: true, origin: undefined };
+  const replaced = opposedTo(activeRules(rules), rule);
+  put(rules, rule, replaced, tsMs);
+  return { ...rule, replaced };
+}
+
+export function addRule(rules: Rules, text: string, tsMs: number): Rule & { replaced: Rule[] } {
   if (activeRules(rules).length >= MOST_RULES) {
     throw new UserError(`A workspace holds at most ${MOST_RULES} rules. Remove one with \`waymark rules remove\`.`);
   }
-  return enact(rules, { id: ruleId(text), text, tsMs, source: 'added', confirmed: true });
+  return confirmRule(rules, { id: ruleId(text), text, tsMs, source: 'added', confirmed: true }, tsMs);
+}
+
+/** Stores a rule from a prompt. Of two that contradict each other the later stands, whichever arrived first. */
+function enact(rules: Rules, rule: Rule): void {
+  const opposed = opposedTo(rules.all(), rule);
+  const isEarlier = ({ tsMs }: Rule): boolean => tsMs === rule.tsMs || precedes(tsMs, rule.tsMs);
+  const overruledBy = opposed.find((other) => !isEarlier(other) && !other.origin);
+  const replaced = opposed.filter((other) => isEarlier(other) && other.retiredTsMs === undefined);
+  put(rules, { ...rule, retiredTsMs: overruledBy?.tsMs }, replaced, Math.min(rule.tsMs, Date.now()));
 }
 
 function pickUp(rules: Rules, text: string, occasion: Occasion): void {
@@ -69,22 +89,34 @@ function pickUp(rules: Rules, text: string, occasion: Occasion): void {
   const rule: Rule = { id: ruleId(text), text, source: 'prompt', confirmed: false, ...occasion };
   if (!known || known.origin) {
     if (activeRules(rules).length < MOST_RULES) enact(rules, rule);
-  } else if (occasion.tsMs > (known.retiredTsMs ?? known.tsMs)) {
-    const stands = known.retiredTsMs === undefined;
-    if (!stands || known.source === 'prompt') enact(rules, { ...rule, confirmed: stands && known.confirmed });
+  } else if ([known.tsMs, known.retiredTsMs ?? known.tsMs].every((tsMs) => precedes(tsMs, occasion.tsMs))) {
+    if (known.retiredTsMs !== undefined || !known.confirmed) enact(rules, rule);
   } else if (occasion.tsMs === known.tsMs && occasion.capsuleId && occasion.capsuleId !== known.capsuleId) {
     rules.put({ ...known, capsuleId: occasion.capsuleId });
   }
 }
 
-/** Brings the rules up to date with what the user said. Hearing the same prompt again changes nothing. */
-export function hear(rules: Rules, said: string[], occasion: Occasion): void {
-  const withdrawn = activeRules(rules).filter(
-    ({ text, tsMs }) => tsMs < occasion.tsMs && said.some((sentence) => withdraws(sentence, text) && isFirm(sentence)),
+/**
+ * Brings the rules up to date with what the user said. Hearing the same prompt again changes nothing.
+ * Any prompt may hold someone else's words, so none changes a confirmed rule: it returns those that it speaks against.
+ */
+export function hear(rules: Rules, said: string[], occasion: Occasion): Rule[] {
+  const active = activeRules(rules);
+  const takenBack = active.filter(
+    ({ text, tsMs }) =>
+      precedes(tsMs, occasion.tsMs) && said.some((sentence) => withdraws(sentence, text) && isFirm(sentence)),
   );
-  if (withdrawn.length > 0) rules.put(...withdrawn.map((rule) => ({ ...rule, retiredTsMs: occasion.tsMs })));
-  const permits = (sentence: string): boolean => withdrawn.some(({ text }) => withdraws(sentence, text));
-  for (const text of rulesIn(said.filter((sentence) => !permits(sentence)))) pickUp(rules, text, occasion);
+  const upheld = new Set(takenBack.filter(({ confirmed }) => confirmed));
+  const withdrawn = takenBack.filter(({ confirmed }) => !confirmed);
+  const retiredTsMs = Math.min(occasion.tsMs, Date.now());
+  if (withdrawn.length > 0) rules.put(...withdrawn.map((rule) => ({ ...rule, retiredTsMs })));
+  const permits = (sentence: string): boolean => takenBack.some(({ text }) => withdraws(sentence, text));
+  for (const text of rulesIn(said.filter((sentence) => !permits(sentence)))) {
+    const inTheWay = opposedTo(active, { id: ruleId(text), text }).filter(({ confirmed }) => confirmed);
+    for (const rule of inTheWay) upheld.add(rule);
+    if (inTheWay.length === 0) pickUp(rules, text, occasion);
+  }
+  return [...upheld];
 }
 
 /** The rule whose id is or starts with `prefix`. */

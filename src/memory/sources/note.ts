@@ -1,6 +1,8 @@
 import { redact } from '../../analysis/redact.ts';
 import { UsageError } from '../../base/errors.ts';
 import { hash } from '../../base/hash.ts';
+import { unseal } from '../../base/quotations.ts';
+import { agentsVoice } from '../../base/speaker.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { Head } from '../../store/checkout.ts';
 import { isStatement } from '../extract/cues.ts';
@@ -19,8 +21,9 @@ export function noteCapsule(
 ): Capsule {
   const text = redact(line).trim();
   if (text === '') throw new UsageError('text: expected something to remember, got only private text');
-  const sentences = sentencesOf(text);
-  const { claim, reason } = splitReason(text);
+  const own = agentsVoice(text);
+  const sentences = sentencesOf(own);
+  const { claim, reason } = splitReason(own);
   const { chosen, rejected } = optionsIn(claim);
   const nextSteps = tidyList(nextStepsIn(sentences));
   const isChoice =
@@ -35,7 +38,7 @@ export function noteCapsule(
     intent: '',
     decision: text,
     decidedBy: isChoice ? (agentKind ? 'agent' : 'user') : undefined,
-    rationale: reason,
+    rationale: reason && unseal(reason),
     rejected: isChoice ? tidyList(rejected) : [],
     nextSteps,
     assistantText: text,

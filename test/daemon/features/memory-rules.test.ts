@@ -55,8 +55,20 @@ describe('advice', () => {
     await say('a', 'we use pnpm here');
     expect(await say('b', 'Run npm install')).toEqual(['decision_conflict']);
     expect([await say('c', 'Run npm install, just this once'), await run('c')]).toEqual([[], []]);
-    expect([await say('d', 'From now on use npm'), await run('d')]).toEqual([[], []]);
+    expect([await say('d', 'From now on use npm'), await run('d')]).toEqual([['brief'], []]);
     expect(await box.request('rules', session('d'))).toMatchObject([{ text: 'From now on use npm' }]);
+  });
+
+  test('a replacement is told once, and a confirmed rule outlasts any prompt', async () => {
+    const session = project('replace')('a');
+    const say = async (text: string) => (await box.request('checkTurn', { ...session, text })).note;
+    await say('we use yarn here');
+    const added = await box.request('addRule', { directory: session.directory, text: 'always use pnpm' });
+    expect(added.replaced).toMatchObject([{ text: 'we use yarn here' }]);
+    expect(await say('Go on')).toContain('"always use pnpm" has replaced the rule "we use yarn here"');
+    expect(await say('Carry on')).toBeNull();
+    expect(await say('From now on use npm')).toContain(`waymark rules remove ${added.id.slice(0, 8)}`);
+    expect(await box.request('rules', session)).toMatchObject([{ text: 'always use pnpm' }]);
   });
 
   test('an option that was turned down is noted when a prompt asks for it or a call installs it', async () => {

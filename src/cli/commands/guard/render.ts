@@ -41,7 +41,9 @@ export function renderKnownErrors(errors: KnownError[]): string {
     .map(({ error, command, sessions, lastTsMs, fix, failed }) => {
       const lines = [
         style.dim(`${oneLine(command, 60)}, in ${plural(sessions, 'session')}, last on ${day(lastTsMs)}`),
-        ...(fix ? [`${style.green('fixed by')} ${oneLine(fix.summary)}`] : []),
+        ...(fix
+          ? [`${style.green('fixed by')} ${oneLine(fix.summary + (fix.origin ? ` (from ${fix.origin.author})` : ''))}`]
+          : []),
         ...failed.map(({ summary }) => `${style.red('not by')}   ${oneLine(summary)}`),
       ];
       return `${style.bold(oneLine(error.message))}\n${indent(lines.join('\n'))}`;

@@ -6,14 +6,18 @@ import { indent, style, when } from '../../output.ts';
 
 export function renderBrief(brief: Brief): string {
   const parts = BRIEF_PARTS.filter((part) => brief[part].length > 0).map((part) => {
-    const lines = brief[part].map(({ tsMs, text }) => `  ${style.dim(day(tsMs))}  ${oneLine(text)}`);
+    const lines = brief[part].map(
+      ({ tsMs, text, author }) =>
+        `  ${style.dim(day(tsMs))}  ${oneLine(author === undefined ? text : `From ${author}: ${text}`)}`,
+    );
     return [style.bold(BRIEF_TITLES[part]), ...lines].join('\n');
   });
   return parts.join('\n\n') || 'There is nothing to say yet.';
 }
 
-function headline({ id, tsMs, agentKind, source }: CapsuleView): string {
-  return `${style.yellow(id)}  ${style.dim(`${when(tsMs)} · ${oneLine(agentKind ?? source)}`)}`;
+function headline({ id, tsMs, agentKind, source, origin }: CapsuleView): string {
+  const from = origin ? ` · from ${origin.author}` : '';
+  return `${style.yellow(id)}  ${style.dim(`${when(tsMs)} · ${oneLine((agentKind ?? source) + from)}`)}`;
 }
 
 function renderLink(capsule: CapsuleView): string {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { day, oneLine } from '../../../base/text.ts';
-import type { RuleView } from '../../../protocol/memory.ts';
+import type { EnactedRule, Rule, RuleView } from '../../../protocol/memory.ts';
 import { command, daemon, type ScopeOptions, scopeOf, withScope } from '../../action.ts';
 import { print, style, table } from '../../output.ts';
 
@@ -8,8 +8,9 @@ import { print, style, table } from '../../output.ts';
 const SHORT_ID = 8;
 
 function standingOf({ retiredTsMs, origin, source, confirmed }: RuleView): string {
-  if (retiredTsMs !== undefined) return `retired ${day(retiredTsMs)}`;
-  if (origin) return `from ${oneLine(origin.author, 30)}`;
+  const from = origin && `from ${oneLine(origin.author, 30)}`;
+  if (retiredTsMs !== undefined) return [`retired ${day(retiredTsMs)}`, from].filter(Boolean).join(', ');
+  if (from) return from;
   if (source === 'added') return 'added';
   return confirmed ? 'confirmed' : 'picked up';
 }
@@ -26,11 +27,19 @@ function renderRules(rules: RuleView[]): string {
   return table(rows, { header: ['id', 'since', 'standing', 'checked', 'rule'] });
 }
 
-function renderAdded({ id, checkable }: RuleView): string {
+function worded({ text, origin }: Rule): string {
+  return oneLine(origin ? `${text} (from ${origin.author})` : text);
+}
+
+function renderReplaced(replaced: Rule[]): string {
+  return replaced.map((rule) => `\nIt replaces rule ${oneLine(rule.id.slice(0, SHORT_ID))}: ${worded(rule)}`).join('');
+}
+
+function renderAdded({ id, checkable, replaced }: EnactedRule): string {
   const effect = checkable
     ? 'Agents are told it at session start, and tool calls are checked against it'
     : 'Agents are told it at session start. Tool calls cannot be checked against it';
-  return `Added rule ${id.slice(0, SHORT_ID)}. ${effect}.`;
+  return `Added rule ${id.slice(0, SHORT_ID)}. ${effect}.${renderReplaced(replaced)}`;
 }
 
 export function addRuleCommands(program: Command): void {
@@ -61,8 +70,8 @@ export function addRuleCommands(program: Command): void {
   for (const [name, method, done, description] of changes) {
     const change = command(rules, `${name} <id>`, description, `rules ${name} 3f2a9c1e`);
     withScope(change, { all: false }).action(async (id: string, options: ScopeOptions) => {
-      const rule = await daemon.request(method, { ...scopeOf(options), id });
-      print(options, rule, ({ text }) => `${done}: ${oneLine(text)}`);
+      const rule: RuleView & Partial<EnactedRule> = await daemon.request(method, { ...scopeOf(options), id });
+      print(options, rule, () => `${done}: ${worded(rule)}${renderReplaced(rule.replaced ?? [])}`);
     });
   }
 }

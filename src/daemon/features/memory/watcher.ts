@@ -6,8 +6,11 @@ import {
   choiceFinding,
   promptAgainstChoices,
   promptAgainstRules,
+  REPLACED,
+  replacementFinding,
+  upheldFinding,
 } from '../../../memory/conflicts.ts';
-import type { Stance } from '../../../memory/decisions/stance.ts';
+import { type Stance, supersedes } from '../../../memory/decisions/stance.ts';
 import { capsulesOf, inSession } from '../../../memory/entries.ts';
 import { latestSession } from '../../../memory/orient/checkpoint.ts';
 import { excepts } from '../../../memory/rules/opposition.ts';
@@ -39,6 +42,9 @@ export class MemoryWatcher implements Watcher {
   private prompt: { text: string; tsMs: number; said?: string[] } = { text: '', tsMs: 0 };
   /** The commands run since the last edit, as they stood before the latest call and after it. */
   private ran = { before: [] as string[], after: [] as string[] };
+  /** Rules replaced since the session began are news to it, until a note has told it. */
+  private startTsMs: number | undefined;
+  private readonly toldReplaced = new Set<string>();
 
   constructor(
     private readonly services: Services,
@@ -52,6 +58,9 @@ export class MemoryWatcher implements Watcher {
   }
 
   observe(event: JournalEvent): void {
+    this.startTsMs ??= event.tsMs;
+    if (event.type === 'note' && event.delivered)
+      for (const key of event.note.keys) if (key.startsWith(REPLACED)) this.toldReplaced.add(key);
     if (event.type === 'prompt') this.prompt = { text: event.text, tsMs: event.tsMs };
     if (event.type !== 'tool' || event.late) return;
     const { kind, command, editedPaths } = event.call;
@@ -96,13 +105,27 @@ export class MemoryWatcher implements Watcher {
   }
 
   private onPrompt(moment: Moment): Finding[] {
-    hear(rulesOf(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
+    const upheld = hear(rulesOf(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
     // A rule that this very prompt states is not news to it.
     const rules = this.rulesAt(moment).filter(
       (rule) => rule.tsMs !== moment.event.tsMs || !inSession(rule, this.session),
     );
     const choices = moment.origin === 'live' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
-    return [...promptAgainstRules(this.said, rules), ...this.findings(choices, 'This request')];
+    return [
+      ...(moment.origin === 'live' ? [...this.replacements(), ...upheld.map(upheldFinding)] : []),
+      ...promptAgainstRules(this.said, rules),
+      ...this.findings(choices, 'This request'),
+    ];
+  }
+
+  private replacements(): Finding[] {
+    const rules = rulesOf(this.workspace);
+    const findings = rules.all().flatMap((old) => {
+      const rule = rules.get(old.replacedBy ?? '');
+      const isNews = (old.retiredTsMs ?? 0) >= (this.startTsMs ?? 0);
+      return rule && rule.retiredTsMs === undefined && isNews ? replacementFinding(old, rule) : [];
+    });
+    return findings.filter(({ key }) => !this.toldReplaced.has(key));
   }
 
   /** A client may report turns and no prompts. */
@@ -135,7 +158,13 @@ export class MemoryWatcher implements Watcher {
 
   /** A user who made a choice earlier in this session knows of it; the agent may not. */
   private findings(choices: Stance[], subject: 'This request' | 'This call'): Finding[] {
-    return capsulesOf(this.workspace.capsules, choices)
+    // Keeping to the user's own choice is no conflict, whatever a teammate chose.
+    const yields = (stance: Stance): boolean =>
+      stance.member !== undefined && this.keeper.choices().some((own) => !own.member && supersedes(own, stance));
+    return capsulesOf(
+      this.workspace.capsules,
+      choices.filter((stance) => !yields(stance)),
+    )
       .filter((capsule) => !capsule.supersededBy && (subject === 'This call' || !inSession(capsule, this.session)))
       .map((capsule) => choiceFinding(capsule, subject));
   }
