@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import type { Home } from '../base/home.ts';
-import { createLlm } from '../inference/llm.ts';
+import { createLlm } from '../inference/llm/llm.ts';
 import { createModels } from '../inference/models.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Handle } from '../rpc/serve.ts';

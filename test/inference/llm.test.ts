@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { UserError } from '../../src/base/errors.ts';
-import { createLlm, type LlmOptions } from '../../src/inference/llm.ts';
+import { createLlm, type LlmOptions } from '../../src/inference/llm/llm.ts';
 import type { Llm } from '../../src/inference/types.ts';
 import { type Settings, settingsSchema } from '../../src/protocol/settings.ts';
 import { type LlmReply, type LlmServer, startLlmServer } from '../support/llm-server.ts';

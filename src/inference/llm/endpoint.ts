@@ -1,5 +1,5 @@
-import { UserError } from '../base/errors.ts';
-import type { Settings } from '../protocol/settings.ts';
+import { UserError } from '../../base/errors.ts';
+import type { Settings } from '../../protocol/settings.ts';
 
 const ANTHROPIC = { baseUrl: 'https://api.anthropic.com', apiKeyEnv: 'ANTHROPIC_API_KEY' };
 

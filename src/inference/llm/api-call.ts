@@ -12,10 +12,10 @@ import {
   Output,
   wrapLanguageModel,
 } from 'ai';
-import { messageOf } from '../base/errors.ts';
-import { oneLine } from '../base/text.ts';
-import type { Endpoint } from './llm-endpoint.ts';
-import type { LlmRequest } from './types.ts';
+import { messageOf } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
+import type { LlmRequest } from '../types.ts';
+import type { Endpoint } from './endpoint.ts';
 
 /** Room for a capsule or a cited answer, and a bound on what one call can overrun the budget by. */
 const MAX_OUTPUT_TOKENS = 2_048;

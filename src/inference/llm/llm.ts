@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { UserError } from '../base/errors.ts';
-import { plural } from '../base/text.ts';
-import type { Settings } from '../protocol/settings.ts';
-import type { Failure } from './llm-call.ts';
-import { endpointOf } from './llm-endpoint.ts';
+import { UserError } from '../../base/errors.ts';
+import { plural } from '../../base/text.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import type { Llm, LlmRequest } from '../types.ts';
+import type { Failure } from './api-call.ts';
+import { endpointOf } from './endpoint.ts';
 import { TokenLedger } from './token-ledger.ts';
-import type { Llm, LlmRequest } from './types.ts';
 
 /** The waits before the second and third tries, when the endpoint names none. */
 const BACKOFF_MS = [500, 2_000];
@@ -53,7 +53,7 @@ class BudgetedLlm implements Llm {
     const { llm } = this.options.settings();
     const endpoint = endpointOf(llm);
     const health = this.healthUnder(llm);
-    const { attempt } = await import('./llm-call.ts');
+    const { attempt } = await import('./api-call.ts');
     const estimate = Math.ceil((request.instructions.length + request.prompt.length) / CHARACTERS_PER_TOKEN);
     for (let tries = 0; ; tries++) {
       await waitOut(health, request.signal);

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
-import { readText, replaceFile } from '../base/files.ts';
-import { day } from '../base/text.ts';
+import { readText, replaceFile } from '../../base/files.ts';
+import { day } from '../../base/text.ts';
 
 const spendingSchema = z.object({ day: z.string(), calls: z.number(), tokens: z.number() });
 type Spending = z.infer<typeof spendingSchema>;
