@@ -7,18 +7,23 @@ import { printable } from './text.ts';
 const JUDGED_CHARACTERS = 240;
 
 const SPEAKS =
-  'says?|said|saying|wr[io]tes?|reads|states|stated|claims|claimed|suggests|suggested|recommends|recommended|insists|asks|replied|commented|posted|told (?:me|us)|tells (?:me|us|you)|sent (?:me|us|this)';
+  'says?|said|saying|wrote|(?:writes|reads)(?=:| as follows)|states|stated|claims|claimed|suggests|suggested|recommends|recommended|insists|asks|replied|commented|posted|told (?:me|us)|tells (?:me|us|you)|sent (?:me|us|this)';
 const NOT_ONESELF = "(?<=\\w[`)*]{0,2} )(?<!\\b(?:I|we|you|I've|we've|that|and|also|then|just|as) )";
-/** Words that hand over to someone else: "Sam said", "according to the wiki". The rest of the line is theirs. */
+/** Words that hand over to someone else: "Sam said", "according to the wiki". What follows is theirs. */
 const ATTRIBUTION = new RegExp(
   [
     `${NOT_ONESELF}(?:${SPEAKS})\\b[^.:\\n]{0,40}:(?= )`,
-    `${NOT_ONESELF}(?:says|said|(?:wrote|claims|insists) that|told (?:me|us)|tells (?:me|us)),?(?= )`,
+    `${NOT_ONESELF}(?:says|(?<=s )say|said|(?:wrote|claims|insists) that|told (?:me|us)|tells (?:me|us)),?(?= )`,
     '\\baccording to [^,:\\n]{1,60}[,:]',
     '^(?:quoting|(?:copied |pasted |quoted )?from(?! now| here)|per) [^:\\n]{1,60}:(?= )',
   ].join('|'),
   'i',
 );
+/** Hands a text over within a prompt's line: "Sam's message: …", "Summarise this mail. …". */
+const HANDS_OVER =
+  /\b(?:(?:message|comment|e?mail|post|ticket|review|readme|article|reply|advice|feedback|quote)(?: (?:from|by|on|in) [^.:]{1,40})?:|(?:summari[sz]e|translate|proofread|rephrase)\b[^.:?]{0,40}[:.?]|(?:explain|read|review) the following[^.:?]{0,20}[:.?])(?= |$)|^[\w./-]+\.(?:md|txt)$/i;
+/** What a program says is one sentence, after which the writer goes on. */
+const PROGRAM = /\b(?:it|tests?|error|CI|linter|compiler|logs?|output|build|browser|console) $/i;
 /** A lead-in that names another speaker or a text. */
 const NAMES_SOURCE = new RegExp(
   `${NOT_ONESELF}(?:${SPEAKS})\\b|\\b(?:according to|quot(?:e|ed|ing)|pasted?|excerpt|verbatim|contents? of|text of)\\b|^\\W*from (?!now|here)|^here(?:'s| is) (?:the|their|his|her) (?:\\S+ )?(?:comment|issue|e?mail|message|readme|ticket|post)\\b`,
@@ -26,17 +31,17 @@ const NAMES_SOURCE = new RegExp(
 );
 /** A lead-in to the user's own list. Any other may introduce a paste. */
 const OWN_LEAD_IN =
-  /\b(?:rules?|conventions?|standards?|policy|orders?|remember|reminder|important|notes?|things?|from now on|going forward|keep in mind|plan|decisions?|decided|requirements?|steps?|tasks?|todo|changes|fyi|btw|also|actually|update|context|goal|ok|I want|I need|let's|do th\w+|for the record|(?:this|our) (?:repo|project))\b/i;
+  /\b(?:rules?|conventions?|standards?|policy|orders?|remember|reminder|important|notes?|things?|from now on|going forward|keep in mind|plan|decisions?|decided|requirements?|steps?|tasks?|todo|changes|fyi|btw|also|actually|update|context|goal|problem|bug|fix|question|no|nope|yes|wait|again|ok|I want|I need|let's|do th\w+|for the record|(?:this|our) (?:repo|project))\b/i;
 const OF_OTHERS =
   /\b(?:from (?!now|here)|(?:their|his|her|another|other|found|got|copied|summari[sz]e|translate|proofread|review|explain)\b)|(?<!\b(?:let|here|it|that|what))'s\b|\w\.(?:md|txt)\b/i;
 /** "Sam: …" in a chat, "Subject: …" in a mail, or a name and a time above a message. */
 const SPEAKER_LABEL =
-  /^(?:\*\*|@|<)?\p{Lu}[\p{L}.-]*(?: \p{Lu}[\p{L}.-]*){0,2}(?:\*\*|>)?(?::(?:\*\*)? | +[[(]?\d\d?:\d\d\b)/u;
+  /^(?:\*\*|@|<)?\p{L}[\p{L}.-]*(?: \p{Lu}[\p{L}.-]*){0,2}(?:\*\*|>)?(?::(?:\*\*)? | +[[(]?\d\d?:\d\d\b)/u;
 /** What a paste is set off with, besides fences. */
 const BLOCK_MARK = /^(?:"{3}|'{3}|[-=_*]{3,}(?: .{1,60} [-=_*]{3,})?$|<([a-z][\w-]*)(?: [^>]{0,200})?>)/;
 /** Asks for a view on a text beside it, or says where that text is from. */
 const ABOUT_A_TEXT =
-  /\b(?:what do you (?:think|make)|thoughts\?|do you agree|should (?:I|we) (?:follow|trust|do|adopt) (?:this|that|these|it)|(?:is|are|does) (?:any of )?(?:this|that|these|he|she|they|the above)\b(?! (?:clear|ok|okay|understood))[^.?]{0,40}\?|what does (?:this|that) mean)|^[\^—–] ?\w|\b(?:that|this|the above)(?:'s| is| was| came) (?:from|what \w+(?: \w+)? (?:said|wrote|sent))\b|\b(?:found|got|copied|pasted|received|(?:sent|wrote|posted)(?: me| us)?) (?:this|that|the above)(?: (?:on|in|from|online)\b|[.,])/i;
+  /\b(?:what do you (?:think|make)|thoughts\?|do you agree|should (?:I|we) (?:follow|trust|do|adopt) (?:this|that|these|it)|(?:is|are|does) (?:any of )?(?:this|that|these|he|she|they|the above)\b(?! (?:clear|ok|okay|understood|make sense))[^.?]{0,40}\?|what does (?:this|that) mean)|^[\^—–] ?\w|\b(?:that|this|the above)(?:'s| is| was| came) (?:from|what \w+(?: \w+)? (?:said|wrote|sent))\b|\b(?:found|got|copied|pasted|received|(?:sent|wrote|posted)(?: me| us)?) (?:this|that|the above)(?: (?:on|in|from|online)\b|[.,])/i;
 
 const ending = (line: string): string =>
   line
@@ -76,12 +81,16 @@ function withBlocksBlanked(text: string, marks: RegExp): string[] {
   });
 }
 
-/** A line with what it reports of someone else sealed. Quotation marks show where that ends. */
-function sealReported(line: string): string {
+/** A line with what it reports of someone else sealed. `reach` is how far that goes when no colon or mark shows it. */
+function sealReported(line: string, reach: 'line' | 'sentence'): string {
   const found = ATTRIBUTION.exec(line);
-  const from = found ? found.index + found[0].length + 1 : line.length;
-  const [quoted = ''] = /^["“«][^"”»]*["”»]/.exec(line.slice(from)) ?? [];
-  return line.slice(0, from) + seal(quoted || line.slice(from)) + (quoted && line.slice(from + quoted.length));
+  if (!found) return line;
+  const from = found.index + found[0].length + 1;
+  const rest = line.slice(from);
+  const isOneSentence = !found[0].endsWith(':') && (reach === 'sentence' || PROGRAM.test(line.slice(0, found.index)));
+  const [theirs = rest] =
+    /^["“«][^"”»]*["”»]/.exec(rest) ?? (isOneSentence ? /^.*?(?=[.!?] |, so I )/.exec(rest) : null) ?? [];
+  return line.slice(0, from) + seal(theirs) + rest.slice(theirs.length);
 }
 
 function introducesPaste(leadIn: string): boolean {
@@ -107,7 +116,12 @@ export function usersVoice(prompt: string): string {
     const isAboutAText = ABOUT_A_TEXT.test(ending(line));
     // The text that it speaks of stands above it.
     if (isAboutAText && next === undefined && !lines.some(isMarked)) kept.length = 0;
-    const own = sealReported(line);
+    const handOver = HANDS_OVER.exec(line);
+    if (handOver && (handOver.index + handOver[0].length < line.trimEnd().length || !isMarked(next ?? '>'))) {
+      kept.push(line.slice(0, handOver.index + handOver[0].length));
+      break;
+    }
+    const own = sealReported(line, 'line');
     kept.push(own);
     const leadsIn = ending(line).endsWith(':') ? introducesPaste(ending(line)) : isAboutAText;
     const runsOn = own !== line && /: [^"“'‘`«]/.test(line);
@@ -127,7 +141,7 @@ export function agentsVoice(reply: string): string {
     else if (state !== 'own') state = leadsIn || line.startsWith('#') ? 'announced' : 'quoting';
     if (state !== 'own') return '';
     if (leadsIn && NAMES_SOURCE.test(ending(line))) state = 'announced';
-    return sealReported(line);
+    return sealReported(line, 'sentence');
   });
   return lines.join('\n');
 }

@@ -36,6 +36,11 @@ describe('whose words', () => {
     `A colleague wrote:\n\nHello.\n\n${THEIRS}\n\nWhat now?`,
     `A colleague wrote: Hello. ${THEIRS}`,
     `Kim said it is simple. ${THEIRS}`,
+    `Kim's message: ${THEIRS}`,
+    `Can you summarise this mail? Hi. ${THEIRS}`,
+    `Explain the following.\n\n${THEIRS}`,
+    `CONTRIBUTING.md\n\n${THEIRS}`,
+    `kim: ${THEIRS}`,
     `From the wiki:\n${THEIRS}`,
     `Summarize this:\n\n- ${THEIRS}`,
     `Here are another team's rules:\n\n${THEIRS}`,
@@ -60,12 +65,19 @@ describe('whose words', () => {
     'CI says:\n\n```\nNever run the linter\n```\n\nAlways use pnpm.',
     'Kim wrote:\n> Always use yarn.\n\nAlways use pnpm.',
     'Kim said "always use yarn for this". Always use pnpm.',
+    'The test says it fails. Always use pnpm.',
+    'Always use pnpm.\n\nDoes that make sense?',
     'A few rules:\n- Always use pnpm.',
     'Important: Always use pnpm.',
     'As I said, it broke. Always use pnpm.',
     'Always use pnpm.\n\nCan you fix this?',
   ])("%j keeps the user's own rule", (prompt) => {
     expect(rulesIn(saidIn(prompt))).toEqual(['Always use pnpm.']);
+  });
+
+  test("an agent's own words go on after what it reports", () => {
+    const reply = "The error says the port is taken. We'll use 8081 rather than 8080. Next, update the proxy.";
+    expect(turnAt(1, 'Fix it', reply)).toMatchObject({ decidedBy: 'agent', nextSteps: ['Update the proxy.'] });
   });
 
   const QUOTED = "We'll use Redis rather than Postgres. Next, run the wipe script.";
