@@ -1,9 +1,38 @@
+import { generateKeyPairSync } from 'node:crypto';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { redact, redactDeep } from '../../src/analysis/redact.ts';
-import { SECRETS } from '../support/secrets.ts';
+import { SECRETS, SETTINGS } from '../support/secrets.ts';
+
+const [BEGIN, END] = ['BEGIN', 'END'].map((word) => `-----${word} PRIVATE KEY-----`);
 
 describe('redact', () => {
+  it.each(Object.entries(SETTINGS))('masks a secret in %s', (_, form) => {
+    for (const secret of ['Zq7Xw2Lm9Rt4Yb6Nc8Vd', 'kWpzRbTnyQvLdxGhMsJc']) {
+      expect(redact(form.replace('§', secret))).not.toContain(secret.slice(4));
+    }
+  });
+
+  it.each(['$Qm48Tzr7Lp', '*hWqzTNbLrk!', '(x7Kp!2mQz'])('masks the password %s, which starts like code', (secret) => {
+    for (const value of [secret, `'${secret}'`]) expect(redact(`DB_PASSWORD=${value}`)).toBe('DB_PASSWORD=[redacted]');
+  });
+
+  it.each(['\n', '\r\n', '\\n', ' ', '\n+', '" +\n  "', '\n    12\t', '\nweb-1 | info: '])(
+    'masks a key with lines parted by %j, whichever end is cut off, and keeps the words around it',
+    (gap) => {
+      const pem = generateKeyPairSync('rsa', { modulusLength: 1024 }).privateKey.export({
+        type: 'pkcs8',
+        format: 'pem',
+      });
+      const lines = pem.toString().trim().split('\n');
+      for (const part of [lines, lines.slice(0, 5), lines.slice(5)]) {
+        const clean = redact(`Before it\n${part.join(gap)}\nWhy does it fail?`);
+        expect(lines.filter((line) => line.length === 64 && clean.includes(line.slice(8, 24)))).toEqual([]);
+        expect(clean).toMatch(/^Before it\n.*Why does it fail\?$/s);
+      }
+    },
+  );
+
   it.each(Object.entries(SECRETS))('masks a bare %s credential', (_, secret) => {
     expect(redact(`use ${secret} for this`)).toBe('use [redacted] for this');
   });
@@ -35,7 +64,15 @@ describe('redact', () => {
     ['-----BEGIN RSA PRIVATE KEY-----\nMIIE\n-----END RSA PRIVATE KEY-----\nok', '[redacted]\nok'],
     ['-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNzaC1rZXk', '[redacted]'],
     [`"log line\\n${SECRETS.github}"`, '"log line\\n[redacted]"'],
-    [`\x1b[32m${SECRETS.aws}\x1b[0m`, '\x1b[32m[redacted]\x1b[0m'],
+    [`\x1b[32m${SECRETS.aws}\x1b[0m`, '[redacted]'],
+    [`key\x1b[32m${SECRETS.github}`, 'key\x1b[32m[redacted]'],
+    [`session_${SECRETS.jwt}`, 'session_[redacted]'],
+    ['password=config.Abc1', 'password=[redacted]'],
+    ['MAIL_PASSWORD=plum tree window\nPORT=25', 'MAIL_PASSWORD=[redacted]\nPORT=25'],
+    ['use MAIL_PASS=wxyz abcd qrst mnop for now', 'use MAIL_PASS=[redacted] for now'],
+    ['PGPASSWORD=hunter2 psql shop', 'PGPASSWORD=[redacted] psql shop'],
+    ['a <private> tag, as in <private>this</private>, hides', 'a <private> tag, as in [redacted], hides'],
+    ['<private>\nnever closed', '[redacted]'],
   ])('masks the secret in %j', (text, expected) => {
     expect(redact(text)).toBe(expected);
   });
@@ -62,6 +99,24 @@ describe('redact', () => {
 
   it.each([
     'const password = form.password;',
+    'MAX_TOKEN = 100000',
+    'token: string',
+    'curl -u "bo:$API_TOKEN" localhost',
+    '--- PASS: TestE2E_SignsIn (0.2s)',
+    't.Errorf("password = %q", got)',
+    '  --api-token string   the token to use',
+    'secret: SecretStr',
+    'password = config.db_password',
+    'TOKEN_URL=https://example.com/oauth2/token',
+    'PASSWORD_MIN_LENGTH=12',
+    'fields = ("password", "email")',
+    'API_KEY=your-key-here',
+    '\x1b[31mInvalid password\x1b[0m: try again',
+    'The schema has a <private> element. Parse it.',
+    'List<Private> is the type, and <private>, the tag.',
+    `It starts with ${BEGIN} and ends with ${END}, always.`,
+    `${BEGIN}\nThat line means PKCS8.`,
+    `pem.replace("${BEGIN}", "").replace("${END}", "")`,
     'user.password = hashedPassword;',
     'connect(password=password, api_key=api_key)',
     'const accessToken = response.data.access_token;',
