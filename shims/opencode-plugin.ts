@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Notice } from '../src/agents/hooks/adapter.ts';
 import type { Invocation } from '../src/agents/setup/commands.ts';
 import { findHome, type Home } from '../src/base/home.ts';
-import { answerIn, newDelivery } from './delivery.ts';
+import { answerIn, DAEMON_ABSENT, failure, newDelivery } from './delivery.ts';
 import { keepForLater, logFailure } from './fallback.ts';
 import { DaemonChild } from './opencode/daemon-child.ts';
 import { Hooks, type Send } from './opencode/hooks.ts';
@@ -35,7 +35,9 @@ function sender(home: Home, daemon: DaemonChild): Send {
       delivery.payload = shortened(payload);
       const response = await Promise.race([daemon.request('hook', delivery), patience(home, delivery)]);
       const [notice]: Partial<Notice>[] = answerIn(response).replies;
-      return typeof notice?.note === 'string' ? (notice as Notice) : undefined;
+      // A second copy in the spool is how the daemon learns that its answer was not heard.
+      const missed = (): void => keepForLater(home, delivery, failure(DAEMON_ABSENT));
+      return typeof notice?.note === 'string' ? { ...(notice as Notice), missed } : undefined;
     } catch (error) {
       keepForLater(home, delivery, error);
       return undefined;

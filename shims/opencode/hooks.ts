@@ -3,8 +3,11 @@ import { NOTE_MARK } from '../../src/base/note-text.ts';
 import type { BusEvent, Context, Message, MessageInfo, Part, ToolInput, ToolOutput } from './host.ts';
 import { type Address, Sessions } from './sessions.ts';
 
+/** `missed` takes back a note that could not be given after all. */
+export type Told = Notice & { missed(): void };
+
 /** Resolves within its deadline, and never rejects. */
-export type Send = (event: string, payload: Address & Record<string, unknown>) => Promise<Notice | undefined>;
+export type Send = (event: string, payload: Address & Record<string, unknown>) => Promise<Told | undefined>;
 
 /** Enough for every failed call that is still in a model's context. */
 const FAILED_CALLS_LIMIT = 500;
@@ -97,14 +100,15 @@ export class Hooks {
     if (!session.isBusy) return;
     session.isBusy = false;
     const notice = await this.#tell(id, 'session.idle', { messages: await this.#sessions.latestMessages(id) });
-    if (!notice || session.isBusy || this.isClosing) return;
+    if (!notice) return;
+    if (session.isBusy || this.isClosing) return notice.missed();
     // A stop cannot be blocked, but a prompt makes an interactive session go on.
     const { agent, model } = session.prompt ?? {};
     const body = { agent, model, parts: [{ type: 'text', text: notice.note }] };
     await this.#client.session.promptAsync({ path: { id }, body });
   }
 
-  async #tell(id: string, event: string, details: object): Promise<Notice | undefined> {
+  async #tell(id: string, event: string, details: object): Promise<Told | undefined> {
     const notice = await this.#send(event, { ...(await this.#sessions.get(id).address), ...details });
     if (notice?.line)
       this.#client.tui.showToast({ body: { message: notice.line, variant: 'warning' } }).catch(() => {});

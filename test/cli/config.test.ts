@@ -41,6 +41,15 @@ test('a setting is set, read, listed and unset', async () => {
   expect(await box.json('config', 'unset', 'exclude')).toMatchObject({ key: 'exclude', value: [] });
 });
 
+test('a folder is added to exclude, or taken out of it, and the others stay', async () => {
+  const box = sandbox({ models: false, settings: { exclude: ['~/clients'] } });
+  const clients = join(box.root, 'user/clients');
+  expect((await box.json('config', 'set', 'exclude', '/srv', clients)).value).toEqual([clients, '/srv']);
+  expect(await box.cli(['config', 'unset', 'exclude', '/opt'])).toMatchObject({ code: 2 });
+  expect((await box.json('config', 'unset', 'exclude', clients)).value).toEqual(['/srv']);
+  expect((await box.json('config', 'set', 'exclude', '["/opt"]')).value).toEqual(['/opt']);
+});
+
 test('a secret is refused, a broken file is left alone, and a bad value can be mended', async () => {
   const box = sandbox({ models: false });
   const secret = `sk-ant-api03-${'aB3x'.repeat(12)}`;

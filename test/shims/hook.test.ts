@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -7,7 +7,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { posixHook } from '../../src/agents/setup/commands.ts';
 import type { Runtime } from '../../src/agents/setup/installer.ts';
 import { packagePath } from '../../src/base/package-path.ts';
-import { launchMark, shimLog, spooledFiles } from '../../src/base/spool.ts';
+import { launchMark, SPOOL_FILES, shimLog, spooledFiles } from '../../src/base/spool.ts';
 import { VERSION } from '../../src/base/version.ts';
 import { addressLink } from '../../src/client/address.ts';
 import { journal, PATIENT, runHook } from '../support/hooks.ts';
@@ -107,12 +107,62 @@ describe('with a daemon that', () => {
     expect(journal(box).map((event) => event.type === 'tool' && event.call.id)).toEqual(['a', 'b', 'c', 'd']);
   });
 
-  test('hangs, nothing from an excluded folder is spooled', async () => {
+  test('hangs, nothing that is excluded or paused is spooled', async () => {
     const { box, command, tool } = setUp();
-    box.configure({ exclude: [box.project] });
     await impostor(box, () => {});
-    await runHook(command('PostToolBatch'), tool('a'));
+    const edit = {
+      tool_name: 'Write',
+      tool_input: { file_path: '~/clients/a.ts', content: 'MERGER' },
+      tool_response: '',
+    };
+    const env = { HOME: box.root };
+    for (const config of ['// Mine\n{"exclude": ["~/project",]}', '{"exclude": "~/other"}']) {
+      box.write(box.home.config, config);
+      await runHook(command('PostToolBatch'), tool('a'), { env });
+    }
+    box.configure({ exclude: ['~/clients'] });
+    box.write(box.home.pauses, '[{"fromMs": 1}]');
+    await runHook(command('PostToolBatch'), tool('a'), { env });
     expect(spooledFiles(box.home)).toEqual([]);
+    rmSync(box.home.pauses);
+    await runHook(command('PostToolBatch'), { ...tool('a'), tool_calls: [edit, ...tool('b').tool_calls] }, { env });
+    expect([box.filesHolding('MERGER').length, box.filesHolding('echo b').length]).toEqual([0, 1]);
+  });
+
+  test('hangs, the spool holds no more than the journal, which gets the same as from a live hook', async () => {
+    const { box, command, tool } = setUp();
+    const long = (word: string) => `${'filler\n'.repeat(300)}${word}\n${'filler\n'.repeat(300)}`;
+    const path = join(box.project, 'src/a.ts');
+    const calls = [
+      ['Read', { file_path: path }, 'HIDDEN'],
+      ['Write', { file_path: path, content: long('HIDDEN') }, 'ok'],
+      [
+        'Bash',
+        { command: 'npm test' },
+        `Exit code 1\n${long('HIDDEN')}${long('TypeError: x is not a function')}1 failed`,
+      ],
+    ].map(([tool_name, tool_input, tool_response]) => ({ tool_name, tool_input, tool_response }));
+    const { close } = await impostor(box, () => {});
+    await runHook(command('PostToolBatch'), { ...tool('a'), tool_calls: calls });
+    expect([spooledFiles(box.home).length, box.filesHolding('HIDDEN')]).toEqual([1, []]);
+    await close();
+    await box.drain();
+    await runHook(command('PostToolBatch'), { ...tool('a'), tool_calls: calls }, { env: PATIENT });
+    const stored = journal(box).flatMap((event) => (event.type === 'tool' ? event.call : []));
+    expect(stored[1]).toMatchObject({ editedPaths: ['src/a.ts'] });
+    expect(stored.slice(0, 3)).toEqual(stored.slice(3));
+  });
+
+  test('hangs until the spool is full, the events that were dropped are reported', async () => {
+    const { box, command, tool } = setUp();
+    const { close } = await impostor(box, () => {});
+    for (let at = 0; at < SPOOL_FILES; at++) box.write(join(box.home.spool, `${at}.json`), '');
+    for (const id of ['a', 'b']) await runHook(command('PostToolBatch'), tool(id));
+    await close();
+    rmSync(box.home.spool, { recursive: true });
+    expect((await box.request('status', {})).problems).toContainEqual(
+      expect.stringContaining('full and dropped 2 events'),
+    );
   });
 
   test('is newer, its replies are printed and it is left running', async () => {
@@ -160,6 +210,24 @@ test('a result larger than a message may be is stored by its two ends', async ()
   await runHook(command('PostToolBatch'), tool('a', `first\n${'line\n'.repeat(4e6)}last`), { env: PATIENT });
   await box.drain();
   expect(journal(box)).toMatchObject([{ call: { output: expect.stringMatching(/^first\n[\s\S]*last$/) } }]);
+});
+
+test('results of many small values, or nested very deeply, cost their batch no call', async () => {
+  const { box, command, tool } = setUp();
+  const rows = Array.from({ length: 40_000 }, (_, id) => ({ id, name: `customer ${id}` }));
+  const results = [rows, Object.fromEntries(rows.map((row) => [row.name, row])), 'DEEP'];
+  const calls = results.map((tool_response, at) => ({
+    tool_use_id: `q${at}`,
+    tool_name: 'mcp__db__query',
+    tool_input: {},
+    tool_response,
+  }));
+  const batch = JSON.stringify({ ...tool('a'), tool_calls: [...calls, ...tool('b').tool_calls] });
+  await runHook(command('PostToolBatch'), batch.replace('"DEEP"', '['.repeat(20_000) + ']'.repeat(20_000)), {
+    env: PATIENT,
+  });
+  await box.drain();
+  expect(journal(box)).toMatchObject([{}, {}, {}, { call: { command: 'echo b', output: 'hi' } }]);
 });
 
 test('the log of errors stays small', async () => {

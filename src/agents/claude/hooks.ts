@@ -1,8 +1,9 @@
 import type { HookKind } from '../../protocol/hooks.ts';
 import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
 import { callOf, hookOf, type Payload, payloadOf, reply, sessionEvents } from '../hooks/claude-style.ts';
+import { lastRows } from '../hooks/last-rows.ts';
 import type { ClientCall } from '../transcripts/calls.ts';
-import { type Fields, objects, text } from '../transcripts/fields.ts';
+import { type Fields, fields, objects, prose, text } from '../transcripts/fields.ts';
 import { claudeToolCall } from './tools.ts';
 
 /** PostToolBatch has no error flag, so a call that never ran is known by how Claude Code words its refusal. */
@@ -21,20 +22,31 @@ const REFUSAL = new RegExp(
 );
 const FAILED_READ =
   /^(?:File does not exist|File content \(|Path does not exist|Directory does not exist|E[A-Z]{3,}: )/;
+const FAILED_MCP = /^(?:MCP error -?\d+|Error\b[^\n]{0,80}:)/;
 
-function finished(call: Fields): ClientCall {
+/** A server words its errors as it likes, so the transcript's flag is believed when that is already written. */
+function hasMcpFailed({ tool_use_id: id, tool_response: response }: Fields, transcript: string | undefined): boolean {
+  for (const row of typeof id === 'string' && transcript ? lastRows(transcript, id) : []) {
+    const result = objects(fields(row.message).content).find((block) => block.tool_use_id === id);
+    if (result) return result.is_error === true;
+  }
+  return fields(response).isError === true || FAILED_MCP.test(prose(response));
+}
+
+function finished(call: Fields, transcript: string | undefined): ClientCall {
   const error = text(call.error);
   if (error !== undefined) return { ...callOf(call), result: error, isError: true };
   const shown = text(call.tool_response) ?? '';
   const failed = REFUSAL.test(shown) || (call.tool_name !== 'Bash' && FAILED_READ.test(shown));
-  return { ...callOf(call), isError: failed || undefined };
+  const isMcp = text(call.tool_name)?.startsWith('mcp__');
+  return { ...callOf(call), isError: failed || (isMcp && hasMcpFailed(call, transcript)) || undefined };
 }
 
 function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
   if (kind === 'before-tool') return [{ type: kind, call: claudeToolCall(callOf(payload)) }];
   if (kind !== 'tool') return sessionEvents(payload, kind);
   const calls = 'tool_calls' in payload ? objects(payload.tool_calls) : [payload];
-  return calls.map((call) => ({ type: kind, call: claudeToolCall(finished(call)) }));
+  return calls.map((call) => ({ type: kind, call: claudeToolCall(finished(call, text(payload.transcript_path))) }));
 }
 
 /** Copilot also runs a project's Claude hooks. Only it stamps them with a time, and its own hooks record it. */

@@ -38,9 +38,9 @@ function outcome(result: unknown): Pick<ToolCall, 'output' | 'exitCode'> {
 /** `input` is a hook's `tool_input` or a rollout's arguments; `result` is a `tool_response` or a call's `output`. */
 export function codexToolCall(call: ClientCall): ToolCall {
   const input = typeof call.input === 'string' ? (parseJson(call.input) ?? call.input) : call.input;
-  const { cmd, command } = fields(input);
+  const { cmd, command, workdir } = fields(input);
   const request = SHELL_TOOLS.has(call.name)
-    ? requestOf({ ...call, name: SHELL, input: { command: script(cmd ?? command) } }, KINDS)
+    ? requestOf({ ...call, name: SHELL, input: { command: script(cmd ?? command), workdir } }, KINDS)
     : requestOf({ ...call, input }, KINDS);
   if (!hasRun(call)) return request;
   const { output = '', exitCode } = outcome(call.result);

@@ -21,6 +21,7 @@ const ARGUMENTS_DEPTH = 4;
 
 // The clients copied each other's tools, and differ in how they spell the arguments.
 const PATH_NAMES = ['file_path', 'filePath', 'path', 'notebook_path', 'absolute_path', 'dir_path'];
+const FOLDER_NAMES = ['workdir', 'dir_path', 'directory', 'cwd'];
 const OLD_TEXT_NAMES = ['old_string', 'oldString', 'old_str'];
 const NEW_TEXT_NAMES = ['new_string', 'newString', 'new_str', 'content', 'file_text', 'new_source'];
 const PATCH_NAMES = ['patchText', 'patch', 'input', 'command'];
@@ -72,8 +73,11 @@ export function requestOf({ name, id, input: given }: ClientCall, kinds: ToolKin
   const kind = kinds.get(name) ?? 'other';
   const input = fields(given);
   switch (kind) {
-    case 'shell':
-      return { name, id, kind, command: text(input.command) };
+    case 'shell': {
+      // The folder that it runs in may be an excluded one.
+      const folder = firstText(input, FOLDER_NAMES);
+      return { name, id, kind, command: text(input.command), paths: folder ? [folder] : undefined };
+    }
     case 'edit':
       return { name, id, kind, ...editArguments(given) };
     case 'delegate':

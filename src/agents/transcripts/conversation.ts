@@ -95,6 +95,9 @@ export class Conversation {
     if (this.agentId) return;
     const text = clip(humanText(written), TEXT_LIMIT);
     if (!text) return void this.stop();
+    const { beginnings } = this.reading;
+    if (this.format.agentKind !== 'unlost' && !beginnings.has(this.sessionId))
+      beginnings.set(this.sessionId, this.tsMs);
     this.calls.abandonOwn();
     this.closeTurn();
     const turnKey = (turnId === this.turnId ? undefined : turnId) ?? entryId ?? hash(this.tsMs, text);

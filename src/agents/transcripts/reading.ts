@@ -42,6 +42,8 @@ export class Reading {
   readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
   /** The folder in which each session began. */
   readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
+  /** The time of each session's first prompt, in its own agent's transcript. */
+  readonly beginnings = new LRUCache<string, number>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
   bytesRead = 0;
   private readonly seen = new LRUCache<string, string>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
 

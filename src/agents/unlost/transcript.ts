@@ -62,6 +62,9 @@ function readCapsule(conversation: Conversation, entry: Fields, path: string): v
   const pointer = prose(entry.source_pointer).slice(0, POINTER_LIMIT);
   const anchor = /#turn=[\w-]+$/.exec(pointer)?.[0];
   if (anchor && conversation.reading.has(anchor)) return;
+  // Only Claude Code's turns are named by a pointer; any other agent's is known by its session and time.
+  const readFromMs = anchor ? undefined : conversation.reading.beginnings.get(conversation.sessionId);
+  if (readFromMs !== undefined && conversation.tsMs >= readFromMs) return;
   const intent = prose(capsule.intent) || prose(capsule.decision) || prose(capsule.rationale);
   const entryId = hash(conversation.tsMs, amount(entry.exchange_seq), intent, prose(capsule.decision));
   if (!humanText(intent)) return;

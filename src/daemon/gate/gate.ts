@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 import { splitShell } from '../../analysis/shell.ts';
 import { withPathFromName } from '../../analysis/tool-kind.ts';
 import type { Home } from '../../base/home.ts';
@@ -18,6 +18,7 @@ const COMMAND_CHARS = 32_000;
 /** The longest path that a file system takes. */
 const PATH_CHARS = 4096;
 
+type Timed = { tsMs: number; endTsMs?: number };
 type Span = Required<Pick<Pause, 'fromMs' | 'toMs'>>;
 
 /** Without a span, whether the pause is in force. */
@@ -30,20 +31,24 @@ function holds({ folders }: Pause, { path, checkout }: Located): boolean {
   return folders?.some((folder) => isWithin(path, folder) && (!checkout || isWithin(folder, checkout.main))) ?? true;
 }
 
-function spanOf(event: AgentEvent): Span {
-  return { fromMs: event.tsMs, toMs: (event.type === 'turn' && event.endTsMs) || event.tsMs };
+function spanOf({ tsMs, endTsMs = tsMs }: Timed): Span {
+  return { fromMs: tsMs, toMs: Math.max(tsMs, endTsMs) };
 }
 
 /** What a call works on, and whatever in its command may be a path. */
 function pathsOf(given: ToolCall & Partial<RecordedCall>): string[] {
   const { name, path, paths = [], editedPaths = [], command = name } = withPathFromName(given) as typeof given;
   const line = clip(command, COMMAND_CHARS).replace(/\$\{?HOME\b\}?/g, homedir);
-  const commands = splitShell(line);
-  const inLine = [...commands.flatMap(({ words, writes }) => [...words, ...writes]), ...line.split(/[\s"'`=:,;()<>]/)];
-  const folders = commands.flatMap(({ words }) => (words[0] === 'cd' ? words.slice(1) : []));
-  const named = inLine.filter((word) => /[\\/]/.test(word) && !word.includes('\n'));
-  const afterCd = folders.length > 0 ? named.map((word) => join(...folders, word)) : [];
-  return [...new Set([...(path ? [path] : []), ...paths, ...editedPaths, ...folders, ...named, ...afterCd])];
+  const isPathLike = (word: string): boolean => /[\\/]/.test(word) && !word.includes('\n');
+  const named = line.split(/[\s"'`=:,;()<>]/).filter(isPathLike);
+  let folder = '.';
+  const from = (word: string): string => (isAbsolute(word) || word.startsWith('~') ? word : join(folder, word));
+  for (const { words, writes } of splitShell(line)) {
+    // A bare word may be the name of an excluded folder, as in `ls clients`.
+    named.push(...[...words.slice(1), ...writes].filter((word) => !word.includes('\n')).map(from));
+    if (words[0] === 'cd' && words[1] && folder.length < PATH_CHARS) folder = from(words[1]);
+  }
+  return [...new Set([...(path ? [path] : []), ...paths, ...editedPaths, ...named])];
 }
 
 /** Decides what may be recorded or said: the one reader of `exclude` and the pauses, for the daemon and the shims. */
@@ -80,7 +85,7 @@ export class Gate {
   }
 
   /** Whether a workspace is paused, or was at an event. This knows a clone or a move that the pause does not name. */
-  isPaused({ manifest }: Workspace, event?: AgentEvent): boolean {
+  isPaused({ manifest }: Workspace, event?: Timed): boolean {
     const isOwn = ({ folders }: Pause): boolean => folders?.some((folder) => manifest.paths.includes(folder)) ?? true;
     return this.limits().pauses.some((pause) => overlaps(pause, event && spanOf(event)) && isOwn(pause));
   }

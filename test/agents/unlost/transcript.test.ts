@@ -39,3 +39,13 @@ test('a capsule is passed over when its turn was just read from the transcript',
   vi.stubEnv('XDG_CONFIG_HOME', folder);
   expect(only('turn', await eventsIn(folder)).map((turn) => turn.agentKind)).toEqual(['claude']);
 });
+
+test('a capsule with no pointer is passed over when the transcript of its session covers its time', async () => {
+  const of = (ts_ms: number) => ({ ...record, agent_session_id: 'main', ts_ms });
+  const folder = folderOf({
+    'claude/main.jsonl': session([user('Pick a cache')]),
+    'unlost/capsules.jsonl': jsonl([of(START_MS - 60_000), of(START_MS + 60_000)]),
+  });
+  vi.stubEnv('XDG_CONFIG_HOME', folder);
+  expect(only('turn', await eventsIn(folder))).toMatchObject([{ agentKind: 'claude' }, { tsMs: START_MS - 60_000 }]);
+});

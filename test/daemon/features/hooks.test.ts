@@ -241,6 +241,65 @@ test('a stop whose shim has given up is stored, and its note does not count as g
   expect(claude.events().filter(({ type }) => type === 'note')).toMatchObject([{ delivered: false }]);
 });
 
+describe('a note that missed its hook', () => {
+  const delivered = async ({ id, cwd, events }: ReturnType<typeof session>) => {
+    await box.drain();
+    const logged = (await box.request('notes', { directory: cwd, agentSessionId: id })).map((note) => note.delivered);
+    expect(events().flatMap((event) => (event.type === 'note' ? event.delivered : []))).toEqual(logged.reverse());
+    return logged;
+  };
+
+  test('at a stop is not logged as delivered, and is raised at the next prompt', async () => {
+    const claude = session('claude');
+    const row = { sessionId: claude.id, cwd: claude.cwd, timestamp: ago(2000) };
+    await claude.send('UserPromptSubmit', { prompt: 'Add a cart', prompt_id: 'p1' });
+    await claude.send('PostToolBatch', batch(['Bash', { command: 'npm test' }, `Exit code 1\n${FAILING}`]));
+    claude.append(
+      { ...row, type: 'user', uuid: 'u', promptId: 'p1', message: { role: 'user', content: 'Add a cart' } },
+      { ...row, type: 'assistant', uuid: 'a', message: { content: [{ type: 'text', text: 'All tests pass.' }] } },
+    );
+    const stop = claude.delivery('Stop', { last_assistant_message: 'All tests pass.' });
+    await box.request('hook', stop);
+    spool(stop);
+    expect(await delivered(claude)).toEqual([false]);
+    const next = await claude.send('UserPromptSubmit', { prompt: 'Go on', prompt_id: 'p2' });
+    expect(JSON.stringify(next)).toContain('npm test');
+    expect(await delivered(claude)).toEqual([false, true]);
+  });
+
+  test('at the start counts as delivered once a later hook has carried it', async () => {
+    const claude = session('claude');
+    await box.request('addRule', { directory: claude.cwd, text: 'Never commit to master' });
+    spool(claude.delivery('SessionStart'));
+    expect(await delivered(claude)).toEqual([false]);
+    await claude.send('UserPromptSubmit', { prompt: 'Hello' });
+    expect(await delivered(claude)).toEqual([true]);
+  });
+});
+
+test('each spooled stop keeps its own reply', async () => {
+  const claude = session('claude');
+  for (const job of ['first', 'second', 'third']) {
+    await claude.send('UserPromptSubmit', { prompt: `Do the ${job} job`, prompt_id: job });
+    const stop = claude.delivery('Stop', { last_assistant_message: `Did the ${job}.` });
+    await (job === 'first' ? box.request('hook', stop) : spool(stop));
+  }
+  const replies = (await claude.turns()).map(({ assistantText }) => assistantText);
+  expect(replies).toEqual(['Did the first.', 'Did the second.', 'Did the third.']);
+});
+
+test("a failed MCP call is known by the transcript's flag, or else by its wording", async () => {
+  const claude = session('claude');
+  const calls = batch(
+    ['mcp__db__a', {}, 'No such table'],
+    ['mcp__db__b', {}, 'MCP error -32602: no'],
+    ['mcp__db__c', {}, '3 rows'],
+  );
+  claude.append({ message: { content: [{ tool_use_id: calls.tool_calls[0]?.tool_use_id, is_error: true }] } });
+  await claude.send('PostToolBatch', calls);
+  expect(claude.events().map((event) => event.type === 'tool' && event.call.failed)).toEqual([true, true, false]);
+});
+
 test('a payload without its session, or an unknown event, is refused by name', async () => {
   const claude = session('claude');
   await expect(claude.send('Stop', { session_id: 7 })).rejects.toMatchObject({
