@@ -104,15 +104,18 @@ function introducesPaste(leadIn: string): boolean {
  */
 export function usersVoice(prompt: string): string {
   const lines = withBlocksBlanked(printable(prompt), BLOCK_MARK);
+  const filled = lines.filter((line) => line.trim() !== '');
   const kept: string[] = [];
-  for (const [at, line] of lines.entries()) {
+  let seen = 0;
+  for (const line of lines) {
+    if (line.trim() !== '') seen++;
     if (line.trim() === '' || isMarked(line)) {
       kept.push(line === '>' ? '' : line);
       continue;
     }
     const label = SPEAKER_LABEL.exec(line.trim().slice(0, JUDGED_CHARACTERS))?.[0];
     if (label && !OWN_LEAD_IN.test(label)) break;
-    const next = lines.find((later, index) => index > at && later.trim() !== '');
+    const next = filled[seen];
     const isAboutAText = ABOUT_A_TEXT.test(ending(line));
     // The text that it speaks of stands above it.
     if (isAboutAText && next === undefined && !lines.some(isMarked)) kept.length = 0;
