@@ -6,6 +6,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { ReadableStream } from 'node:stream/web';
 import type { HubFile } from './manifest.ts';
+import { proxiedFetch } from './proxied-fetch.ts';
 
 /** A slow link still delivers something in this time; a captive portal or a dead route does not. */
 const STALL_MS = 30_000;
@@ -13,9 +14,9 @@ const STALL_MS = 30_000;
 const ABANDONED_MS = 10 * STALL_MS;
 const DRAFT = '.part';
 
-function urlOf(model: string, path: string): string {
+function urlOf(model: string, path: string, revision = 'main'): string {
   const hub = process.env.HF_ENDPOINT || 'https://huggingface.co';
-  return `${hub.replace(/\/$/, '')}/${model}/resolve/main/${path}`;
+  return `${hub.replace(/\/$/, '')}/${model}/resolve/${revision}/${path}`;
 }
 
 export async function sha256Of(path: string): Promise<string> {
@@ -33,7 +34,7 @@ export async function isWhole(path: string, file: HubFile): Promise<boolean> {
 /** The first of these files that the hub has. */
 export async function findOnHub(model: string, paths: string[], signal: AbortSignal): Promise<HubFile> {
   for (const path of paths) {
-    const response = await fetch(urlOf(model, path), {
+    const response = await proxiedFetch(urlOf(model, path), {
       method: 'HEAD',
       headers: { 'accept-encoding': 'identity' },
       signal: AbortSignal.any([signal, AbortSignal.timeout(STALL_MS)]),
@@ -53,7 +54,7 @@ async function sweepDrafts(folder: string): Promise<void> {
 
 /** Fetches one file. It takes its name only once verified, so several processes can share a cache. */
 export async function download(
-  { model, file, target }: { model: string; file: HubFile; target: string },
+  { model, revision, file, target }: { model: string; revision?: string; file: HubFile; target: string },
   onBytes: (count: number) => void,
   cancelled: AbortSignal,
 ): Promise<void> {
@@ -69,8 +70,14 @@ export async function download(
       repo: model,
       path: file.path,
       // The client's own lookup needs ETag and Range support, which mirrors often lack.
-      downloadInfo: { url: urlOf(model, file.path), size: file.bytes, etag: file.sha256 ?? '' },
-      fetch: (url, init) => fetch(url, { ...init, signal }),
+      downloadInfo: { url: urlOf(model, file.path, revision), size: file.bytes, etag: file.sha256 ?? '' },
+      async fetch(url, init) {
+        const response = await proxiedFetch(url, { ...init, signal });
+        if (response.ok || !revision) return response;
+        // Some mirrors hold only the main branch. The checksum still decides whether its file will do.
+        await response.body?.cancel();
+        return proxiedFetch(urlOf(model, file.path), { ...init, signal });
+      },
     });
     if (!blob) throw new Error(`the hub has no ${file.path}`);
     const counted = async function* (chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {

@@ -16,4 +16,7 @@ export interface ModelFiles<File = string> {
   tokenizer: File;
 }
 
-export const PINNED: ReadonlyMap<string, ModelFiles<HubFile>> = new Map(Object.entries(manifest));
+/** `revision` is the commit that the checksums are of: a repository's main branch can move. */
+export const PINNED: ReadonlyMap<string, ModelFiles<HubFile> & { revision: string }> = new Map(
+  Object.entries(manifest),
+);

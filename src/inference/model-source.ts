@@ -81,12 +81,12 @@ function hubSource(model: string, cache: string, mayDownload: () => boolean): Mo
         receivedBytes += count;
         onProgress({ model, receivedBytes, totalBytes: file.bytes });
       };
-      await download({ model, file, target }, onBytes, signal);
+      await download({ model, revision: pinned?.revision, file, target }, onBytes, signal);
       return target;
     } catch (cause) {
       throw new UserError(
         `${model} could not be downloaded (${messageOf(cause)}). Waymark will try again later. ` +
-          'Check the network or HF_ENDPOINT, or set models.encoder to a folder that holds the model.',
+          'Check the network, HTTPS_PROXY or HF_ENDPOINT, or set models.encoder to a folder that holds the model.',
         { cause },
       );
     }

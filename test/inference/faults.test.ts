@@ -40,7 +40,7 @@ async function startHub(): Promise<{ requests: number; fault?: 'offline' | 'cut'
     hub.requests++;
     if (hub.fault === 'offline') return void request.socket.destroy();
     if (hub.fault === 'portal') return void response.end('<h1>Sign in to the network</h1>');
-    const bytes = readFileSync(join(ENCODER_FOLDER, request.url?.split('/resolve/main/')[1] ?? ''));
+    const bytes = readFileSync(join(ENCODER_FOLDER, request.url?.split(/\/resolve\/\w+\//)[1] ?? ''));
     response.setHeader('content-length', bytes.length);
     if (hub.fault === 'cut') response.write(bytes.subarray(0, 9999), () => request.socket.destroy());
     else response.end(bytes);
