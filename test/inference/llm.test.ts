@@ -6,8 +6,9 @@ import { UserError } from '../../src/base/errors.ts';
 import { createLlm, type LlmOptions } from '../../src/inference/llm/llm.ts';
 import type { Llm } from '../../src/inference/types.ts';
 import { type Settings, settingsSchema } from '../../src/protocol/settings.ts';
-import { type LlmReply, type LlmServer, startLlmServer } from '../support/llm-server.ts';
+import { type LlmServer, startLlmServer } from '../support/llm-server.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { startProxy } from './proxy.ts';
 import { setVariable, skipTime } from './surroundings.ts';
 
 const KEY = 'key-for-the-scripted-server';
@@ -15,7 +16,7 @@ const request = { instructions: 'Name the decision.', prompt: 'Use pnpm.', schem
 const answer = { decision: 'pnpm' };
 
 async function setUp(
-  script: LlmReply[],
+  script: Parameters<typeof startLlmServer>[0],
   overrides: Partial<Settings['llm']> = {},
 ): Promise<{ llm: Llm; server: LlmServer; options: LlmOptions }> {
   const server = await startLlmServer(script);
@@ -43,6 +44,23 @@ describe.each([
     expect(llm.spending()).toMatchObject({ calls: 1, tokens: 120 });
   });
 
+  test('gets more room, once, for an answer that was cut short', async () => {
+    const cut = { answer: '{"decis', cutShort: true };
+    const { llm, server } = await setUp([cut, { answer }, cut], { provider });
+    expect(await llm.ask(request)).toEqual(answer);
+    await expect(llm.ask(request)).rejects.toThrow('cut short');
+    expect(server.calls.map(({ body }) => JSON.parse(body).max_tokens)).toEqual([2048, 8192, 2048, 8192]);
+    expect(llm.spending().tokens).toBe(480);
+  });
+
+  test('is reached through the proxy, unless it is on this machine', async () => {
+    const local = await setUp([{ answer }], { provider });
+    const remote = await setUp([], { provider, baseUrl: 'http://llm.invalid/v1' });
+    const tunnels = await startProxy(local.server.url);
+    expect([await local.llm.ask(request), [...tunnels]]).toEqual([answer, []]);
+    expect([await remote.llm.ask(request), tunnels]).toEqual([answer, ['llm.invalid:80']]);
+  });
+
   test('is not retried after rejecting the key, and the message leaves the key out', async () => {
     const { llm } = await setUp([{ status: 401, message: `bad key ${KEY}` }], { provider });
     await expect(llm.ask(request)).rejects.toEqual(new UserError('The LLM failed: HTTP 401, bad key [key].'));
@@ -66,6 +84,35 @@ test('a local server needs no key, and may fence its JSON', async () => {
   const { llm, server } = await setUp([{ answer: fenced }], { apiKeyEnv: undefined });
   expect(await llm.ask(request)).toEqual(answer);
   expect(server.calls[0]?.headers).not.toHaveProperty('authorization');
+});
+
+test('a model is told not to think, and any thinking before its answer is passed over', async () => {
+  const { llm, server } = await setUp([
+    { answer: `<think>Is it {"decision": "npm"}?</think>\n${JSON.stringify(answer)}` },
+  ]);
+  expect(await llm.ask(request)).toEqual(answer);
+  expect(JSON.parse(server.calls[0]?.body ?? '')).toMatchObject({ reasoning_effort: 'none' });
+});
+
+test('parameters that an endpoint refuses are sent its way from then on', async () => {
+  const { llm, server } = await setUp(({ body }) => {
+    if (body.includes('"max_tokens"')) return { status: 400, message: "Use 'max_completion_tokens' instead." };
+    return body.includes('reasoning_effort')
+      ? { status: 400, message: "'reasoning_effort' cannot be 'none'" }
+      : { answer };
+  });
+  expect(await Promise.all([llm.ask(request), llm.ask(request)])).toEqual([answer, answer]);
+  const before = server.calls.length;
+  await llm.ask(request);
+  expect(server.calls.slice(before).map(({ body }) => JSON.parse(body))).toMatchObject([
+    { max_completion_tokens: 2048 },
+  ]);
+});
+
+test('an endpoint that refuses every wording is not asked for ever', async () => {
+  const { llm, server } = await setUp([{ status: 400, message: 'max_completion_tokens, reasoning_effort' }]);
+  await expect(llm.ask(request)).rejects.toThrow('HTTP 400');
+  expect(server.calls).toHaveLength(3);
 });
 
 test('a busy endpoint is tried again, no sooner than it asks', async () => {

@@ -14,7 +14,7 @@ export interface LlmCall {
 
 /** An answer, sent as JSON unless it is a string; an HTTP error; or no reply at all. */
 export type LlmReply =
-  | { answer: unknown; tokens?: { input: number; output: number } }
+  | { answer: unknown; cutShort?: boolean; tokens?: { input: number; output: number } }
   | { status: number; message?: string; headers?: Record<string, string> }
   | 'hang';
 
@@ -26,12 +26,12 @@ export interface LlmServer {
   close(): Promise<void>;
 }
 
-function completion(call: LlmCall, { answer, tokens }: Extract<LlmReply, { answer: unknown }>): object {
+function completion(call: LlmCall, { answer, tokens, cutShort }: Extract<LlmReply, { answer: unknown }>): object {
   const { input, output } = tokens ?? { input: 100, output: 20 };
   const content = typeof answer === 'string' ? answer : JSON.stringify(answer);
   if (call.path.endsWith('/chat/completions')) {
     return {
-      choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: 'stop' }],
+      choices: [{ index: 0, message: { role: 'assistant', content }, finish_reason: cutShort ? 'length' : 'stop' }],
       usage: { prompt_tokens: input, completion_tokens: output },
     };
   }
@@ -39,7 +39,7 @@ function completion(call: LlmCall, { answer, tokens }: Extract<LlmReply, { answe
   return {
     type: 'message',
     content: [tool ? { type: 'tool_use', id: 'call', name: tool, input: answer } : { type: 'text', text: content }],
-    stop_reason: tool ? 'tool_use' : 'end_turn',
+    stop_reason: cutShort ? 'max_tokens' : tool ? 'tool_use' : 'end_turn',
     usage: { input_tokens: input, output_tokens: output },
   };
 }

@@ -14,34 +14,60 @@ import {
 } from 'ai';
 import { messageOf } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
-import type { LlmRequest } from '../types.ts';
+import { proxiedFetch } from '../proxied-fetch.ts';
+import { type Failure, jsonIn, MALFORMED, MAX_REASON_CHARACTERS, type Provider } from './attempt.ts';
 import type { Endpoint } from './endpoint.ts';
 
 /** Room for a capsule or a cited answer, and a bound on what one call can overrun the budget by. */
 const MAX_OUTPUT_TOKENS = 2_048;
-const MAX_REASON_CHARACTERS = 200;
+/** For a second try: a model that cannot be kept from thinking does so out of the same allowance. */
+const ROOMY_OUTPUT_TOKENS = 8_192;
+const THIS_MACHINE = /^(?:localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])$/;
+const CUT_SHORT: Failure = { kind: 'cut-short', reason: 'its answer was cut short at the limit on output tokens' };
 
 // The SDK would print its warnings on standard output.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-export interface Failure {
-  /** `busy` is worth another try. `malformed` is the model's fault and not the endpoint's. */
-  kind: 'busy' | 'refused' | 'malformed';
-  reason: string;
-  retryAfterMs?: number;
+/** Where OpenAI-compatible servers differ. Only a server's refusal tells which kind it is. */
+interface Dialect {
+  /** OpenAI's reasoning models refuse the first. Other servers ignore the second, and would answer without limit. */
+  limit: 'max_tokens' | 'max_completion_tokens';
+  /** Ollama thinks unless it is told not to. Some models refuse to be told. */
+  effort: 'none' | undefined;
 }
 
-/** `tokens` is undefined when the call may have been billed but no count came back. */
-export type Attempt<Answer> = ({ answer: Answer } | { failure: Failure }) & { tokens: number | undefined };
+/** Changes the dialect to suit a refusal, and says whether it did. Each change is made once at most. */
+function adapt(dialect: Dialect, error: unknown): boolean {
+  if (!APICallError.isInstance(error) || (error.statusCode !== 400 && error.statusCode !== 422)) return false;
+  const said = error.responseBody ?? error.message;
+  if (dialect.limit === 'max_tokens' && said.includes('max_completion_tokens')) dialect.limit = 'max_completion_tokens';
+  else if (dialect.effort && /reasoning|think/i.test(said)) dialect.effort = undefined;
+  else return false;
+  return true;
+}
 
-function modelAt({ provider, model, baseUrl, apiKey }: Endpoint): LanguageModel {
-  const options = { baseURL: baseUrl, apiKey };
+function modelAt({ provider, model, baseUrl, apiKey }: Endpoint, { limit, effort }: Dialect): LanguageModel {
+  // What is meant for a model on this machine must not leave it by way of a proxy.
+  const options = {
+    baseURL: baseUrl,
+    apiKey,
+    fetch: THIS_MACHINE.test(new URL(baseUrl).hostname) ? fetch : proxiedFetch,
+  };
   const client =
     provider === 'anthropic'
       ? createAnthropic(options)
-      : createOpenAICompatible({ ...options, name: provider, supportsStructuredOutputs: true });
-  // Small local models often wrap their JSON in a Markdown fence.
-  return wrapLanguageModel({ model: client.languageModel(model), middleware: extractJsonMiddleware() });
+      : createOpenAICompatible({
+          ...options,
+          name: provider,
+          supportsStructuredOutputs: true,
+          transformRequestBody: ({ max_tokens, ...body }) => ({
+            ...body,
+            [limit]: max_tokens,
+            reasoning_effort: effort,
+          }),
+        });
+  const middleware = extractJsonMiddleware({ transform: jsonIn });
+  return wrapLanguageModel({ model: client.languageModel(model), middleware });
 }
 
 function tokensOf(usage: LanguageModelUsage | undefined): number | undefined {
@@ -56,7 +82,7 @@ function retryAfterMs(header: string | undefined): number | undefined {
 
 function failureOf(error: unknown, apiKey: string | undefined): Failure {
   if (NoObjectGeneratedError.isInstance(error) || NoOutputGeneratedError.isInstance(error)) {
-    return { kind: 'malformed', reason: 'its answer did not have the form asked for' };
+    return MALFORMED;
   }
   // Endpoints quote a rejected key back.
   const message = apiKey ? messageOf(error).replaceAll(apiKey, '[key]') : messageOf(error);
@@ -69,31 +95,39 @@ function failureOf(error: unknown, apiKey: string | undefined): Failure {
   };
 }
 
-/** One request, without the SDK's own retries: those ignore a Retry-After of a minute or more, and go uncounted. */
-export async function attempt<Answer>(
-  endpoint: Endpoint,
-  { instructions, prompt, schema, signal }: LlmRequest<Answer>,
-  timeoutSeconds: number,
-): Promise<Attempt<Answer>> {
-  const timeout = AbortSignal.timeout(Math.ceil(timeoutSeconds * 1000));
-  let tokens: number | undefined;
-  try {
-    const result = await generateText({
-      model: modelAt(endpoint),
-      system: instructions,
-      prompt,
-      output: Output.object({ schema }),
-      maxOutputTokens: MAX_OUTPUT_TOKENS,
-      maxRetries: 0,
-      abortSignal: signal ? AbortSignal.any([signal, timeout]) : timeout,
-      onStepFinish: ({ usage }) => {
-        tokens = tokensOf(usage);
-      },
-    });
-    return { answer: result.output, tokens };
-  } catch (error) {
-    if (timeout.aborted) return { failure: { kind: 'refused', reason: `no answer in ${timeoutSeconds} s` }, tokens };
-    const unbilled = APICallError.isInstance(error) && error.statusCode !== 200;
-    return { failure: failureOf(error, endpoint.apiKey), tokens: unbilled ? 0 : tokens };
-  }
+/** Calls an HTTP API, without the SDK's own retries: those ignore a Retry-After of a minute or more, and go uncounted. */
+export function apiProvider(endpoint: Endpoint): Provider {
+  const dialect: Dialect = { limit: 'max_tokens', effort: 'none' };
+  return async ({ instructions, prompt, schema, signal }, roomy) => {
+    // Another call may change the dialect while this one is under way.
+    const sent = { ...dialect };
+    let tokens: number | undefined;
+    let cutShort = false;
+    try {
+      const result = await generateText({
+        model: modelAt(endpoint, sent),
+        system: instructions,
+        prompt,
+        output: Output.object({ schema }),
+        maxOutputTokens: roomy ? ROOMY_OUTPUT_TOKENS : MAX_OUTPUT_TOKENS,
+        maxRetries: 0,
+        abortSignal: signal,
+        onStepFinish: ({ usage, finishReason }) => {
+          tokens = tokensOf(usage);
+          cutShort = finishReason === 'length';
+        },
+      });
+      return { answer: result.output, tokens };
+    } catch (error) {
+      if (cutShort) return { failure: CUT_SHORT, tokens };
+      const failure = failureOf(error, endpoint.apiKey);
+      if (endpoint.provider !== 'anthropic' && adapt(sent, error)) {
+        if (sent.limit !== 'max_tokens') dialect.limit = sent.limit;
+        dialect.effort &&= sent.effort;
+        failure.kind = 'reworded';
+      }
+      const unbilled = APICallError.isInstance(error) && error.statusCode !== 200;
+      return { failure, tokens: unbilled ? 0 : tokens };
+    }
+  };
 }

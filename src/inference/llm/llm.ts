@@ -3,7 +3,7 @@ import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import type { Llm, LlmRequest } from '../types.ts';
-import type { Failure } from './api-call.ts';
+import type { Failure, Provider } from './attempt.ts';
 import { endpointOf } from './endpoint.ts';
 import { TokenLedger } from './token-ledger.ts';
 
@@ -29,6 +29,7 @@ interface Health {
   failedRequests: number;
   notBeforeMs: number;
   reason: string;
+  provider: Promise<Provider>;
 }
 
 class BudgetedLlm implements Llm {
@@ -51,28 +52,36 @@ class BudgetedLlm implements Llm {
 
   async ask<Answer>(request: LlmRequest<Answer>): Promise<Answer> {
     const { llm } = this.options.settings();
-    const endpoint = endpointOf(llm);
     const health = this.healthUnder(llm);
-    const { attempt } = await import('./api-call.ts');
+    const provider = await health.provider;
     const estimate = Math.ceil((request.instructions.length + request.prompt.length) / CHARACTERS_PER_TOKEN);
-    for (let tries = 0; ; tries++) {
+    let [tries, roomy] = [0, false];
+    for (;;) {
       await waitOut(health, request.signal);
       this.checkBudget();
       const settle = this.ledger.charge(estimate);
-      const result = await attempt(endpoint, request, llm.timeoutSeconds);
+      const deadline = AbortSignal.timeout(Math.ceil(llm.timeoutSeconds * 1000));
+      const signal = request.signal ? AbortSignal.any([request.signal, deadline]) : deadline;
+      const result = await provider({ ...request, signal }, roomy);
       settle(result.tokens ?? estimate);
       if ('answer' in result) {
         health.failedRequests = 0;
         return result.answer;
       }
       if (request.signal?.aborted) throw cancelled();
-      if (!noteFailure(health, result.failure, tries)) throw new UserError(`The LLM failed: ${health.reason}.`);
+      const late: Failure = { kind: 'refused', reason: `no answer in ${llm.timeoutSeconds} s` };
+      const failure = deadline.aborted ? late : result.failure;
+      if (failure.kind === 'reworded') continue;
+      if (failure.kind === 'cut-short' && !roomy) roomy = true;
+      else if (!noteFailure(health, failure, tries++)) throw new UserError(`The LLM failed: ${health.reason}.`);
     }
   }
 
   private healthUnder(llm: Settings['llm']): Health {
     const settings = JSON.stringify(llm);
-    if (this.health?.settings !== settings) this.health = { settings, failedRequests: 0, notBeforeMs: 0, reason: '' };
+    if (this.health?.settings !== settings) {
+      this.health = { settings, failedRequests: 0, notBeforeMs: 0, reason: '', provider: providerFor(llm) };
+    }
     return this.health;
   }
 
@@ -83,6 +92,12 @@ class BudgetedLlm implements Llm {
       `Today's LLM budget of ${plural(dailyTokens, 'token')} is spent. It renews at midnight, or raise llm.dailyTokens.`,
     );
   }
+}
+
+/** Throws a UserError that names what the settings lack. */
+function providerFor(llm: Settings['llm']): Promise<Provider> {
+  const endpoint = endpointOf(llm);
+  return import('./api-call.ts').then(({ apiProvider }) => apiProvider(endpoint));
 }
 
 const cancelled = (): UserError => new UserError('The LLM call was cancelled.');
@@ -102,7 +117,7 @@ async function waitOut(health: Health, signal: AbortSignal | undefined): Promise
 /** Sets when the endpoint may next be called, by any request, and says whether this one should try again. */
 function noteFailure(health: Health, failure: Failure, tries: number): boolean {
   const backoffMs = failure.kind === 'busy' ? BACKOFF_MS[tries] : undefined;
-  if (failure.kind === 'malformed') health.failedRequests = 0;
+  if (failure.kind === 'malformed' || failure.kind === 'cut-short') health.failedRequests = 0;
   else if (backoffMs === undefined) health.failedRequests++;
   const restMs = backoffMs === undefined && health.failedRequests >= MAX_FAILED_REQUESTS ? REST_MS : 0;
   const waitMs = Math.max(failure.retryAfterMs ?? backoffMs ?? 0, restMs);
