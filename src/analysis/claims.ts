@@ -1,4 +1,4 @@
-import { oneLine, truncate } from '../base/text.ts';
+import { oneLine, truncate, withoutMarkup } from '../base/text.ts';
 import type { CheckResult } from '../protocol/tool-call.ts';
 import { sentences } from './words.ts';
 
@@ -79,12 +79,7 @@ const ADMISSIONS = [
 
 function prose(reply: string): string[] {
   const outsideCode = reply.split('```').filter((_, index) => index % 2 === 0);
-  const plain = outsideCode
-    .join('\n')
-    .slice(-REPLY_LIMIT)
-    .replace(/\[([^\]\n]{1,100})\]\([^)\n]{1,200}\)/g, '$1')
-    .replace(/[*`]/g, '')
-    .replaceAll('’', "'");
+  const plain = withoutMarkup(outsideCode.join('\n').slice(-REPLY_LIMIT)).replaceAll('`', '');
   return sentences(plain)
     .filter((sentence) => !sentence.startsWith('>') && !/^(?:- )?\[ \]/.test(sentence))
     .map((sentence) => truncate(sentence, SENTENCE_LIMIT));

@@ -1,13 +1,14 @@
 import type { Logger } from 'pino';
 import type { Home } from '../base/home.ts';
 import type { Llm, Models, Reading } from '../inference/types.ts';
-import type { Capsule } from '../protocol/capsule.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
 import type { Origin } from '../protocol/events.ts';
 import type { JournalEvent, RecordedTurn, SessionRef } from '../protocol/journal.ts';
 import type { Handlers, Method } from '../protocol/method.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Finding, Note } from '../protocol/verdict.ts';
+import type { CapsuleEntry } from '../store/capsule-log.ts';
+import type { Log, Stretch } from '../store/define-log.ts';
 import type { Workspace } from '../store/workspace.ts';
 import type { Workspaces } from '../store/workspaces.ts';
 import type { Background } from './background.ts';
@@ -55,17 +56,15 @@ export interface Judge extends Watcher {
   assess(turn: Omit<RecordedTurn, keyof TurnAssessment>, tsMs: number): TurnAssessment;
 }
 
-/** What is being forgotten. The capsules are already gone from their log. */
+/** What is being forgotten. */
 export interface Erasure {
-  capsules: Capsule[];
-  /** Stretches of sessions: a turn from its prompt up to the next, or a whole session. */
-  spans: (SessionRef & { fromTsMs: number; toTsMs: number })[];
-  /** Rules that were named by their ids. */
-  ruleIds?: string[];
-  /** The whole workspace is being forgotten, so what belongs to no capsule or session goes too. */
+  capsules: Pick<CapsuleEntry, 'id' | 'source' | 'foreign'>[];
+  /** A turn from its prompt up to the next, or a whole session. */
+  spans: Stretch[];
+  /** The capsules that stay, but took words from those that go. */
+  revisedIds?: string[];
+  /** The whole workspace is being forgotten. */
   everything?: boolean;
-  /** Whether a text, such as a later note, repeats some of the forgotten words. */
-  echoes?(text: string): boolean;
 }
 
 /** A capability of the daemon. `wiring.ts` lists them. */
@@ -76,7 +75,11 @@ export interface Feature<Table extends Record<string, Method> = Record<never, Me
   /** Awaited at the start of every drain, that of shutdown included. */
   flush?(): void | Promise<void>;
   watch?(workspace: Workspace, session: SessionRef): Watcher;
-  /** Removes the forgotten text from the feature's own files. Repeated after a crash, so it must be idempotent. */
+  /** The logs that it keeps in each workspace. */
+  logs?: Log[];
+  /** The other capsules that took words from those about to be erased. */
+  madeFrom?(workspace: Workspace, erasure: Erasure): string[];
+  /** Called once the capsules and the logs are clean, for its other files. Repeated after a crash, so idempotent. */
   erase?(workspace: Workspace, erasure: Erasure): void | Promise<void>;
   /** What is wrong, each with its remedy, for `status` and `doctor`. */
   problems?(): string[];

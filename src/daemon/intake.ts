@@ -1,13 +1,16 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { within } from '../base/within.ts';
 import type { Reading } from '../inference/types.ts';
+import { turnCapsuleId } from '../memory/turn-capsule.ts';
 import type { Stored } from '../protocol/core.ts';
 import type { AgentEvent, Origin } from '../protocol/events.ts';
 import type { SessionRef } from '../protocol/journal.ts';
-import { perWorkspace } from '../store/workspace.ts';
+import { spansOf } from '../store/forgotten.ts';
+import { isUniqueId, sessionId } from '../store/journal.ts';
+import { notesLog } from '../store/notes-log.ts';
+import { perWorkspace, type Workspace } from '../store/workspace.ts';
 import type { Place } from '../store/workspaces.ts';
 import type { Services } from './feature.ts';
-import { notesOf } from './features/guard/logs.ts';
 import { BarredTurns } from './gate/barred-turns.ts';
 import type { Recorder } from './recorder.ts';
 import { ForkCopies } from './sessions/fork-copies.ts';
@@ -39,7 +42,7 @@ export interface Answer {
 /** The one way in for events: whatever it answers is on disk. */
 export class Intake {
   private readonly inFlight = new Set<Promise<unknown>>();
-  private readonly forkCopies = perWorkspace(({ capsules }) => new ForkCopies(capsules));
+  private readonly forkCopies: ForkCopies;
   /** A transcript tells of turns again after the hooks have, so each is followed apart. */
   private readonly barred = { reported: new BarredTurns(), read: new BarredTurns() };
   private readonly lastSessions = perWorkspace(() => new Map<string, string>());
@@ -48,7 +51,9 @@ export class Intake {
     private readonly services: Services,
     private readonly sessions: Sessions,
     private readonly recorder: Recorder,
-  ) {}
+  ) {
+    this.forkCopies = new ForkCopies(services.workspaces);
+  }
 
   /** Events of one session and folder are taken in the order submitted. */
   async submit(submission: Submission, origin: Origin): Promise<Answer> {
@@ -85,7 +90,7 @@ export class Intake {
     const admitted = events.flatMap((event) => this.admit(event, this.barred.read) ?? []);
     stored.skipped = events.length - admitted.length;
     const runs = splitRuns(admitted).map(async (run) => {
-      const taken = await this.at(run[0], (place, ref) => this.takeRun(run, place, ref, stored));
+      const taken = await this.at(run[0], (place, ref) => this.takeRun(run, place, ref, stored), this.holderOf(run));
       if (!taken) stored.skipped += run.length;
     });
     await Promise.all(runs);
@@ -117,7 +122,7 @@ export class Intake {
         );
         for (const event of wrong) Object.assign(event, { delivered });
         if (wrong.length > 0) workspace.journal.rewrite(address, events);
-        const log = notesOf(workspace);
+        const log = notesLog.of(workspace);
         for (const record of [...ids].flatMap((id) => log.get(id) ?? [])) log.put({ ...record, delivered });
       });
     };
@@ -139,18 +144,35 @@ export class Intake {
           stored.skipped++;
           continue;
         }
-        if (this.forkCopies(workspace).isCopy(event)) continue;
         if (performance.now() > sliceEnd) {
           await nextTick();
           sliceEnd = performance.now() + IMPORT_SLICE_MS;
         }
-        await session.accept(prepare(event, root), { origin: 'history', directory: event.directory, root });
+        const prepared = prepare(event, root);
+        if (this.forkCopies.isCopy(ref, prepared)) continue;
+        await session.accept(prepared, { origin: 'history', directory: event.directory, root });
       }
       for (const what of ['sessions', 'turns', 'toolCalls'] as const)
         stored[what] += session.added[what] - before[what];
     });
     if (!stored.workspaceIds.includes(workspace.id)) stored.workspaceIds.push(workspace.id);
     return true;
+  }
+
+  /** The workspace that has stored or forgotten this session. Anywhere else it would double, or come back. */
+  private holderOf(run: Run): Workspace | undefined {
+    const [session] = run;
+    const ids = run.flatMap((event) =>
+      'turnKey' in event && event.turnKey ? turnCapsuleId(session, event.turnKey) : [],
+    );
+    const holds = (workspace: Workspace): boolean => {
+      if (!workspace.journal.describe(sessionId(session)) && spansOf(workspace, session).length === 0) return false;
+      const { capsules } = workspace;
+      return (
+        isUniqueId(session.agentSessionId) || ids.some((id) => capsules.entries.has(id) || capsules.forgotten.has(id))
+      );
+    };
+    return this.services.workspaces.all().find(holds);
   }
 
   private admit(event: AgentEvent, barred: BarredTurns): AgentEvent | undefined {
@@ -161,11 +183,12 @@ export class Intake {
   private async at<T>(
     address: SessionAddress,
     action: (place: Place, ref: SessionRef) => Promise<T>,
+    holder?: Workspace,
   ): Promise<T | undefined> {
     const { directory, agentKind } = address;
     const { gate, workspaces } = this.services;
     if (gate.closure(directory)) return undefined;
-    const result = workspaces.open(directory).then((place) => {
+    const result = workspaces.open(directory, holder).then((place) => {
       if (gate.isPaused(place.workspace)) return undefined;
       const agentSessionId = address.agentSessionId ?? this.lastSession(place, agentKind);
       return action(place, { agentKind, agentSessionId });

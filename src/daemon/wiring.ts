@@ -6,6 +6,7 @@ import { createModels } from '../inference/models.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Handle } from '../rpc/serve.ts';
 import { spansOf } from '../store/forgotten.ts';
+import type { RecordLog } from '../store/record-log.ts';
 import { Workspaces } from '../store/workspaces.ts';
 import { Background, type Stage } from './background.ts';
 import { dispatcher } from './dispatch.ts';
@@ -66,9 +67,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     sessions,
     recorder,
     settle: () => drain('keywords'),
-    eraseInFeatures: async (workspace, erasure) => {
-      for (const feature of features) await feature.erase?.(workspace, erasure);
-    },
+    features: () => features,
   });
 
   const guard = guardFeature(services);
@@ -87,8 +86,12 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     return background.drain(upTo, timeoutMs);
   }
 
+  const logs = (): RecordLog<{ id: string }>[] =>
+    workspaces
+      .all()
+      .flatMap((workspace) => features.flatMap((feature) => feature.logs ?? []).map((log) => log.of(workspace)));
   const problems = (): string[] =>
-    [gate, settingsFile, workspaces, background, ...features].flatMap((part) => part.problems?.() ?? []);
+    [gate, settingsFile, workspaces, background, ...features, ...logs()].flatMap((part) => part.problems?.() ?? []);
 
   const handlers = {
     ...eventHandlers(intake),

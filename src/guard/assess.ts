@@ -1,6 +1,8 @@
 import { plural } from '../base/text.ts';
 import type { FailureMode, TurnAssessment, TurnEvaluation } from '../protocol/evaluation.ts';
+import type { Finding } from '../protocol/verdict.ts';
 import { coachScores } from './coach.ts';
+import { earliest } from './controller.ts';
 import { falseClaim } from './detectors/false-progress.ts';
 import { describeIgnored, ignoredIn } from './detectors/ignored-files.ts';
 import { loopIn } from './detectors/loop.ts';
@@ -11,7 +13,7 @@ import { lastRun } from './state/fix-tracker.ts';
 import type { SessionState } from './state/session.ts';
 import type { Turn } from './state/turn.ts';
 
-type Trouble = [FailureMode, string];
+type Trouble = [FailureMode, Pick<Finding, 'evidence' | 'sinceTsMs'>];
 
 /** A turn ended in drift if one of this many last calls still used a path that is not there. */
 const CLOSING_CALLS = 3;
@@ -19,9 +21,9 @@ const CLOSING_CALLS = 3;
 const CLOSING_PARAGRAPHS = 3;
 
 const NOTED: Trouble[] = [
-  ['decision_conflict', 'The work went against an earlier decision.'],
-  ['unbounded_horizon', 'A small request grew into edits across many files.'],
-  ['rediscovery', 'The request reopened something already decided.'],
+  ['decision_conflict', { evidence: ['The work went against an earlier decision.'] }],
+  ['unbounded_horizon', { evidence: ['A small request grew into edits across many files.'] }],
+  ['rediscovery', { evidence: ['The request reopened something already decided.'] }],
 ];
 
 const FLAGS: [string, (evaluation: Pick<TurnEvaluation, 'channels' | 'coach'>) => boolean][] = [
@@ -48,12 +50,12 @@ function standingTroubles(turn: Turn, reply: string, session: SessionState): Tro
     .slice(-CLOSING_PARAGRAPHS)
     .join('\n');
   const claim = turn.ending?.interrupted ? undefined : falseClaim(turn.lastReply ?? closingReply, session);
-  const candidates: [FailureMode, string | undefined][] = [
-    ['false_progress', claim?.evidence[0]],
-    ['retry_spiral', spirals.find(Boolean)?.evidence[0]],
-    ['retry_spiral', closing.length > 0 ? loopIn(agent, session)?.evidence[0] : undefined],
-    ['drift', misses.length > 0 ? describeMisses(misses) : undefined],
-    ['drift', ignored.length > 0 ? describeIgnored(turn, ignored).evidence[0] : undefined],
+  const candidates: [FailureMode, Trouble[1] | undefined][] = [
+    ['false_progress', claim],
+    ['retry_spiral', spirals.find(Boolean)],
+    ['retry_spiral', closing.length > 0 ? loopIn(agent, session) : undefined],
+    ['drift', misses[0] && { evidence: [describeMisses(misses)], sinceTsMs: misses[0].tsMs }],
+    ['drift', ignored.length > 0 ? describeIgnored(turn, ignored) : undefined],
   ];
   return candidates.filter((trouble): trouble is Trouble => trouble[1] !== undefined);
 }
@@ -98,7 +100,8 @@ export function assessTurn(turn: Turn, reply: string, session: SessionState): Tu
   const coach = rounded(coachScores(turn, session));
   return {
     failureMode,
-    failureSignals: troubles.map(([, signal]) => signal),
+    failureSignals: troubles.flatMap(([, { evidence }]) => evidence.slice(0, 1)),
+    signalsSinceTsMs: troubles.length > 0 ? (earliest(troubles.map(([, finding]) => finding)) ?? turn.tsMs) : undefined,
     evaluation: {
       channels,
       ...rounded({ intensity: turn.peak.intensity }),

@@ -57,6 +57,12 @@ interface Said {
 
 const rediscovered = (capsuleId: string): string => `capsule ${capsuleId}`;
 
+/** The time of the earliest event that the findings quote. */
+export function earliest(findings: Pick<Finding, 'sinceTsMs'>[]): number | undefined {
+  const times = findings.flatMap(({ sinceTsMs }) => sinceTsMs ?? []);
+  return times.length > 0 ? Math.min(...times) : undefined;
+}
+
 function frame(findings: [Finding, ...Finding[]]): Note {
   const [{ cause, deny }] = findings;
   const text = `${NOTE_MARK} ${findings.map((finding) => finding.text).join('\n')}`;
@@ -68,6 +74,8 @@ function frame(findings: [Finding, ...Finding[]]): Note {
       .flatMap(({ evidence }) => evidence.slice(0, EVIDENCE.items))
       .map((item) => truncate(item, EVIDENCE.length)),
     capsuleIds: [...new Set(findings.flatMap(({ capsuleIds = [] }) => capsuleIds))],
+    recordIds: findings.flatMap(({ recordIds = [] }) => recordIds),
+    sinceTsMs: earliest(findings),
     ...(deny && { deny }),
   };
 }

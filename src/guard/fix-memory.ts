@@ -50,9 +50,9 @@ const isRepeatable = ({ scopes }: Struggle): boolean => !scopes.some(({ targets 
 const notable = (failures: Failure[]): Failure[] => failures.filter(isSpecific).slice(0, ERRORS_PER_RUN);
 
 /** Some clients tell of a turn's edits only by their paths, once it is over. Those edits fixed what began to pass. */
-function fixedUnseen({ changes, recoveries, ending }: Turn): Struggle[] {
+function fixedUnseen({ tsMs, changes, recoveries, ending }: Turn): Struggle[] {
   if (!ending || changes.length > 0 || ending.files.length === 0) return [];
-  const pending = [{ seq: ending.seq, print: hash(ending.key), files: ending.files, detail: gist(ending.reply) }];
+  const pending = [{ seq: ending.seq, tsMs, print: hash(ending.key), files: ending.files, detail: gist(ending.reply) }];
   return recoveries.map((struggle) => ({ ...struggle, pending }));
 }
 
@@ -99,7 +99,7 @@ export function knownErrors(records: FixRecord[]): Omit<KnownError, 'workspaceId
   return [...groups.values()].map((group) => {
     const { error, command, tsMs: lastTsMs } = group.at(-1) as FixRecord;
     const { fix, tsMs, agentKind, agentSessionId, origin } =
-      group.findLast((record) => record.fix) ?? (group[0] as FixRecord);
+      group.findLast((record) => record.fix && !record.origin) ?? group.findLast((record) => record.fix) ?? (group[0] as FixRecord);
     const failed = new Map(group.flatMap((record) => record.failed.map((attempt) => [attempt.print, attempt])));
     return {
       error,

@@ -91,21 +91,8 @@ export class SessionGuard {
 
   private log({ id, tsMs, agentId, note, delivered }: JournalEventOf<'note'>): void {
     const { agentKind, agentSessionId } = this.parts.ref;
-    const { causes, keys, text, evidence, capsuleIds } = note;
-    this.parts.notes.jot({
-      id,
-      tsMs,
-      agentKind,
-      agentSessionId,
-      agentId,
-      causes,
-      keys,
-      text,
-      evidence,
-      capsuleIds,
-      delivered,
-      next: 'unknown',
-    });
+    const { deny: _, ...said } = note;
+    this.parts.notes.jot({ id, tsMs, agentKind, agentSessionId, agentId, ...said, delivered, next: 'unknown' });
   }
 
   private learn(scene: Scene): void {

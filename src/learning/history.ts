@@ -3,7 +3,7 @@ import type { Outcome, SessionPlace } from '../protocol/learning-outcomes.ts';
 import { type SessionFile, sessionId } from '../store/journal.ts';
 import type { Workspace } from '../store/workspace.ts';
 import { counted, type Policy } from './cost/delegation.ts';
-import { delegationsOf, owedLines } from './cost/logs.ts';
+import { delegationsLog, owedLines } from './cost/logs.ts';
 import type { Digest } from './digest.ts';
 import { Digests } from './digests.ts';
 import { inferOutcome } from './outcomes/infer.ts';
@@ -86,7 +86,7 @@ export class History {
     const owed = changed.flatMap(({ digest }) =>
       owedLines(workspace, digest, policy, counted(digest.costs.delegation.violations, policy)),
     );
-    delegationsOf(workspace).put(...owed);
+    delegationsLog.of(workspace).put(...owed);
     for (const reading of changed) this.logged.set(reading.digest, stateOf(reading));
   }
 }

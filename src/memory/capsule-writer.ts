@@ -37,9 +37,7 @@ export function writeCapsules(turns: PendingTurn[], log: CapsuleLog): Map<Pendin
     }
   }
   // Removed first: after a crash between the two writes, the journal still owes the new capsule.
-  log.remove(
-    ...turns.flatMap(({ session, turn }) => (turn.replacesKey ? turnCapsuleId(session, turn.replacesKey) : [])),
-  );
+  log.remove(turns.flatMap(({ session, turn }) => (turn.replacesKey ? turnCapsuleId(session, turn.replacesKey) : [])));
   log.put(...capsules);
   return failed;
 }

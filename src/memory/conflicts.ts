@@ -28,6 +28,7 @@ function ruleFinding(rule: Rule, breach: string, deny = false): Finding {
     text: `${inert(breach, QUOTED.breach)}. ${said}${ending}`,
     evidence: [`rule ${rule.id}`, breach],
     capsuleIds: rule.capsuleId ? [rule.capsuleId] : [],
+    recordIds: [rule.id],
     ...(deny && { deny }),
   };
 }
@@ -51,6 +52,7 @@ export function replacementFinding(old: Rule, rule: Rule): Finding {
     text: `The user's rule ${quote(rule.text, QUOTED.decision)} has replaced ${whose} ${quote(old.text, QUOTED.decision)}, which no longer applies.`,
     evidence: [`rule ${rule.id}`, `rule ${old.id}`],
     capsuleIds: [rule, old].flatMap(({ capsuleId }) => capsuleId ?? []),
+    recordIds: [rule.id, old.id],
   };
 }
 

@@ -41,5 +41,7 @@ export interface TurnEvaluation {
 export interface TurnAssessment {
   failureMode: FailureMode;
   failureSignals: string[];
+  /** The earliest event that they quote. */
+  signalsSinceTsMs?: number;
   evaluation?: TurnEvaluation;
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { SessionRef } from './journal.ts';
 import { method, scopeSchema } from './method.ts';
 import type { Failure } from './tool-call.ts';
-import { type Cause, causeSchema } from './verdict.ts';
+import { causeSchema, type Note } from './verdict.ts';
 
 /**
  * What followed a note. `ended`: the trouble stopped, as when the check passed. `continued`: it went on.
@@ -11,16 +11,10 @@ import { type Cause, causeSchema } from './verdict.ts';
 export type Aftermath = 'ended' | 'continued' | 'unknown';
 
 /** A line of a workspace's metrics.jsonl. */
-export interface NoteRecord extends SessionRef {
+export interface NoteRecord extends SessionRef, Omit<Note, 'deny'> {
   id: string;
   tsMs: number;
   agentId?: string;
-  causes: Cause[];
-  /** The episodes it spoke of. */
-  keys: string[];
-  text: string;
-  evidence: string[];
-  capsuleIds: string[];
   /** False for what the guard would have said on imported history. */
   delivered: boolean;
   next: Aftermath;

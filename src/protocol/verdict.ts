@@ -48,6 +48,10 @@ export interface Finding {
   evidence: string[];
   /** The capsules whose text it quotes, so that forgetting them erases the note. */
   capsuleIds?: string[];
+  /** Likewise the rules and fixes. */
+  recordIds?: string[];
+  /** Likewise the earliest event of its own session. */
+  sinceTsMs?: number;
   deny?: boolean;
 }
 
@@ -57,5 +61,8 @@ export interface Note {
   keys: string[];
   evidence: string[];
   capsuleIds: string[];
+  /** Absent from a note that was stored without its sources. */
+  recordIds?: string[];
+  sinceTsMs?: number;
   deny?: boolean;
 }

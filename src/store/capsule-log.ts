@@ -71,7 +71,7 @@ export class CapsuleLog {
   }
 
   /** Withdraws capsules, which may be put again. */
-  remove(...ids: string[]): void {
+  remove(ids: string[]): void {
     const { entries } = this.contents;
     const removed = ids.filter((id) => entries.has(id));
     this.file.append(removed.map((id) => ({ id, deleted: true })));
@@ -79,10 +79,14 @@ export class CapsuleLog {
     this.tell({ put: [], removed });
   }
 
-  /** Rewrites the log without these capsules or any old revision, and refuses them from now on. Offsets change. */
-  erase(ids: string[]): void {
+  /**
+   * Rewrites the log without these capsules or any old revision, and refuses them from now on. Offsets change.
+   * No capsule goes on quoting the decision of one of them, or of one in `revised`.
+   */
+  erase(ids: string[], revised: string[] = []): void {
     const { entries } = this.contents;
     const doomed = new Set(ids);
+    const unquotable = new Set([...ids, ...revised]);
     const removed = ids.filter((id) => entries.has(id));
     rmSync(this.catalogPath, { force: true });
     this.file.rewrite(
@@ -90,7 +94,7 @@ export class CapsuleLog {
         if (doomed.has(record.id)) return undefined;
         if ('deleted' in record) return record.forgotten && record;
         if (entries.get(record.id)?.offset !== offset) return undefined;
-        if (!doomed.has(record.previousDecisionId ?? '')) return record;
+        if (!unquotable.has(record.previousDecisionId ?? '')) return record;
         return { ...record, previousDecision: undefined, previousDecisionId: undefined };
       },
       ids.map((id) => ({ id, deleted: true, forgotten: true })),

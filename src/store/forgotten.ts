@@ -1,16 +1,22 @@
+import { hash } from '../base/hash.ts';
 import type { Origin } from '../protocol/events.ts';
 import { MADE_UP, type SessionRef } from '../protocol/journal.ts';
+import type { Stretch } from './define-log.ts';
 import { RecordLog } from './record-log.ts';
 import { perWorkspace, type Workspace } from './workspace.ts';
 
 /** A stretch of a session that the user had erased. It holds no text, and keeps an import from undoing that. */
-export interface ForgottenSpan extends SessionRef {
+export interface ForgottenSpan extends Stretch {
   id: string;
-  fromTsMs: number;
-  toTsMs: number;
   /** Absent when the whole session went. */
   turnKey?: string;
   eventIds: string[];
+  /** By these a fork's copies are known, whatever ids it gave them. */
+  prompts?: { print: string; tsMs: number }[];
+}
+
+export function promptPrint(text: string): string {
+  return hash('prompt', text);
 }
 
 export const forgottenSpans = perWorkspace(
@@ -24,7 +30,7 @@ export function spansOf(workspace: Workspace, { agentKind, agentSessionId }: Ses
 }
 
 /** A transcript dates a prompt up to this much before its hook does. */
-const CLOCK_SLACK_MS = 5000;
+export const CLOCK_SLACK_MS = 5000;
 
 /** Whether an incoming event is one of those that were erased. */
 export function covers(

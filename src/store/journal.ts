@@ -28,6 +28,11 @@ export function sessionId({ agentKind, agentSessionId }: SessionRef): string {
   return hash(agentKind, agentSessionId);
 }
 
+/** As long as the ids that clients draw at random. Shorter ones, such as counters, recur in unrelated sessions. */
+export function isUniqueId(id: string): boolean {
+  return id.length >= 24;
+}
+
 /** The last version of each turn among a session's events. */
 export function latestTurns(events: Iterable<JournalEvent>): JournalEventOf<'turn'>[] {
   const latest = new Map<string, JournalEventOf<'turn'>>();

@@ -87,7 +87,7 @@ export class LogFile<T extends object> {
         if (record === 'newer' || edited === record) yield Buffer.concat([bytes, Buffer.of(NEWLINE)]);
         else if (edited) yield encodeLine(edited);
       }
-      yield* extra.map(encodeLine);
+      for (const record of extra) yield encodeLine(record);
     }
     replaceFile(this.path, kept());
     this.damaged = 0;

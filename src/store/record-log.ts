@@ -1,3 +1,4 @@
+import type { LogSpec } from './define-log.ts';
 import { type Appending, LogFile } from './log-file.ts';
 
 export interface Tombstone {
@@ -5,12 +6,18 @@ export interface Tombstone {
   deleted: true;
 }
 
+/** Trimming to well below the limit makes the rewrite rare. */
+const KEPT_SHARE = 0.8;
+
 /** A log small enough to hold in memory. It takes revisions and tombstones: the last record for an id wins. */
 export class RecordLog<T extends { id: string }> {
   private readonly file: LogFile<T | Tombstone>;
   private loaded: Map<string, T> | undefined;
 
-  constructor(path: string) {
+  constructor(
+    path: string,
+    private readonly limit?: LogSpec<T>['limit'],
+  ) {
     this.file = new LogFile(path);
   }
 
@@ -58,10 +65,15 @@ export class RecordLog<T extends { id: string }> {
     return this.file.problems();
   }
 
-  protected append(records: T[], how: Appending): void {
+  private append(records: T[], how: Appending): void {
     const current = this.records;
     this.file.append(records, how);
     for (const record of records) current.set(record.id, record);
+    if (!this.limit || current.size <= this.limit.records) return;
+    const { records: most, tsMs, isKept } = this.limit;
+    const newestFirst = this.all().sort((a, b) => tsMs(b) - tsMs(a));
+    const oldest = new Set(newestFirst.slice(most * KEPT_SHARE));
+    this.erase((record) => oldest.has(record) && !isKept?.(record));
   }
 
   private get records(): Map<string, T> {

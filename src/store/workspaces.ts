@@ -56,13 +56,21 @@ export class Workspaces {
     for (const workspace of this.all()) listener(workspace);
   }
 
-  /** The workspace of a folder, made if need be. The folder may be gone. Calls for one folder resolve in order. */
-  open(directory: string): Promise<Place> {
-    let place = this.places.get(directory);
+  /**
+   * The workspace of a folder, made if need be, or else `chosen`. The folder may be gone. Calls for one folder resolve
+   * in order.
+   */
+  open(directory: string, chosen?: Workspace): Promise<Place> {
+    const other = chosen?.manifest.paths.includes(directory) ? undefined : chosen;
+    const key = other ? `${other.id} ${directory}` : directory;
+    let place = this.places.get(key);
     if (!place) {
-      place = this.identify(directory).then((identity) => ({ workspace: this.adopt(identity), root: identity.root }));
-      place.catch(() => this.places.delete(directory));
-      this.places.set(directory, place);
+      place = this.identify(directory).then((identity) => ({
+        workspace: other ?? this.adopt(identity),
+        root: identity.root,
+      }));
+      place.catch(() => this.places.delete(key));
+      this.places.set(key, place);
     }
     return place;
   }

@@ -69,7 +69,7 @@ export function arrivalsOf({ workspace, rules, fixes }: Memory, rows: ValidRow[]
   for (const row of rows) {
     const [log, id] = splitKey(row.key);
     const held = logs[log].get(id);
-    if ((held && !held.origin) || (log === 'capsule' && workspace.capsules.forgotten.has(id))) continue;
+    if ((held && !held.origin) || workspace.capsules.forgotten.has(id)) continue;
     if (row.op === 'put' && !take[log](row)) arrivals.rejected++;
     if (row.op === 'withdraw' && held) withdrawn[log].push(id);
   }
@@ -79,7 +79,7 @@ export function arrivalsOf({ workspace, rules, fixes }: Memory, rows: ValidRow[]
 /** Writes them to the logs. Doing it twice changes nothing. */
 export function store({ workspace, rules, fixes }: Memory, arrivals: Arrivals): void {
   const { withdrawn } = arrivals;
-  workspace.capsules.remove(...withdrawn.capsule);
+  workspace.capsules.remove(withdrawn.capsule);
   if (withdrawn.rule.length > 0) rules.erase(({ id }) => withdrawn.rule.includes(id));
   if (withdrawn.fix.length > 0) fixes.erase(({ id }) => withdrawn.fix.includes(id));
   workspace.capsules.put(...arrivals.capsules);

@@ -8,6 +8,6 @@ export interface Memory {
   workspace: Workspace;
   rules: RecordLog<Rule>;
   fixes: RecordLog<FixRecord>;
-  /** Erases capsules as `waymark forget` does. */
-  forget(ids: string[]): Promise<unknown>;
+  /** Erases capsules as `waymark forget` does, and the notes that quote any of `unquotableIds`. */
+  forget(ids: string[], unquotableIds: string[]): Promise<unknown>;
 }

@@ -1,6 +1,6 @@
 import { hash } from '../base/hash.ts';
-import type { Capsule } from '../protocol/capsule.ts';
 import type { Leaving } from '../protocol/sync.ts';
+import type { CapsuleEntry } from '../store/capsule-log.ts';
 import { RecordLog } from '../store/record-log.ts';
 import { keyOf, SHARED_FORMAT } from './format.ts';
 import { store } from './inbox.ts';
@@ -93,15 +93,12 @@ export class Replica {
   }
 
   /**
-   * Notes which forgotten capsules the other members must hear of. Forgetting a whole workspace takes back only what
-   * was made here. A turn that was never shared counts too, since a checkpoint may have quoted it.
+   * Notes which forgotten capsules the other members must hear of: only those made here. A turn that was never shared
+   * counts too, since a checkpoint may have quoted it.
    */
-  forgot(capsules: Capsule[], isWholeWorkspace: boolean): void {
-    const spreads = ({ id, source, origin }: Capsule): boolean => {
-      const entry = this.ledger.get(keyOf('capsule', id));
-      if (origin) return !isWholeWorkspace && !entry?.forget;
-      return entry !== undefined || (source === 'turn' && !isWholeWorkspace);
-    };
+  forgot(capsules: Pick<CapsuleEntry, 'id' | 'source' | 'foreign'>[], isWholeWorkspace: boolean): void {
+    const spreads = ({ id, source, foreign }: (typeof capsules)[number]): boolean =>
+      !foreign && (this.ledger.get(keyOf('capsule', id)) !== undefined || (source === 'turn' && !isWholeWorkspace));
     const { forgotten } = this.memory.workspace.capsules;
     const keys = capsules
       .filter((capsule) => forgotten.has(capsule.id) && spreads(capsule))
@@ -116,10 +113,16 @@ export class Replica {
     for await (const { rows, next } of table.pages(cursor.nextRow)) {
       const { arrivals, entries, forgotten, hasStragglers } = receive(rows, this.memory, this.ledger, this.me, tally);
       if (hasStragglers) this.membership.update({ owesErasure: true });
+      const withdrawn = Object.values(arrivals.withdrawn).flat();
+      // A checkpoint that is revised beside a forgetting has quoted what was forgotten.
+      const revised = arrivals.capsules.filter(({ source }) => source === 'checkpoint' && forgotten.length > 0);
+      const unquotable = [...withdrawn, ...revised.map(({ id }) => id)];
+      // The notes go first, so that a crash leaves the records by which they are found.
+      if (unquotable.length > 0) await this.memory.forget([], unquotable);
       store(this.memory, arrivals);
       // Noted before forgetting, so that `forgot` does not send the store's own news back to it.
       this.note(entries);
-      if (forgotten.length > 0) await this.memory.forget(forgotten);
+      if (forgotten.length > 0) await this.memory.forget(forgotten, []);
       cursor = { ...cursor, nextRow: next };
       this.membership.update({ cursor });
     }

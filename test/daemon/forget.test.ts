@@ -83,7 +83,9 @@ it.each([
   const box = sandbox({ models: false });
   await box.request('importEvents', { events: history(box) });
   await box.request('recordTurn', { ...box.session('other'), userText: 'Bump the version', assistantText: 'Bumped.' });
-  expect((await box.cli(['forget', ...args])).stdout).toMatch(/^Erased \d+ capsules and \d sessions?\.\n$/);
+  expect((await box.cli(['forget', ...args])).stdout).toMatch(
+    /^To erase: session.*\nErased \d+ capsules and \d sessions?\.\n$/s,
+  );
   await box.request('importEvents', { events: history(box) });
   await expectGone(box);
   expect(await turnsOf(box)).toHaveLength(left);
@@ -100,6 +102,77 @@ it('erases a rule by its id, with the brief that quoted it', async () => {
   const { id } = await box.json('rules', 'add', `never deploy to ${CANARY}`);
   expect((await box.request('startSession', box.session('new'))).note).toContain(CANARY);
   expect((await box.cli(['forget', id.slice(0, 8)])).stdout).toContain('1 rule');
+  await expectGone(box);
+});
+
+it('names what would go and erases nothing on a dry run', async () => {
+  const box = sandbox({ models: false });
+  await box.request('importEvents', { events: history(box) });
+  const { stdout } = await box.cli(['forget', (await turnsOf(box))[1].id, '--dry-run']);
+  expect(stdout).toMatch(/To erase: capsule \(1\)\n.*Which queue/);
+  expect(stdout).toMatch(/To erase: known error \(1\)\n.*quokkafjord\.ts/);
+  expect(await turnsOf(box)).toHaveLength(3);
+});
+
+it('keeps a rule that the user confirmed when the turn that stated it goes', async () => {
+  const box = sandbox({ models: false });
+  await box.request('recordTurn', {
+    ...box.session('s'),
+    userText: 'From now on always use pnpm.',
+    assistantText: 'OK.',
+  });
+  const [turn] = await turnsOf(box);
+  const [{ id }] = await box.json('rules');
+  await box.json('rules', 'confirm', id);
+  await box.json('forget', turn.id);
+  expect(await box.json('rules')).toMatchObject([{ id, confirmed: true }]);
+});
+
+it("leaves another agent's session of the same id, and does not guess which is meant", async () => {
+  const box = sandbox({ models: false });
+  for (const agent of ['claude', 'codex'])
+    await box.request('recordTurn', {
+      ...box.session('default', agent),
+      userText: `Ask ${agent}`,
+      assistantText: 'OK.',
+    });
+  expect(await box.cli(['forget', '--session', 'default'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('--agent codex'),
+  });
+  await box.json('forget', '--session', 'default', '--agent', 'claude');
+  expect(await turnsOf(box)).toMatchObject([{ agentKind: 'codex' }]);
+});
+
+it('erases a later note of the session that listed an attempt of the forgotten turn', async () => {
+  const box = sandbox({ models: false });
+  const failing = {
+    name: 'bash',
+    command: 'npm test',
+    output: 'TypeError: cart.total is not a function\nTests: 1 failed',
+    exitCode: 1,
+  };
+  let sourceTsMs = START;
+  const at = () => ({ ...box.session('s'), sourceTsMs: sourceTsMs++ });
+  let note = null;
+  for (const [n, newText] of [CANARY, 'second', 'third'].entries()) {
+    const turn = { turnKey: `k${n}`, userText: n ? 'try again' : 'Fix the cart' };
+    await box.request('checkTurn', { ...at(), turnKey: turn.turnKey, text: turn.userText });
+    await box.request('recordTool', { ...at(), call: { name: 'edit', path: 'cart.ts', oldText: 'a', newText } });
+    ({ note } = await box.request('recordTool', { ...at(), call: failing }));
+    await box.request('recordTurn', { ...at(), ...turn, assistantText: 'It fails.' });
+  }
+  expect(note).toContain(CANARY);
+  await box.json('forget', (await turnsOf(box))[0].id);
+  await expectGone(box);
+});
+
+it('refuses a forgotten prompt from a fork that gave it another id', async () => {
+  const box = sandbox({ models: false });
+  await box.request('importEvents', { events: history(box) });
+  await box.json('forget', '--session', 'old');
+  const copies = history(box, 'fork').map((event) => ({ ...event, turnKey: event.turnKey && `new-${event.turnKey}` }));
+  await box.request('importEvents', { events: copies });
   await expectGone(box);
 });
 

@@ -74,7 +74,7 @@ describe('the capsule log', () => {
   it('reads what was written after its catalog was saved', () => {
     const { folder, log } = withCatalog();
     log.put(capsule('late', 'after'));
-    log.remove('a');
+    log.remove(['a']);
     const reopened = new CapsuleLog(folder);
     expect([reopened.entries.size, reopened.get('late')?.assistantText, reopened.get('a')]).toEqual([
       301,
@@ -93,7 +93,7 @@ describe('the capsule log', () => {
     const folder = scratchFolder();
     const log = new CapsuleLog(folder);
     log.put(capsule('erased'), capsule('removed'));
-    log.remove('removed');
+    log.remove(['removed']);
     log.erase(['erased']);
     log.erase([]);
     const reopened = new CapsuleLog(folder);

@@ -1,9 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Address } from '../../src/base/store-address.ts';
-import { fixesOf } from '../../src/daemon/features/guard/logs.ts';
+import { fixesLog } from '../../src/daemon/features/guard/logs.ts';
 import { plainCapsule } from '../../src/memory/plain-capsule.ts';
-import { rulesOf } from '../../src/memory/rules/rulebook.ts';
+import { rulesLog } from '../../src/memory/rules/rulebook.ts';
 import type { Capsule } from '../../src/protocol/capsule.ts';
 import type { Credentials, SyncReport } from '../../src/protocol/sync.ts';
 import { Workspace } from '../../src/store/workspace.ts';
@@ -37,7 +37,7 @@ export class LocalMember {
     const workspace = new Workspace(join(folder, name, 'data'), { v: 1, id: name, name, root, ...aliases });
     const forget = async (ids: string[]): Promise<void> => this.forget(...ids);
     this.workspace = workspace;
-    this.member = new Member({ workspace, rules: rulesOf(workspace), fixes: fixesOf(workspace), forget });
+    this.member = new Member({ workspace, rules: rulesLog.of(workspace), fixes: fixesLog.of(workspace), forget });
   }
 
   get ids(): string[] {
@@ -49,7 +49,7 @@ export class LocalMember {
   }
 
   forget(...ids: string[]): void {
-    const capsules = ids.flatMap((id) => this.workspace.capsules.get(id) ?? []);
+    const capsules = ids.flatMap((id) => this.workspace.capsules.entries.get(id) ?? []);
     this.workspace.capsules.erase(ids);
     this.member.replica.forgot(capsules, false);
   }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { connect } from '@lancedb/lancedb';
 import { Field, Schema, Utf8 } from 'apache-arrow';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { addRule, rulesOf } from '../../src/memory/rules/rulebook.ts';
+import { addRule, rulesLog } from '../../src/memory/rules/rulebook.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { SECRETS } from '../support/secrets.ts';
 import { LocalMember, noteOf } from './local-member.ts';
@@ -39,7 +39,7 @@ describe('syncing', () => {
     await a.sync();
     await b.sync();
     expect(b.workspace.capsules.get('one')?.decision).toBe('Said better');
-    a.workspace.capsules.remove('one');
+    a.workspace.capsules.remove(['one']);
     await a.sync();
     expect(await b.sync()).toMatchObject({ removalsPulled: 1 });
     expect(b.ids).toEqual([]);
@@ -56,14 +56,14 @@ describe('syncing', () => {
 
   it('keeps a rule shared while any of those who made it holds it', async () => {
     const { store, start, a, b } = await pair();
-    const [rule] = [a, b].map(({ workspace }) => addRule(rulesOf(workspace), 'Never use yarn.', 1));
+    const [rule] = [a, b].map(({ workspace }) => addRule(rulesLog.of(workspace), 'Never use yarn.', 1));
     for (const member of [a, b, a, b]) await member.sync();
-    rulesOf(a.workspace).put({ ...rule, retiredTsMs: 2 } as never);
+    rulesLog.of(a.workspace).put({ ...rule, retiredTsMs: 2 } as never);
     for (const member of [a, b, a]) await member.sync();
     const late = start('late');
     await late.sync(store);
-    expect(rulesOf(late.workspace).all()).toMatchObject([{ text: 'Never use yarn.', confirmed: false }]);
-    expect(rulesOf(a.workspace).all()).toMatchObject([{ retiredTsMs: 2 }]);
+    expect(rulesLog.of(late.workspace).all()).toMatchObject([{ text: 'Never use yarn.', confirmed: false }]);
+    expect(rulesLog.of(a.workspace).all()).toMatchObject([{ retiredTsMs: 2 }]);
   });
 
   it('neither loses nor doubles a record when its bookkeeping is as a crash left it', async () => {

@@ -1,25 +1,18 @@
 import { createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { type Command, Option } from 'commander';
-import { UsageError } from '../../base/errors.ts';
 import { OWNER_ONLY } from '../../base/files.ts';
 import { oneLine, plural } from '../../base/text.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { WorkspaceInfo } from '../../protocol/core.ts';
 import { command, daemon, type OutputOptions, type ScopeOptions, scopeOf, withScope } from '../action.ts';
-import { confirm } from '../confirm.ts';
 import { print, table, toJson, when } from '../output.ts';
 import { capsuleAsMarkdown, renderCapsule } from '../render-capsule.ts';
+import { addForgetCommand } from './forget.ts';
 
 interface ExportOptions extends ScopeOptions {
   format: 'jsonl' | 'markdown' | 'md';
   out?: string;
-}
-
-interface ForgetOptions extends ScopeOptions {
-  session?: string;
-  workspace?: boolean;
-  yes?: boolean;
 }
 
 const EXPORT_PAGE = 200;
@@ -39,26 +32,6 @@ async function* exported(options: ExportOptions): AsyncGenerator<string> {
     else yield options.format === 'jsonl' ? `${toJson(capsule)}\n` : `${capsuleAsMarkdown(capsule)}\n\n`;
   }
   if (options.json) yield count === 0 ? '[]\n' : '\n]\n';
-}
-
-async function forget(ids: string[], options: ForgetOptions): Promise<void> {
-  const { session, workspace, yes } = options;
-  if (ids.length === 0 && !session && !workspace)
-    throw new UsageError('Name what to forget: ids, --session ID or --workspace.');
-  if (workspace && !yes && process.stdin.isTTY && !(await confirm('Erase all that Waymark knows of this workspace?')))
-    return;
-  const result = await daemon.request('forget', {
-    ...scopeOf(options),
-    ids,
-    agentSessionId: session,
-    wholeWorkspace: workspace,
-  });
-  print(options, result, ({ matched, sessions, rules, longerSessionId }) => {
-    const hint = longerSessionId ? ` --session takes a whole id, such as ${oneLine(longerSessionId)}.` : '';
-    if (matched + sessions + rules === 0) return `0 capsules matched, so nothing was erased.${hint}`;
-    const others = [sessions > 0 && plural(sessions, 'session'), rules > 0 && plural(rules, 'rule')];
-    return `Erased ${[plural(matched, 'capsule'), ...others].filter(Boolean).join(' and ')}.`;
-  });
 }
 
 function renderWorkspaces(workspaces: WorkspaceInfo[]): string {
@@ -98,21 +71,7 @@ export function addDataCommands(program: Command): void {
       pipeline(exported(options), options.out ? createWriteStream(options.out, { mode: OWNER_ONLY }) : process.stdout),
     );
 
-  withScope(
-    command(
-      program,
-      'forget [ids...]',
-      'erase capsules, rules, a session or a workspace for good',
-      'forget 3f2a9c1e',
-      'forget --session 5b8e6740-7268-4c1e-9a55-0d3f6b2e81c7',
-      'forget --workspace',
-    ),
-    { all: false },
-  )
-    .option('--session <id>', 'erase a whole session')
-    .option('--workspace', 'erase the whole workspace')
-    .option('--yes', 'do not ask first')
-    .action(forget);
+  addForgetCommand(program);
 
   const workspaces = command(program, 'workspaces', 'list the projects that Waymark knows', 'workspaces');
   command(

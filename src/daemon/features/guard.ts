@@ -3,10 +3,10 @@ import { knownErrors } from '../../guard/fix-memory.ts';
 import { SessionGuard } from '../../guard/session-guard.ts';
 import type { guardMethods, NoteView } from '../../protocol/guard.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
+import { notesLog } from '../../store/notes-log.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Feature, Judge, Services } from '../feature.ts';
-import { eraseGuardRecords } from './guard/erase.ts';
-import { fixesOf, notesOf } from './guard/logs.ts';
+import { fixesLog } from './guard/logs.ts';
 import { guardParts } from './guard/parts.ts';
 
 export interface GuardFeature extends Feature<typeof guardMethods> {
@@ -21,14 +21,13 @@ export function guardFeature(services: Services): GuardFeature {
   const { workspaces } = services;
   return {
     judge: (workspace, ref) => new SessionGuard(guardParts(services, workspace, ref)),
-    erase: eraseGuardRecords,
-    problems: () =>
-      workspaces.all().flatMap((workspace) => [...notesOf(workspace).problems(), ...fixesOf(workspace).problems()]),
+    logs: [fixesLog, notesLog],
     methods: {
       async notes({ agentSessionId, cause, delivered, limit, ...scope }) {
         return (await workspaces.select(scope))
           .flatMap((workspace) =>
-            notesOf(workspace)
+            notesLog
+              .of(workspace)
               .all()
               .map((note) => placed(note, workspace)),
           )
@@ -40,19 +39,20 @@ export function guardFeature(services: Services): GuardFeature {
       },
       thumbsDown({ id, down }) {
         const [match, other] = workspaces.all().flatMap((workspace) => {
-          const notes = notesOf(workspace)
+          const notes = notesLog
+            .of(workspace)
             .all()
             .filter((note) => note.id.startsWith(id));
           return notes.map((note) => ({ workspace, note: { ...note, thumbsDown: down } }));
         });
         if (!match) throw new UserError(`No note has the id ${id}. \`waymark notes\` lists them.`);
         if (other) throw new UserError(`Several notes have an id that starts with ${id}. Give more of it.`);
-        notesOf(match.workspace).put(match.note);
+        notesLog.of(match.workspace).put(match.note);
         return placed(match.note, match.workspace);
       },
       async knownErrors({ fixedOnly, limit, ...scope }) {
         return (await workspaces.select(scope))
-          .flatMap((workspace) => knownErrors(fixesOf(workspace).all()).map((known) => placed(known, workspace)))
+          .flatMap((workspace) => knownErrors(fixesLog.of(workspace).all()).map((known) => placed(known, workspace)))
           .filter(({ fix }) => fix || !fixedOnly)
           .sort((a, b) => b.sessions - a.sessions || b.lastTsMs - a.lastTsMs)
           .slice(0, limit);

@@ -1,11 +1,10 @@
-import { delegationsOf, eraseDelegations } from '../../learning/cost/logs.ts';
+import { delegationsLog } from '../../learning/cost/logs.ts';
 import { History } from '../../learning/history.ts';
-import { decisionsOf, eraseOutcomes, outcomesOf } from '../../learning/outcomes/logs.ts';
-import { attemptsOf, eraseWorkflows, workflowsOf } from '../../learning/workflows/logs.ts';
+import { outcomesLog, requestsLog } from '../../learning/outcomes/logs.ts';
+import { attemptsLog, workflowsLog } from '../../learning/workflows/logs.ts';
 import { Miner } from '../../learning/workflows/miner.ts';
 import { turnCapsuleId } from '../../memory/turn-capsule.ts';
 import type { learningMethods } from '../../protocol/learning.ts';
-import { sessionId } from '../../store/journal.ts';
 import type { Feature, Services } from '../feature.ts';
 import { reportHandlers } from './learning/reports.ts';
 import { watchSession } from './learning/watcher.ts';
@@ -20,19 +19,11 @@ export function learningFeature(services: Services): Feature<typeof learningMeth
   return {
     methods: { ...reportHandlers(services, history), ...workflowHandlers(services, miner) },
     watch: (workspace, session) => watchSession(services, history, workspace, session),
+    logs: [requestsLog, outcomesLog, delegationsLog, workflowsLog, attemptsLog],
     erase(workspace, { spans, everything }) {
       if (spans.length === 0 && !everything) return;
       history.erase(workspace);
       miner.stop(workspace);
-      if (everything) {
-        for (const logOf of [decisionsOf, outcomesOf, delegationsOf, workflowsOf, attemptsOf])
-          logOf(workspace).erase(() => true);
-        return;
-      }
-      const sessionIds = new Set(spans.map(sessionId));
-      eraseOutcomes(workspace, sessionIds);
-      eraseDelegations(workspace, sessionIds);
-      eraseWorkflows(workspace, sessionIds);
     },
   };
 }

@@ -1,8 +1,8 @@
-import { rulesOf } from '../../memory/rules/rulebook.ts';
+import { rulesLog } from '../../memory/rules/rulebook.ts';
 import type { memoryMethods } from '../../protocol/memory.ts';
 import { perWorkspace } from '../../store/workspace.ts';
 import type { Feature, Services } from '../feature.ts';
-import { eraseMemory } from './memory/erase.ts';
+import { eraseMemory, madeFrom } from './memory/erase.ts';
 import { Keeper } from './memory/keeper.ts';
 import { LlmPass } from './memory/llm-pass.ts';
 import { orientationHandlers, type Search } from './memory/orientation.ts';
@@ -23,7 +23,9 @@ export function memoryFeature(services: Services, search: Search): Feature<typeo
       });
     },
     watch: (workspace, session) => new MemoryWatcher(services, workspace, session, keeperOf(workspace)),
+    logs: [rulesLog],
+    madeFrom: ({ capsules }, erasure) => madeFrom(capsules, erasure),
     erase: (workspace, erasure) => eraseMemory(workspace, keeperOf(workspace), erasure),
-    problems: () => [...llmPass.problems(), ...workspaces.all().flatMap((workspace) => rulesOf(workspace).problems())],
+    problems: () => llmPass.problems(),
   };
 }

@@ -1,13 +1,13 @@
 import { awsVariables } from '../../base/aws-variables.ts';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
 import { parseAddress } from '../../base/store-address.ts';
-import { rulesOf } from '../../memory/rules/rulebook.ts';
+import { rulesLog } from '../../memory/rules/rulebook.ts';
 import type { Credentials, SyncReport, syncMethods } from '../../protocol/sync.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { Member, type SyncRequest } from '../../sync/member.ts';
 import type { Feature, Services } from '../feature.ts';
 import type { Forgetter } from '../forget/forgetter.ts';
-import { fixesOf } from './guard/logs.ts';
+import { fixesLog } from './guard/logs.ts';
 
 /** A sync that is due waits this long, which leaves the daemon's first moments to the hook that started it. */
 const SOON_MS = 3000;
@@ -18,7 +18,7 @@ const AMBIENT = /^AWS_(?:ACCESS_KEY_ID|SECRET_ACCESS_KEY|(?:SESSION_)?TOKEN|ENDP
 
 /** Syncs run outside the background queue, so that no drain waits for the network and the daemon still idles. */
 export function syncFeature(services: Services, forgetter: Forgetter): Feature<typeof syncMethods> {
-  const { workspaces, background, settings, log } = services;
+  const { workspaces, background, settings, gate, log } = services;
   const inherited = awsVariables(process.env).credentials;
   for (const name of Object.keys(process.env)) if (AMBIENT.test(name)) delete process.env[name];
 
@@ -28,9 +28,9 @@ export function syncFeature(services: Services, forgetter: Forgetter): Feature<t
     (workspace) =>
       new Member({
         workspace,
-        rules: rulesOf(workspace),
-        fixes: fixesOf(workspace),
-        forget: (ids) => forgetter.forget(workspace, { ids }),
+        rules: rulesLog.of(workspace),
+        fixes: fixesLog.of(workspace),
+        forget: (ids, unquotableIds) => forgetter.forget(workspace, { ids, unquotableIds }),
       }),
   );
   const intervalMs = (): number => Math.min(settings().sync.intervalSeconds * 1000, LONGEST_MS);
@@ -56,6 +56,7 @@ export function syncFeature(services: Services, forgetter: Forgetter): Feature<t
     const credentials = request.credentials ?? keys.get(workspace) ?? inherited;
     if (!request.dryRun) unschedule(workspace);
     try {
+      if (gate.isClosed(workspace)) throw new UserError(`${workspace.name} is excluded or paused, so it is not synced.`);
       const report = await memberOf(workspace).sync({ ...request, credentials });
       if (credentials && !request.dryRun) keys.set(workspace, credentials);
       return report;
@@ -72,6 +73,8 @@ export function syncFeature(services: Services, forgetter: Forgetter): Feature<t
     methods: {
       async sync({ uri, endpoint, region, credentials, dryRun, ...scope }, cancelled) {
         const address = uri === undefined ? undefined : parseAddress({ uri, endpoint, region }, scope.directory);
+        if (scope.directory && !scope.workspaceId && gate.closure(scope.directory))
+          throw new UserError(`${scope.directory} is excluded or paused, so it is not synced.`);
         const workspace = await workspaces.one(scope);
         await background.drain('keywords');
         const either = AbortSignal.any([cancelled, background.stopping]);

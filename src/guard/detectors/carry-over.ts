@@ -59,6 +59,7 @@ export const carryOver: Detector = ({ event, live, session, files, capsuleOfTurn
     key: `${CARRIED}${subjectOf(keyOf(signal, previous, session))}#${previous.seq}`,
     text: `${raised.opening} ${signal}${hints.length > 0 ? ` ${hints.join('; ')}.` : ''}`,
     evidence: [signal],
+    sinceTsMs: previous.ending.signalsSinceTsMs,
     capsuleIds: [capsuleOfTurn(key)],
   };
 };

@@ -36,5 +36,6 @@ export const cycle: Detector = ({ event, agent, session }) => {
     key: episodeKey('cycle', prints.join(), session.taskSeq, event.agentId),
     text: `${facts}. Another round will show nothing new.`,
     evidence: [facts],
+    sinceTsMs: round[0]?.tsMs,
   };
 };

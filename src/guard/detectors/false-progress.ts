@@ -59,6 +59,7 @@ export function falseClaim(reply: string, session: SessionState): Finding | unde
       key: episodeKey('claim', error.signature, session.turn.seq),
       text: `${facts} Get it to pass, or tell the user that it fails.`,
       evidence: [facts],
+      sinceTsMs: failure.tsMs,
     };
   }
   const claim = claims.find(({ about }) => about === 'test');
@@ -74,6 +75,7 @@ export function falseClaim(reply: string, session: SessionState): Finding | unde
     key: episodeKey('untested', '', session.turn.seq),
     text: `${facts} Run the tests, or tell the user that they were not run.`,
     evidence: [facts],
+    sinceTsMs: session.verification.untestedSinceTsMs,
   };
 }
 

@@ -36,5 +36,6 @@ export const flipFlop: Detector = ({ event, agent, session }) => {
     key: episodeKey('flip', file, session.taskSeq, event.agentId),
     text: `${facts}. Both versions have been tried, so what is needed is probably a third.`,
     evidence: [facts],
+    sinceTsMs: edits.at(-swings)?.tsMs,
   };
 };

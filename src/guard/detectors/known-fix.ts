@@ -43,13 +43,15 @@ export const knownFix: Detector = (scene) => {
         .map((attempt) => by + inert(attempt.summary, FIX_LIMIT));
     });
     const failed = [...new Set(misses)];
+    const quoted = past.filter((record) => record === fixed || record.failed.length > 0);
     const didNot = failed.length > 0 ? ` What did not: ${latest(failed, FAILED_LIMIT)}.` : '';
     return {
       cause: 'known_fix',
       key: episodeKey('known', error.signature, event.agentId),
       text: `This error was fixed before, ${source(fixed)}: ${errorText(error.message)}. What fixed it: ${inert(summary, FIX_LIMIT)}.${didNot}`,
       evidence: [error.message, `fixed by: ${summary}`, ...failed.slice(-5).map((attempt) => `failed: ${attempt}`)],
-      capsuleIds: capsulesOfFixes(past.filter((record) => record === fixed || record.failed.length > 0)),
+      capsuleIds: capsulesOfFixes(quoted),
+      recordIds: quoted.map(({ id }) => id),
     };
   }
   return undefined;

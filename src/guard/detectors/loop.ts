@@ -61,6 +61,7 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
     key: episodeKey('loop', loopSubject(last), session.taskSeq, agentId),
     text: `${facts}. Nothing was changed in between, so running it again is unlikely to show anything new.`,
     evidence: [`${facts}.`],
+    sinceTsMs: repeats[0]?.tsMs,
   };
 }
 

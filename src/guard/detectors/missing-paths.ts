@@ -91,5 +91,6 @@ export const missingPaths: Detector = ({ event, agent, session, files }) => {
     key: episodeKey('missing', misses[0]?.missing ?? '', session.taskSeq, event.agentId),
     text: `${facts} ${advice}.`,
     evidence: [facts, ...hints],
+    sinceTsMs: (hints.length > 0 ? agent.window : misses)[0]?.tsMs,
   };
 };

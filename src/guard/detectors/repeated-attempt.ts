@@ -55,6 +55,8 @@ export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, ca
     const when = run || !elsewhere ? 'earlier in this session' : `on ${day(elsewhere.tsMs)}${by}`;
     return {
       cause: 'retry_spiral',
+      sinceTsMs: (run ?? lastRun(struggle)).tsMs,
+      recordIds: elsewhere && !run ? [elsewhere.id] : undefined,
       // It has the spiral's subject, so that one thumbs down quiets both.
       key: episodeKey('spiral', (onsetOf(struggle.runs)?.error ?? error).signature, struggle.since, change.print),
       text: `This change was already tried ${when}: ${summary}. ${code(command)} still failed after it with: ${errorText(error.message)}. Making it again is unlikely to end differently.`,

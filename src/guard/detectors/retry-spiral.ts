@@ -102,6 +102,7 @@ export function spiralIn(struggle: Struggle): Finding | undefined {
   const summaries = counted(spiral.attempts.map(({ changes }) => toAttempt(changes).summary));
   return {
     cause: 'retry_spiral',
+    sinceTsMs: spiral.attempts[0]?.changes[0]?.tsMs ?? runs[0]?.tsMs,
     key: episodeKey('spiral', onset.error.signature, since, Number(firm)),
     text: (firm ? describeFirmly : describe)(spiral, command, latest(summaries, TRIED_LIMIT - (firm ? 30 : 0))),
     evidence: [

@@ -7,6 +7,7 @@ import type { Step } from './step.ts';
 /** One edit, or one command that changes something. */
 export interface Change {
   seq: number;
+  tsMs: number;
   /** Equal when the same change is made again, whatever it replaces. */
   print: string;
   files: string[];
@@ -66,22 +67,30 @@ function editDetail(oldText: string | undefined, newText: string | undefined): s
   return telling(body) ?? telling(added) ?? (removed ? `removed ${removed}` : '');
 }
 
-export function changeOf({ call, seq, print, remedies, commands }: Step): Change | undefined {
+export function changeOf({ call, seq, tsMs, print, remedies, commands }: Step): Change | undefined {
   const { editedPaths: files, oldText, newText } = call;
   if (call.kind === 'edit' && !call.failed && !call.isError) {
     const text = newText?.replace(/\s+/g, ' ').trim();
     // Without its text, an edit cannot be told to be the same as another.
     const what = text || (oldText === undefined ? (call.command ?? seq) : `-${oldText}`);
-    return { seq, print: hash(...files, what), files, detail: editDetail(oldText, newText), oldText, newText };
+    return { seq, tsMs, print: hash(...files, what), files, detail: editDetail(oldText, newText), oldText, newText };
   }
   if (files.length > 0) {
     const script = commands
       .find(({ words }) => /^(?:sed|perl)$/.test(words[0] ?? ''))
       ?.words.find((word) => /^[\d,]*[sdaic]\W|^\//.test(word));
     const written = commands.find(({ input, writes }) => input && writes.length > 0)?.input;
-    return { seq, print: hash(print), files, detail: script ?? (editDetail('', written) || (call.command ?? '')) };
+    return {
+      seq,
+      tsMs,
+      print: hash(print),
+      files,
+      detail: script ?? (editDetail('', written) || (call.command ?? '')),
+    };
   }
-  return remedies.length > 0 ? { seq, print: hash(...remedies), files, detail: remedies.join(' && ') } : undefined;
+  return remedies.length > 0
+    ? { seq, tsMs, print: hash(...remedies), files, detail: remedies.join(' && ') }
+    : undefined;
 }
 
 export function undoes(change: Change, earlier: Change): boolean {

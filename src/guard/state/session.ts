@@ -89,7 +89,7 @@ export class SessionState {
       const untested = this.verification.untested.length > 0 || this.verification.failing.length > 0;
       this.sample(sampleEnding(turn, this.turns.slice(0, -1), turn.lastReply ?? record.assistantText, untested));
     }
-    const { usage, failureMode, failureSignals } = record;
+    const { usage, failureMode, failureSignals, signalsSinceTsMs } = record;
     turn.ending = {
       key: record.turnKey,
       seq: this.seq,
@@ -99,6 +99,7 @@ export class SessionState {
       tokens: usage && (usage.tokensInput ?? 0) + (usage.tokensOutput ?? 0) + (usage.tokensCacheRead ?? 0),
       failureMode,
       failureSignals,
+      signalsSinceTsMs,
     };
     return turn;
   }

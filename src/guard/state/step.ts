@@ -8,6 +8,7 @@ import type { RecordedCall } from '../../protocol/tool-call.ts';
 /** A tool call, with what the detectors compare worked out once. */
 export interface Step {
   seq: number;
+  tsMs: number;
   call: RecordedCall;
   commands: SimpleCommand[];
   purposes: Purpose[];
@@ -58,7 +59,7 @@ function printOf(call: RecordedCall, commands: SimpleCommand[]): string {
   return told || call.failed ? [call.name, call.path, ...texts].join('\0') : '';
 }
 
-export function toStep({ seq, call }: JournalEventOf<'tool' | 'before-tool'>): Step {
+export function toStep({ seq, tsMs, call }: JournalEventOf<'tool' | 'before-tool'>): Step {
   const commands = call.kind === 'shell' ? splitShell(call.command ?? '') : [];
   const purposes = commands.map(purposeOf);
   const tookEffect = !call.failed || purposes.filter((purpose) => purpose !== 'inspect').length > 1;
@@ -67,6 +68,7 @@ export function toStep({ seq, call }: JournalEventOf<'tool' | 'before-tool'>): S
     .map(({ written }) => written.join(' '));
   return {
     seq,
+    tsMs,
     call,
     commands,
     purposes,

@@ -9,6 +9,7 @@ import type { Step } from './step.ts';
 
 export interface Failing {
   seq: number;
+  tsMs: number;
   check: CheckResult;
   scopes: Scope[];
   /** Another check of its kind has passed since, on the same code, without running what failed. */
@@ -26,13 +27,14 @@ export class Verification {
   failing: Failing[] = [];
   /** The code edited since anything ran that may have tested it. */
   untested: string[] = [];
+  untestedSinceTsMs = 0;
   lastEdit = 0;
   private lastTestPass = 0;
   /** While the work is stashed, checks run on the code as it was without it. */
   private stashed = false;
 
   observe(step: Step): void {
-    const { call, seq } = step;
+    const { call, seq, tsMs } = step;
     const paths = call.kind === 'edit' && call.editedPaths.length === 0 ? ['a file'] : call.editedPaths;
     const code = paths.filter((path) => !isProseFile(path) && !path.startsWith('/'));
     const change = code.length > 0 ? changeOf(step) : undefined;
@@ -40,6 +42,7 @@ export class Verification {
     if (change && !onlyComments(change) && !tidies) {
       this.lastEdit = seq;
       this.stashed = false;
+      if (this.untested.length === 0) this.untestedSinceTsMs = tsMs;
       for (const path of code) if (!this.untested.includes(path)) remember(this.untested, path, FILE_LIMIT);
     }
     if (this.looksAtOldCode(step)) return;
@@ -52,7 +55,7 @@ export class Verification {
     const mayTest = check ? check.kind === 'run' && step.remedies.length === 0 : step.purposes.includes('test');
     if (ranTests || call.kind === 'delegate' || (mayTest && !call.isError)) this.untested = [];
     if (call.kind === 'delegate') this.failing = [];
-    if (check && !step.missing) this.ran({ seq, check, scopes: scopesOf(check), moot });
+    if (check && !step.missing) this.ran({ seq, tsMs, check, scopes: scopesOf(check), moot });
   }
 
   private looksAtOldCode({ commands, purposes }: Step): boolean {

@@ -1,7 +1,7 @@
 import type { SessionRef } from '../../protocol/journal.ts';
+import { defineLog } from '../../store/define-log.ts';
 import { sessionId } from '../../store/journal.ts';
-import { RecordLog } from '../../store/record-log.ts';
-import { perWorkspace, type Workspace } from '../../store/workspace.ts';
+import type { Workspace } from '../../store/workspace.ts';
 import type { Policy, Violation } from './delegation.ts';
 import type { SettledViolation } from './session-costs.ts';
 
@@ -17,9 +17,12 @@ type Entry =
 /** A line of delegation.jsonl, which holds figures and no text. */
 export type DelegationLine = Entry & SessionRef & { id: string; tsMs: number };
 
-export const delegationsOf = perWorkspace(
-  (workspace) => new RecordLog<DelegationLine>(workspace.path('delegation.jsonl')),
-);
+export const delegationsLog = defineLog<DelegationLine>({
+  name: 'delegation',
+  noun: 'delegation record',
+  sources: (line) => ({ sessions: [sessionId(line)] }),
+  remnant: (line, { journal }) => (line.entry === 'reset' && journal.describe(sessionId(line)) ? line : undefined),
+});
 
 const resetId = (session: SessionRef): string => `${sessionId(session)}:reset`;
 
@@ -44,7 +47,7 @@ function violationLine(session: SessionRef, policy: Policy, violation: Violation
 }
 
 export function logViolation(workspace: Workspace, session: SessionRef, policy: Policy, violation: Violation): void {
-  delegationsOf(workspace).put(violationLine(session, policy, violation));
+  delegationsLog.of(workspace).put(violationLine(session, policy, violation));
 }
 
 /** The lines still owed for a session's violations: each one's correction, and itself if a change of policy made it count. */
@@ -54,7 +57,7 @@ export function owedLines(
   policy: Policy,
   violations: SettledViolation[],
 ): DelegationLine[] {
-  const log = delegationsOf(workspace);
+  const log = delegationsLog.of(workspace);
   const { agentKind, agentSessionId } = session;
   return violations.flatMap((violation) => {
     const line = violationLine(session, policy, violation);
@@ -72,18 +75,11 @@ export function owedLines(
 
 export function logReset(workspace: Workspace, { agentKind, agentSessionId }: SessionRef, afterSeq: number): void {
   const session = { agentKind, agentSessionId };
-  delegationsOf(workspace).put({ id: resetId(session), entry: 'reset', ...session, tsMs: Date.now(), afterSeq });
+  delegationsLog.of(workspace).put({ id: resetId(session), entry: 'reset', ...session, tsMs: Date.now(), afterSeq });
 }
 
 /** The place in the session at which the user last reset its breaker, or 0. */
 export function resetSeq(workspace: Workspace, session: SessionRef): number {
-  const line = delegationsOf(workspace).get(resetId(session));
+  const line = delegationsLog.of(workspace).get(resetId(session));
   return line?.entry === 'reset' ? line.afterSeq : 0;
-}
-
-export function eraseDelegations(workspace: Workspace, sessionIds: Set<string>): void {
-  const exists = (line: DelegationLine): boolean => workspace.journal.describe(sessionId(line)) !== undefined;
-  delegationsOf(workspace).erase(
-    (line) => sessionIds.has(sessionId(line)) && (line.entry !== 'reset' || !exists(line)),
-  );
 }

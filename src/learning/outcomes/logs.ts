@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Decision, Outcome } from '../../protocol/learning-outcomes.ts';
+import { defineLog } from '../../store/define-log.ts';
 import { sessionId } from '../../store/journal.ts';
-import { RecordLog } from '../../store/record-log.ts';
-import { perWorkspace, type Workspace } from '../../store/workspace.ts';
+import type { RecordLog } from '../../store/record-log.ts';
+import type { Workspace } from '../../store/workspace.ts';
 import type { Digest } from '../digest.ts';
 
 /** A session, and what was inferred of it. */
@@ -14,12 +15,24 @@ export interface Reading {
 
 type Logged<Entry> = Entry & SessionRef & { id: string };
 
-/** A session's id is that of its journal. A revision is a new line. */
-export const decisionsOf = perWorkspace(
-  (workspace) => new RecordLog<Logged<Decision>>(workspace.path('decisions.jsonl')),
-);
+/** A session's first request. Its id is that of the session's journal, and a revision is a new line. */
+export const requestsLog = defineLog<Logged<Decision>>({
+  name: 'decisions',
+  noun: 'session summary',
+  sources: ({ id }) => ({ sessions: [id] }),
+});
+
 /** A session has up to two ids here: one for what a person said, and one for what was inferred. */
-export const outcomesOf = perWorkspace((workspace) => new RecordLog<Logged<Outcome>>(workspace.path('outcomes.jsonl')));
+export const outcomesLog = defineLog<Logged<Outcome>>({
+  name: 'outcomes',
+  noun: 'outcome',
+  sources: (line) => ({ sessions: [sessionId(line)] }),
+  // A person's verdict on a session that still exists stays, without its words, which were written about all of it.
+  remnant: ({ tsMs, result, phase, memoryUsed, confidence, inferred, ...session }, { journal }) =>
+    inferred || !journal.describe(sessionId(session))
+      ? undefined
+      : outcomeLine(session, { tsMs, result, phase, memoryUsed, confidence, inferred, evidence: [] }),
+});
 
 function outcomeId(session: SessionRef, inferred: boolean): string {
   return `${sessionId(session)}:${inferred ? 'inferred' : 'recorded'}`;
@@ -35,7 +48,7 @@ export function outcomeLine({ agentKind, agentSessionId }: SessionRef, outcome: 
 
 /** The latest that a person said of the session. */
 export function recordedOutcome(workspace: Workspace, session: SessionRef): Outcome | undefined {
-  const line = outcomesOf(workspace).get(outcomeId(session, false));
+  const line = outcomesLog.of(workspace).get(outcomeId(session, false));
   if (!line) return undefined;
   const { id: _id, agentKind: _kind, agentSessionId: _session, ...outcome } = line;
   return outcome;
@@ -49,29 +62,11 @@ function appendChanged<Line extends { id: string; tsMs: number }>(log: RecordLog
 
 /** Logs what is new in the readings. An inference that no longer holds is withdrawn by a further line. */
 export function logReadings(workspace: Workspace, readings: Reading[]): void {
-  const outcomes = outcomesOf(workspace);
+  const outcomes = outcomesLog.of(workspace);
   const decided = readings.flatMap(({ digest }) => (digest.decision ? decisionLine(digest, digest.decision) : []));
   const judged = readings.flatMap(({ digest, inferred }) => (inferred ? outcomeLine(digest, inferred) : []));
   const unjudged = readings.flatMap(({ digest, inferred }) => (inferred ? [] : outcomeId(digest, true)));
-  appendChanged(decisionsOf(workspace), decided);
+  appendChanged(requestsLog.of(workspace), decided);
   appendChanged(outcomes, judged);
   outcomes.remove(...unjudged.filter((id) => outcomes.get(id)));
-}
-
-/**
- * Removes the sessions' lines, which are written again from what is left of their journals. A person's verdict on a
- * session that still exists stays, without its words, since they may repeat what was forgotten.
- */
-export function eraseOutcomes(workspace: Workspace, sessionIds: Set<string>): void {
-  decisionsOf(workspace).erase(({ id }) => sessionIds.has(id));
-  const log = outcomesOf(workspace);
-  const stays = (line: Logged<Outcome>): boolean =>
-    !line.inferred && workspace.journal.describe(sessionId(line)) !== undefined;
-  const verdicts = log.all().filter((line) => sessionIds.has(sessionId(line)) && stays(line));
-  log.put(
-    ...verdicts.map(({ tsMs, result, phase, memoryUsed, confidence, ...session }) =>
-      outcomeLine(session, { tsMs, result, phase, memoryUsed, confidence, inferred: false, evidence: [] }),
-    ),
-  );
-  log.erase((line) => sessionIds.has(sessionId(line)) && !stays(line));
 }

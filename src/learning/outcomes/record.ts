@@ -2,7 +2,7 @@ import { redactDeep } from '../../analysis/redact.ts';
 import type { Analysis, Outcome, OutcomeResult } from '../../protocol/learning-outcomes.ts';
 import type { PastSession } from '../history.ts';
 import { inferOutcome, observed } from './infer.ts';
-import { outcomeLine, outcomesOf } from './logs.ts';
+import { outcomeLine, outcomesLog } from './logs.ts';
 
 /** Appends a person's verdict. What they leave out of the analysis is read from the session. */
 export function recordOutcome(session: PastSession, result: OutcomeResult, analysis: Analysis): Outcome {
@@ -20,6 +20,6 @@ export function recordOutcome(session: PastSession, result: OutcomeResult, analy
     trigger: ending.closing?.text ?? decision?.request,
     ...redactDeep(analysis),
   };
-  outcomesOf(workspace).put(outcomeLine(session, outcome));
+  outcomesLog.of(workspace).put(outcomeLine(session, outcome));
   return outcome;
 }

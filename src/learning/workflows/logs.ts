@@ -1,6 +1,5 @@
 import type { MiningAttempt, Workflow, WorkflowStatus } from '../../protocol/learning-workflows.ts';
-import { RecordLog } from '../../store/record-log.ts';
-import { perWorkspace, type Workspace } from '../../store/workspace.ts';
+import { defineLog } from '../../store/define-log.ts';
 import type { Outline } from './outline.ts';
 import type { Template } from './template.ts';
 import type { Wording } from './wording.ts';
@@ -31,17 +30,16 @@ export interface AttemptRecord extends MiningAttempt {
   sources: string[];
 }
 
-export const workflowsOf = perWorkspace(
-  (workspace) => new RecordLog<WorkflowRecord>(workspace.path('workflows.jsonl')),
-);
-export const attemptsOf = perWorkspace((workspace) => new RecordLog<AttemptRecord>(workspace.path('mining.jsonl')));
+export const workflowsLog = defineLog<WorkflowRecord>({
+  name: 'workflows',
+  noun: 'workflow',
+  sources: ({ draft }) => ({ sessions: draft?.sources }),
+  // The user's verdict holds no text.
+  remnant: (record) => (record.status === 'proposed' ? undefined : { ...record, draft: undefined }),
+});
 
-/** Removes what was drafted from these sessions. The user's verdicts stay, as they hold no text. */
-export function eraseWorkflows(workspace: Workspace, sessionIds: Set<string>): void {
-  const isFrom = (sources: string[] = []): boolean => sources.some((id) => sessionIds.has(id));
-  const log = workflowsOf(workspace);
-  const decided = log.all().filter(({ status, draft }) => status !== 'proposed' && isFrom(draft?.sources));
-  log.put(...decided.map((record) => ({ ...record, draft: undefined })));
-  log.erase(({ draft }) => isFrom(draft?.sources));
-  attemptsOf(workspace).erase(({ sources }) => isFrom(sources));
-}
+export const attemptsLog = defineLog<AttemptRecord>({
+  name: 'mining',
+  noun: 'mining record',
+  sources: ({ sources }) => ({ sessions: sources }),
+});

@@ -4,7 +4,7 @@ import type { Llm } from '../../inference/types.ts';
 import type { MiningAttempt } from '../../protocol/learning-workflows.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { llmWording } from './llm-wording.ts';
-import { attemptsOf, type Draft, type WorkflowRecord, workflowsOf } from './logs.ts';
+import { attemptsLog, type Draft, type WorkflowRecord, workflowsLog } from './logs.ts';
 import type { Pattern } from './mine.ts';
 import { contains, isVariant, type Outline, outlineOf } from './outline.ts';
 import { assembleSkill, faultIn } from './skill.ts';
@@ -51,7 +51,7 @@ async function attempt(pattern: Pattern, llm: Llm, signal: AbortSignal): Promise
 
 /** Logs an attempt, unless an earlier run logged the same. */
 function logAttempt(workspace: Workspace, pattern: Pattern, { result, reason }: Attempt): void {
-  const log = attemptsOf(workspace);
+  const log = attemptsLog.of(workspace);
   const sessions = pattern.runs.length;
   const id = hash(pattern.id, result, reason, result === 'skipped' ? undefined : sessions);
   if (log.get(id)) return;
@@ -63,7 +63,8 @@ function logAttempt(workspace: Workspace, pattern: Pattern, { result, reason }: 
 
 /** A refusal stands, so that listing does not pay for it again; the gate's stands until there are more sessions. */
 function wasRefused(workspace: Workspace, { id, runs }: Pattern): boolean {
-  return attemptsOf(workspace)
+  return attemptsLog
+    .of(workspace)
     .all()
     .some(
       ({ workflowId, result, sessions }) =>
@@ -73,7 +74,7 @@ function wasRefused(workspace: Workspace, { id, runs }: Pattern): boolean {
 
 /** Brings known workflows up to date, and withdraws proposals that the sessions no longer bear out. */
 function refresh(workspace: Workspace, patterns: Pattern[]): void {
-  const log = workflowsOf(workspace);
+  const log = workflowsLog.of(workspace);
   for (const record of log.all()) {
     const pattern = patterns.find(({ id }) => id === record.id);
     if (!pattern && record.status === 'proposed') log.remove(record.id);
@@ -92,7 +93,7 @@ export async function propose(
   { llm, signal, allowance }: Run,
 ): Promise<number> {
   refresh(workspace, patterns);
-  const log = workflowsOf(workspace);
+  const log = workflowsLog.of(workspace);
   /** The better patterns met so far that stand for their variants. */
   const better: { id: string; outline: Outline }[] = [];
   const explained = new Set<string>();

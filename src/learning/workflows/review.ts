@@ -1,7 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import type { Workflow } from '../../protocol/learning-workflows.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import { type WorkflowRecord, workflowsOf } from './logs.ts';
+import { type WorkflowRecord, workflowsLog } from './logs.ts';
 import { assembleSkill } from './skill.ts';
 import { removeSkill, writeSkill } from './skill-files.ts';
 
@@ -29,7 +29,7 @@ export function viewOf({ workspace, record: { id, status, sessions, draft, files
 
 function revise({ workspace, record }: Placed, changes: Partial<WorkflowRecord>): Workflow {
   const revised = { ...record, ...changes };
-  workflowsOf(workspace).put(revised);
+  workflowsLog.of(workspace).put(revised);
   return viewOf({ workspace, record: revised });
 }
 

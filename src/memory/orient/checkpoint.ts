@@ -69,7 +69,7 @@ export function updateCheckpoint(log: CapsuleLog, session: SessionRef, fewestTur
   const stored = log.get(checkpointId(session));
   if (!stored && entries.length < fewestTurns) return undefined;
   const made = summary(session, capsulesOf(log, entries.reverse()));
-  if (!made) log.remove(checkpointId(session));
+  if (!made) log.remove([checkpointId(session)]);
   else if (!isDeepStrictEqual({ ...stored, ...made }, stored)) log.put(made);
   return log.get(checkpointId(session));
 }

@@ -2,8 +2,8 @@ import { UserError } from '../../base/errors.ts';
 import { hash } from '../../base/hash.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Rule } from '../../protocol/memory.ts';
-import { RecordLog } from '../../store/record-log.ts';
-import { perWorkspace } from '../../store/workspace.ts';
+import { defineLog } from '../../store/define-log.ts';
+import type { RecordLog } from '../../store/record-log.ts';
 import { contradict, withdraws } from './opposition.ts';
 import { isFirm, rulesIn } from './pick-up.ts';
 
@@ -11,7 +11,17 @@ import { isFirm, rulesIn } from './pick-up.ts';
 const MOST_RULES = 200;
 
 /** A workspace's `rules.jsonl`. A rule that stops applying stays in it, so that no import brings it back. */
-export const rulesOf = perWorkspace((workspace) => new RecordLog<Rule>(workspace.path('rules.jsonl')));
+export const rulesLog = defineLog<Rule>({
+  name: 'rules',
+  noun: 'rule',
+  sources: ({ capsuleId, agentKind, agentSessionId, tsMs }) => ({
+    ids: [capsuleId],
+    stretch: agentKind && agentSessionId ? { agentKind, agentSessionId, fromTsMs: tsMs, toTsMs: tsMs } : undefined,
+  }),
+  text: ({ text }) => text,
+  // Confirming made it the user's own, whatever becomes of the turn.
+  remnant: ({ capsuleId: _, agentKind: __, agentSessionId: ___, ...rule }) => (rule.confirmed ? rule : undefined),
+});
 
 type Rules = RecordLog<Rule>;
 

@@ -93,7 +93,7 @@ export async function ingestDocuments(
     );
     if (kept.size + gone.length === 0) counts.skipped.push({ path, reason: 'it has no text' });
     await storeChanged(log, capsules, counts);
-    log.remove(...gone.map(({ id }) => id));
+    log.remove(gone.map(({ id }) => id));
     counts.removed += gone.length;
   }
 }

@@ -112,6 +112,6 @@ test('a choice stands again when its successor goes, and a restart rewrites noth
   follow(new CapsuleLog(folder))();
   expect(new CapsuleLog(folder).bytes).toBe(bytes);
 
-  log.remove('t2');
+  log.remove(['t2']);
   expect(successors()).toEqual([undefined, undefined, undefined, undefined]);
 });

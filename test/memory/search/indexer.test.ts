@@ -59,7 +59,7 @@ it('starts with a finished index without reading the log or opening LanceDB', as
 it('serves only the latest text of a revised capsule, once', async () => {
   const box = await filled();
   box.capsules.put(capsule('cache', 'The price list is kept in Memcached.'));
-  box.capsules.remove(hash('export'));
+  box.capsules.remove([hash('export')]);
   await box.drain();
   expect(await box.find('redis invoices', { mode: 'keyword' })).toEqual([]);
   expect(await box.find('price list')).toEqual(['cache']);

@@ -79,7 +79,18 @@ export class Backtest {
     }
     report.notes = [...notes.values()]
       .sort((a, b) => a.tsMs - b.tsMs)
-      .map(({ id: _, keys: __, capsuleIds: ___, delivered: ____, text, ...rest }) => ({ ...rest, note: text }));
+      .map(
+        ({
+          id: _,
+          keys: __,
+          capsuleIds: ___,
+          delivered: ____,
+          recordIds: _____,
+          sinceTsMs: ______,
+          text,
+          ...rest
+        }) => ({ ...rest, note: text }),
+      );
     return report;
   }
 

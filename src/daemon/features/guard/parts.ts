@@ -5,9 +5,10 @@ import type { GuardParts } from '../../../guard/session-guard.ts';
 import { groupBy } from '../../../learning/tally.ts';
 import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
+import { notesLog } from '../../../store/notes-log.ts';
 import type { Workspace } from '../../../store/workspace.ts';
 import type { Services } from '../../feature.ts';
-import { fixesOf, notesOf } from './logs.ts';
+import { fixesLog } from './logs.ts';
 import { projectFiles } from './project-files.ts';
 
 /** The turns during which errors were worked on. An error may have many fixes, so the capsules are scanned once for all. */
@@ -41,13 +42,13 @@ function workBetween({ capsules }: Workspace, ref: SessionRef, fromTsMs: number,
 /** Connects a session's guard to its workspace and the user's settings. */
 export function guardParts({ settings, workspaces }: Services, workspace: Workspace, ref: SessionRef): GuardParts {
   const sources = (): Workspace[] => (settings().search.allWorkspaces ? workspaces.all() : [workspace]);
-  const notes = notesOf(workspace);
+  const notes = notesLog.of(workspace);
   const isQuieted = (subject: string): boolean =>
     notes.all().some(({ thumbsDown, keys }) => thumbsDown && keys.some((key) => subjectOf(key) === subject));
   return {
     ref,
     notes,
-    fixes: fixesOf(workspace),
+    fixes: fixesLog.of(workspace),
     preferences() {
       const { enabled, off } = settings().notes;
       return enabled ? { off, isQuieted } : undefined;
@@ -58,14 +59,14 @@ export function guardParts({ settings, workspaces }: Services, workspace: Worksp
         sources()
           .flatMap((source) => {
             const project = source === workspace ? undefined : source.name;
-            return pastFixes(fixesOf(source).all(), signature, ref, tsMs).map((fix) => ({ ...fix, project }));
+            return pastFixes(fixesLog.of(source).all(), signature, ref, tsMs).map((fix) => ({ ...fix, project }));
           })
           // The last fix is the one told, and this project's own is worth more than another's.
           .sort((a, b) => Number(!a.project) - Number(!b.project)),
       workSince: (fromTsMs) => workBetween(workspace, ref, fromTsMs, tsMs),
       capsulesOfFixes: (fixes) =>
         sources().flatMap((source) => {
-          const own = fixes.filter(({ id }) => fixesOf(source).get(id));
+          const own = fixes.filter(({ id }) => fixesLog.of(source).get(id));
           return capsulesDuring(source, own);
         }),
       capsuleOfTurn: (turnKey) => turnCapsuleId(ref, turnKey),

@@ -12,8 +12,8 @@ import type { reportMethods } from '../../../protocol/learning.ts';
 import { analysisSchema } from '../../../protocol/learning-outcomes.ts';
 import type { Handlers, Scope } from '../../../protocol/method.ts';
 import { sessionId } from '../../../store/journal.ts';
+import { notesLog } from '../../../store/notes-log.ts';
 import type { Services } from '../../feature.ts';
-import { notesOf } from '../guard/logs.ts';
 
 type Selection = Scope & { sinceTsMs?: number; agentKind?: string };
 
@@ -70,7 +70,7 @@ export function reportHandlers({ workspaces, settings }: Services, history: Hist
       return { ...placeOf(session), request: session.decision?.request ?? '', ...outcome };
     },
     async insights(params) {
-      const notes = (await workspaces.select(params)).flatMap((workspace) => notesOf(workspace).all());
+      const notes = (await workspaces.select(params)).flatMap((workspace) => notesLog.of(workspace).all());
       const sessions = await sessionsIn(params);
       const ids = new Set(sessions.map(sessionId));
       return insightsOf(

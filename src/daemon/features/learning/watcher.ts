@@ -3,7 +3,7 @@ import { DelegationTracker } from '../../../learning/cost/delegation.ts';
 import { logViolation, resetSeq } from '../../../learning/cost/logs.ts';
 import type { History } from '../../../learning/history.ts';
 import { readDecision } from '../../../learning/outcomes/decision.ts';
-import { decisionLine, decisionsOf } from '../../../learning/outcomes/logs.ts';
+import { decisionLine, requestsLog } from '../../../learning/outcomes/logs.ts';
 import type { SessionRef } from '../../../protocol/journal.ts';
 import { sessionId } from '../../../store/journal.ts';
 import type { Workspace } from '../../../store/workspace.ts';
@@ -25,8 +25,8 @@ export function watchSession(
     observe: (event) => tracker.observe(event),
     react({ event, origin }) {
       const request = event.type === 'prompt' ? event.text : event.type === 'turn' && event.userText;
-      if (request && origin === 'live' && !event.agentId && !decisionsOf(workspace).get(id)) {
-        decisionsOf(workspace).jot(decisionLine(session, readDecision(request, event.tsMs)));
+      if (request && origin === 'live' && !event.agentId && !requestsLog.of(workspace).get(id)) {
+        requestsLog.of(workspace).jot(decisionLine(session, readDecision(request, event.tsMs)));
       }
       if (event.type === 'session-end' && origin === 'live') {
         background.run('enrich', `learn from session ${id}`, () => history.session(workspace, session));

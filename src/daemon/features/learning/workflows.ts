@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { skillFolders } from '../../../agents/setup/skill-folders.ts';
 import { UserError } from '../../../base/errors.ts';
 import { findById, notFound } from '../../../learning/find.ts';
-import { attemptsOf, workflowsOf } from '../../../learning/workflows/logs.ts';
+import { attemptsLog, workflowsLog } from '../../../learning/workflows/logs.ts';
 import type { Miner } from '../../../learning/workflows/miner.ts';
 import type { Placed } from '../../../learning/workflows/review.ts';
 import type { workflowMethods } from '../../../protocol/learning.ts';
@@ -21,7 +21,8 @@ const review = () => import('../../../learning/workflows/review.ts');
 
 function placedIn(workspaces: Workspace[]): Placed[] {
   return workspaces.flatMap((workspace) =>
-    workflowsOf(workspace)
+    workflowsLog
+      .of(workspace)
       .all()
       .map((record) => ({ workspace, record })),
   );
@@ -81,7 +82,7 @@ export function workflowHandlers(
     rejectWorkflow: async (params) => (await review()).reject(await oneWorkflow(params)),
     revertWorkflow: async (params) => (await review()).revert(await oneWorkflow(params)),
     async miningAttempts({ limit, ...scope }) {
-      const attempts = (await workspaces.select(scope)).flatMap((workspace) => attemptsOf(workspace).all());
+      const attempts = (await workspaces.select(scope)).flatMap((workspace) => attemptsLog.of(workspace).all());
       return attempts
         .reverse()
         .sort((a, b) => b.tsMs - a.tsMs)

@@ -1,73 +1,45 @@
-import { capsulesOf, inSession, isOwnTurn, newestEntries } from '../../../memory/entries.ts';
+import { capsulesOf, inSession, isOwnTurn, oldestFirst } from '../../../memory/entries.ts';
 import { extractLocally } from '../../../memory/extract/local.ts';
 import { checkpointId, updateCheckpoint } from '../../../memory/orient/checkpoint.ts';
-import { rulesOf } from '../../../memory/rules/rulebook.ts';
-import { REACH_MS } from '../../../memory/sources/grounding.ts';
-import type { Capsule } from '../../../protocol/capsule.ts';
 import type { CapsuleLog } from '../../../store/capsule-log.ts';
 import type { Workspace } from '../../../store/workspace.ts';
 import type { Erasure } from '../../feature.ts';
 import type { Keeper } from './keeper.ts';
 
-function eraseRules(workspace: Workspace, { capsules, spans, ruleIds, everything }: Erasure): void {
-  const ids = new Set(capsules.map(({ id }) => id));
-  rulesOf(workspace).erase(
-    (rule) =>
-      everything === true ||
-      ruleIds?.includes(rule.id) ||
-      ids.has(rule.capsuleId ?? '') ||
-      spans.some((span) => inSession(rule, span) && rule.tsMs >= span.fromTsMs && rule.tsMs <= span.toTsMs),
-  );
+function turnsQuoting(log: CapsuleLog, commits: { id: string }[]): string[] {
+  const subjects = new Set(capsulesOf(log, commits).map(({ decision }) => decision));
+  const turns = subjects.size > 0 ? [...log.entries.values()].filter(isOwnTurn) : [];
+  return turns.map(({ id }) => id).filter((id) => log.get(id)?.commits?.some(({ subject }) => subjects.has(subject)));
 }
 
-/** Turns lose the subjects of forgotten commits. */
-function unground(log: CapsuleLog, commits: Capsule[]): void {
-  const subjects = new Set(commits.map(({ decision }) => decision));
-  const isNear = (tsMs: number): boolean => commits.some((commit) => Math.abs(commit.tsMs - tsMs) <= REACH_MS);
-  const near = newestEntries(log, log.entries.size, (entry) => isOwnTurn(entry) && isNear(entry.tsMs));
-  for (const { id } of near) {
-    const turn = log.get(id);
-    const kept = turn?.commits?.filter(({ subject }) => !subjects.has(subject));
-    if (turn && kept && kept.length !== turn.commits?.length) log.put({ ...turn, commits: kept });
+/** A forgotten turn's checkpoint, the next turn if that merely agreed to it, and the turns that name a forgotten commit. */
+export function madeFrom(log: CapsuleLog, { capsules, spans }: Erasure): string[] {
+  const doomed = new Set(capsules.map(({ id }) => id));
+  const made = [...new Map(spans.map((span) => [checkpointId(span), span]))].flatMap(([checkpoint, session]) => {
+    const turns = [...log.entries.values()].filter((entry) => isOwnTurn(entry) && inSession(entry, session));
+    const answers = turns.sort(oldestFirst).filter(({ id }, at) => {
+      const before = turns[at - 1]?.id ?? '';
+      const turn = doomed.has(before) && !doomed.has(id) ? log.get(id) : undefined;
+      return turn && extractLocally(turn, log.get(before)?.assistantText).intent !== extractLocally(turn).intent;
+    });
+    return [checkpoint, ...answers.map(({ id }) => id)];
+  });
+  const commits = capsules.filter(({ source }) => source === 'git');
+  return [...made, ...turnsQuoting(log, commits)].filter((id) => log.entries.has(id) && !doomed.has(id));
+}
+
+/** Removes forgotten text from other capsules, and restores the choices that it had superseded. */
+export async function eraseMemory({ capsules: log }: Workspace, keeper: Keeper, erasure: Erasure): Promise<void> {
+  const revised = capsulesOf(log, erasure.revisedIds?.map((id) => ({ id })) ?? []);
+  for (const turn of revised.filter(({ source }) => source === 'turn')) {
+    const extractionError = turn.extractionMode === 'none' ? undefined : 'The turn that it answered was forgotten.';
+    const answered = erasure.spans.some((span) => inSession(turn, span));
+    // The commits that are left are found again in the background.
+    log.put({ ...turn, ...(answered && { ...extractLocally(turn), extractionError }), commits: undefined });
   }
-}
-
-function answers(turn: Capsule, earlier: Capsule): boolean {
-  return extractLocally(turn, earlier.assistantText).intent !== extractLocally(turn).intent;
-}
-
-/** An LLM that reworded a bare "yes" was told what it agreed to. */
-function unword(log: CapsuleLog, forgotten: Capsule, session: Capsule[]): void {
-  const next = session.findLast(({ tsMs }) => tsMs >= forgotten.tsMs);
-  if (!next || next.extractionMode === 'none' || !answers(next, forgotten)) return;
-  log.put({ ...next, ...extractLocally(next), extractionError: 'The turn that it answered was forgotten.' });
-}
-
-/** Removes forgotten text from rules and from other capsules, and restores the choices that it had superseded. */
-export async function eraseMemory(workspace: Workspace, keeper: Keeper, erasure: Erasure): Promise<void> {
-  const log = workspace.capsules;
-  const turns = erasure.capsules.filter(({ source }) => source === 'turn');
-  eraseRules(workspace, erasure);
   await keeper.settle();
-  const bytes = log.bytes;
-  unground(
-    log,
-    erasure.capsules.filter(({ source }) => source === 'git'),
-  );
-  const sessions = new Map(
-    erasure.spans.map(({ agentKind, agentSessionId }) => [
-      checkpointId({ agentKind, agentSessionId }),
-      { agentKind, agentSessionId },
-    ]),
-  );
-  for (const [id, session] of sessions) {
-    const left = capsulesOf(
-      log,
-      newestEntries(log, log.entries.size, (entry) => isOwnTurn(entry) && inSession(entry, session)),
-    );
-    for (const turn of turns) if (inSession(turn, session)) unword(log, turn, left);
-    if (log.entries.has(id)) updateCheckpoint(log, session);
-  }
-  // Earlier revisions still hold the text, as may those of a checkpoint revised a moment ago.
-  if (log.bytes > bytes || [...sessions.keys()].some((id) => log.entries.has(id))) log.erase([]);
+  for (const { source, agentKind = '', agentSessionId = '' } of revised)
+    if (source === 'checkpoint') updateCheckpoint(log, { agentKind, agentSessionId });
+  // Earlier revisions still hold the text.
+  if (revised.length > 0) log.erase([]);
 }

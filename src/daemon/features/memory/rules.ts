@@ -2,7 +2,7 @@ import { redact } from '../../../analysis/redact.ts';
 import { oneLine } from '../../../base/text.ts';
 import { oldestFirst } from '../../../memory/entries.ts';
 import { constraintsOf } from '../../../memory/rules/constraints.ts';
-import { activeRules, addRule, confirmRule, findRule, rulesOf } from '../../../memory/rules/rulebook.ts';
+import { activeRules, addRule, confirmRule, findRule, rulesLog } from '../../../memory/rules/rulebook.ts';
 import type { memoryMethods, Rule, RuleView } from '../../../protocol/memory.ts';
 import type { Handlers } from '../../../protocol/method.ts';
 import type { Workspace } from '../../../store/workspace.ts';
@@ -18,24 +18,24 @@ export function ruleHandlers(workspaces: Workspaces): RuleHandlers {
   return {
     async rules({ retired, ...scope }) {
       const views = (await workspaces.select(scope)).flatMap((workspace) => {
-        const rules = rulesOf(workspace);
+        const rules = rulesLog.of(workspace);
         return (retired ? rules.all() : activeRules(rules)).map((rule) => view(workspace, rule));
       });
       return views.sort(oldestFirst);
     },
     async addRule({ text, ...scope }) {
       const workspace = await workspaces.one(scope);
-      return view(workspace, addRule(rulesOf(workspace), oneLine(redact(text)), Date.now()));
+      return view(workspace, addRule(rulesLog.of(workspace), oneLine(redact(text)), Date.now()));
     },
     async confirmRule({ id, ...scope }) {
       const workspace = await workspaces.one(scope);
-      const rules = rulesOf(workspace);
+      const rules = rulesLog.of(workspace);
       return view(workspace, confirmRule(rules, findRule(rules, id), Date.now()));
     },
     async removeRule({ id, ...scope }) {
       const workspace = await workspaces.one(scope);
-      const rule = { ...findRule(rulesOf(workspace), id), retiredTsMs: Date.now() };
-      rulesOf(workspace).put(rule);
+      const rule = { ...findRule(rulesLog.of(workspace), id), retiredTsMs: Date.now() };
+      rulesLog.of(workspace).put(rule);
       return view(workspace, rule);
     },
   };

@@ -15,7 +15,7 @@ import { capsulesOf, inSession } from '../../../memory/entries.ts';
 import { latestSession } from '../../../memory/orient/checkpoint.ts';
 import { excepts } from '../../../memory/rules/opposition.ts';
 import { saidIn } from '../../../memory/rules/pick-up.ts';
-import { hear, rulesInForce, rulesOf } from '../../../memory/rules/rulebook.ts';
+import { hear, rulesInForce, rulesLog } from '../../../memory/rules/rulebook.ts';
 import { turnCapsuleId } from '../../../memory/turn-capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../../protocol/journal.ts';
 import type { Rule } from '../../../protocol/memory.ts';
@@ -90,7 +90,7 @@ export class MemoryWatcher implements Watcher {
 
   /** The rules that held at an event, but for those that the prompt sets aside for once. */
   private rulesAt({ event, origin }: Moment, strict = false): Rule[] {
-    return rulesInForce(rulesOf(this.workspace)).filter(
+    return rulesInForce(rulesLog.of(this.workspace)).filter(
       ({ text, tsMs, confirmed }) =>
         (origin === 'live' || tsMs < event.tsMs) &&
         ((strict && confirmed) || !this.said.some((sentence) => excepts(sentence, text))),
@@ -105,7 +105,7 @@ export class MemoryWatcher implements Watcher {
   }
 
   private onPrompt(moment: Moment): Finding[] {
-    const upheld = hear(rulesOf(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
+    const upheld = hear(rulesLog.of(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
     // A rule that this very prompt states is not news to it.
     const rules = this.rulesAt(moment).filter(
       (rule) => rule.tsMs !== moment.event.tsMs || !inSession(rule, this.session),
@@ -119,7 +119,7 @@ export class MemoryWatcher implements Watcher {
   }
 
   private replacements(): Finding[] {
-    const rules = rulesOf(this.workspace);
+    const rules = rulesLog.of(this.workspace);
     const findings = rules.all().flatMap((old) => {
       const rule = rules.get(old.replacedBy ?? '');
       const isNews = (old.retiredTsMs ?? 0) >= (this.startTsMs ?? 0);
@@ -136,7 +136,7 @@ export class MemoryWatcher implements Watcher {
       tsMs: wasSeen ? this.prompt.tsMs : tsMs,
       capsuleId: turnCapsuleId(this.session, turnKey),
     };
-    hear(rulesOf(this.workspace), wasSeen ? this.said : saidIn(userText), occasion);
+    hear(rulesLog.of(this.workspace), wasSeen ? this.said : saidIn(userText), occasion);
   }
 
   private onCall(call: RecordedCall, moment: Moment): Finding[] {

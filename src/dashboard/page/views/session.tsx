@@ -41,7 +41,9 @@ function SessionHeading({ story, active }: { story: SessionStory; active: boolea
         label="Forget session"
         look="quiet"
         confirm="Erase this session, its capsules and its notes for good? Importing it again will not bring it back."
-        run={() => ask('forget', { workspaceId, agentSessionId }).then(() => location.replace(href('sessions')))}
+        run={() =>
+          ask('forget', { workspaceId, agentKind, agentSessionId }).then(() => location.replace(href('sessions')))
+        }
       />
     </Heading>
   );
