@@ -99,7 +99,9 @@ export function knownErrors(records: FixRecord[]): Omit<KnownError, 'workspaceId
   return [...groups.values()].map((group) => {
     const { error, command, tsMs: lastTsMs } = group.at(-1) as FixRecord;
     const { fix, tsMs, agentKind, agentSessionId, origin } =
-      group.findLast((record) => record.fix && !record.origin) ?? group.findLast((record) => record.fix) ?? (group[0] as FixRecord);
+      group.findLast((record) => record.fix && !record.origin) ??
+      group.findLast((record) => record.fix) ??
+      (group[0] as FixRecord);
     const failed = new Map(group.flatMap((record) => record.failed.map((attempt) => [attempt.print, attempt])));
     return {
       error,

@@ -82,6 +82,7 @@ export function addMemoryTools({ server, daemon, directory }: ToolContext): void
       }),
       annotations: ONLY_ADDS,
     },
-    async ({ text }) => textResult(`Saved as ${(await daemon.request('note', { directory, text, agentKind: 'agent' })).id}.`),
+    async ({ text }) =>
+      textResult(`Saved as ${(await daemon.request('note', { directory, text, agentKind: 'agent' })).id}.`),
   );
 }

@@ -56,7 +56,8 @@ export function syncFeature(services: Services, forgetter: Forgetter): Feature<t
     const credentials = request.credentials ?? keys.get(workspace) ?? inherited;
     if (!request.dryRun) unschedule(workspace);
     try {
-      if (gate.isClosed(workspace)) throw new UserError(`${workspace.name} is excluded or paused, so it is not synced.`);
+      if (gate.isClosed(workspace))
+        throw new UserError(`${workspace.name} is excluded or paused, so it is not synced.`);
       const report = await memberOf(workspace).sync({ ...request, credentials });
       if (credentials && !request.dryRun) keys.set(workspace, credentials);
       return report;

@@ -53,7 +53,7 @@ async function indexCheck(): Promise<Check> {
     await daemon.request('query', { directory: process.cwd(), text: 'doctor', limit: 1, all: true });
     return ok('Index', `answers; ${plural(capsules, 'capsule')} in ${plural(workspaces.length, 'workspace')}`);
   } catch (error) {
-    return failure('Index', messageOf(error), 'Run `waymark reindex --all`.');
+    return failure('Index', messageOf(error), 'If the index is damaged, `waymark reindex --all` builds it again.');
   }
 }
 

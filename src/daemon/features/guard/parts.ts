@@ -40,8 +40,15 @@ function workBetween({ capsules }: Workspace, ref: SessionRef, fromTsMs: number,
 }
 
 /** Connects a session's guard to its workspace and the user's settings. */
-export function guardParts({ settings, workspaces }: Services, workspace: Workspace, ref: SessionRef): GuardParts {
-  const sources = (): Workspace[] => (settings().search.allWorkspaces ? workspaces.all() : [workspace]);
+export function guardParts(
+  { settings, workspaces, gate }: Services,
+  workspace: Workspace,
+  ref: SessionRef,
+): GuardParts {
+  const sources = (): Workspace[] =>
+    settings().search.allWorkspaces
+      ? workspaces.all().filter((other) => other === workspace || !gate.isClosed(other))
+      : [workspace];
   const notes = notesLog.of(workspace);
   const isQuieted = (subject: string): boolean =>
     notes.all().some(({ thumbsDown, keys }) => thumbsDown && keys.some((key) => subjectOf(key) === subject));

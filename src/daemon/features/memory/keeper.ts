@@ -10,6 +10,7 @@ import type { SessionRef } from '../../../protocol/journal.ts';
 import type { CapsuleChange } from '../../../store/capsule-log.ts';
 import type { Workspace } from '../../../store/workspace.ts';
 import type { Background } from '../../background.ts';
+import type { Gate } from '../../gate/gate.ts';
 
 /** Choices compared between two turns of the event loop, and at most while a hook waits: about 10 ms. */
 const SLICE = 16;
@@ -52,8 +53,10 @@ export class Keeper {
     );
   }
 
-  readGit(root: string): void {
-    this.background.run('keywords', `read the commits of ${root}`, () => syncHistory(this.workspace, root));
+  readGit(root: string, gate: Gate): void {
+    this.background.run('keywords', `read the commits of ${root}`, () =>
+      syncHistory(this.workspace, root, (commit) => gate.isPaused(this.workspace, commit)),
+    );
   }
 
   private get standing(): Standing {

@@ -79,7 +79,7 @@ export class MemoryWatcher implements Watcher {
     if (event.type === 'turn') this.onTurn(event);
     if (origin !== 'live') return [];
     if (event.type === 'session-end') this.keeper.sumUp(this.session);
-    if (/^(?:session-start|session-end|turn|stop)$/.test(event.type)) this.keeper.readGit(root);
+    if (/^(?:session-start|session-end|turn|stop)$/.test(event.type)) this.keeper.readGit(root, this.services.gate);
     return event.type === 'session-start' ? this.onStart(event) : [];
   }
 

@@ -1,5 +1,4 @@
 import { ownWords } from '../../../base/own-words.ts';
-import { isExcluded } from '../../../base/paths.ts';
 import { rememberingLast } from '../../../base/remember-last.ts';
 import { subjectOf } from '../../../memory/search/bearing.ts';
 import { RaritySample } from '../../../memory/search/rarity.ts';
@@ -28,8 +27,8 @@ export function recallWatcher(services: Services, workspace: Workspace, session:
       : agentKind === session.agentKind && agentSessionId === session.agentSessionId);
 
   function sources(): Workspace[] {
-    const { search, exclude } = services.settings();
-    const isOpen = (other: Workspace): boolean => other === workspace || !isExcluded(other.root, exclude);
+    const { search } = services.settings();
+    const isOpen = (other: Workspace): boolean => other === workspace || !services.gate.isClosed(other);
     return search.allWorkspaces ? services.workspaces.all().filter(isOpen) : [workspace];
   }
 
