@@ -1,11 +1,11 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
-import { redact } from '../src/analysis/redact.ts';
 import { codeOf, messageOf } from '../src/base/errors.ts';
 import { makePrivateFolder, OWNER_ONLY } from '../src/base/files.ts';
 import type { Home } from '../src/base/home.ts';
 import { shimLog } from '../src/base/spool.ts';
 import { oneLine } from '../src/base/text.ts';
 import type { Delivery } from '../src/protocol/hooks.ts';
+import { redact } from '../src/text/redact.ts';
 import { DAEMON_ABSENT, REFUSED } from './delivery.ts';
 import { spool } from './spool.ts';
 

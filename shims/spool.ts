@@ -2,14 +2,14 @@ import { appendFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Hook, HookEvent } from '../src/agents/hooks/adapter.ts';
 import { type Spooled, stampOf, translate } from '../src/agents/hooks/translate.ts';
-import { redactDeep } from '../src/analysis/redact.ts';
 import { OWNER_ONLY, replaceFile } from '../src/base/files.ts';
 import type { Home } from '../src/base/home.ts';
 import { droppedTally, SPOOL_FILES, spooledFiles } from '../src/base/spool.ts';
-import { Gate } from '../src/daemon/gate/gate.ts';
-import { prepare } from '../src/daemon/sessions/prepare.ts';
 import type { AgentEvent } from '../src/protocol/events.ts';
 import type { Delivery } from '../src/protocol/hooks.ts';
+import { Gate } from '../src/session/gate/gate.ts';
+import { prepare } from '../src/session/prepare.ts';
+import { redactDeep } from '../src/text/redact.ts';
 
 /** An event as the journal would keep it, but with whole paths: only the daemon knows the session's project. */
 function reduced(event: AgentEvent): AgentEvent {

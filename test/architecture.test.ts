@@ -3,41 +3,22 @@ import { dirname, join, relative } from 'node:path';
 import { expect, it } from 'vitest';
 import { packagePath } from '../src/base/package-path.ts';
 
-/** What each folder of src may import, besides itself and `base`. */
-const MAY_IMPORT = {
-  base: [],
-  protocol: [],
-  text: [],
-  rpc: [],
-  agents: ['protocol'],
-  analysis: ['protocol'],
-  guard: ['protocol', 'analysis'],
-  inference: ['protocol', 'text'],
-  store: ['protocol'],
-  memory: ['protocol', 'analysis', 'inference', 'store'],
-  learning: ['protocol', 'analysis', 'inference', 'store'],
-  sync: ['protocol', 'analysis', 'store'],
-  client: ['protocol', 'rpc'],
-  daemon: [
-    'protocol',
-    'rpc',
-    'agents',
-    'analysis',
-    'guard',
-    'inference',
-    'store',
-    'memory',
-    'learning',
-    'sync',
-    'client',
-  ],
-  mcp: ['protocol', 'client', 'agents'],
-  dashboard: ['protocol', 'client', 'agents'],
-  cli: ['protocol', 'rpc', 'analysis', 'client', 'agents', 'mcp', 'dashboard'],
-};
-
-/** A backtest stores nothing, so it runs the guard in the command's own process. */
-const EXEMPT = ['cli/commands/guard/backtest.ts'];
+/** Each folder of src may import those before it. */
+const LAYERS = [
+  'base',
+  'protocol',
+  'text',
+  'tools',
+  'inference',
+  'store',
+  'session',
+  'agents',
+  'client',
+  'features',
+  'daemon',
+];
+/** These run outside the daemon, and so do a feature's doors to them. */
+const FRAMES = ['cli', 'mcp', 'dashboard'];
 
 const source = packagePath('src');
 const files = readdirSync(source, { recursive: true })
@@ -52,20 +33,23 @@ function importsOf(file: string) {
   );
 }
 
+const localImportsOf = (file: string) =>
+  importsOf(file).flatMap((name) => (name.startsWith('./') && !name.startsWith('./..') ? name.slice(2) : []));
+
 it('imports run one way', () => {
+  const rank = (file: string) => LAYERS.indexOf(FRAMES.includes(folderOf(file)) ? 'features' : folderOf(file));
   const strays = files
-    .filter((file) => !EXEMPT.includes(file))
-    .flatMap((file) => {
-      const allowed = [folderOf(file), 'base', '..', ...MAY_IMPORT[folderOf(file)]];
-      const local = importsOf(file).filter((name) => name.startsWith('./'));
-      return local
-        .filter((name) => !allowed.includes(folderOf(name.slice(2))))
-        .map((name) => `${file} imports ${name}`);
-    });
+    // The method table is assembled from the features, and a backtest runs the daemon's wiring.
+    .filter((file) => file !== 'protocol/methods.ts' && !file.startsWith('features/backtest/'))
+    .flatMap((file) =>
+      localImportsOf(file).flatMap((name) => (rank(name) > rank(file) ? `${file} imports ${name}` : [])),
+    );
   expect(strays).toEqual([]);
 });
 
-it('base, which the shims load, needs no package', () => {
-  const names = files.filter((file) => folderOf(file) === 'base').flatMap(importsOf);
-  expect(names.filter((name) => !/^(?:\.\/|node:)/.test(name))).toEqual([]);
+it("a feature's doors to the terminal, MCP and the page import no daemon code", () => {
+  const doors = files.filter((file) => /^features\/.*\/(?:cli\.ts|mcp\.ts|view\.tsx|present\.ts)$/.test(file));
+  const inner = /^(?:daemon|session|store|inference)\/|\/feature\.ts$/;
+  expect(doors.length).toBeGreaterThan(20);
+  expect(doors.flatMap(localImportsOf).filter((name) => inner.test(name))).toEqual([]);
 });

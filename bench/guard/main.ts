@@ -4,7 +4,7 @@ import { pino } from 'pino';
 import { findHome } from '../../src/base/home.ts';
 import { packagePath } from '../../src/base/package-path.ts';
 import { table } from '../../src/cli/output.ts';
-import { Backtest } from '../../src/daemon/features/guard/backtest.ts';
+import { Backtest } from '../../src/features/backtest/backtest.ts';
 import { createModels } from '../../src/inference/models.ts';
 import type { Models } from '../../src/inference/types.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';

@@ -6,10 +6,10 @@ import { readTranscript } from '../../src/agents/transcripts/read.ts';
 import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
 import { hash } from '../../src/base/hash.ts';
 import { clip, oneLine } from '../../src/base/text.ts';
-import { prepare } from '../../src/daemon/sessions/prepare.ts';
-import { joinWork, NO_WORK, workOf } from '../../src/daemon/sessions/work.ts';
-import { extractLocally } from '../../src/memory/extract/local.ts';
+import { extractLocally } from '../../src/features/capsules/extract/local.ts';
 import type { Extract } from '../../src/protocol/capsule.ts';
+import { prepare } from '../../src/session/prepare.ts';
+import { joinWork, NO_WORK, workOf } from '../../src/session/work.ts';
 import { dataFolder, verdictsIn } from './verdicts.ts';
 
 const SAMPLE = 50;

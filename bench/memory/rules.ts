@@ -2,9 +2,9 @@
 // Usage: npx tsx bench/memory/rules.ts DATA_FOLDER [--show]
 import { join } from 'node:path';
 import { readText } from '../../src/base/files.ts';
-import { humanText } from '../../src/base/human-text.ts';
-import { rulesIn, saidIn } from '../../src/memory/rules/pick-up.ts';
-import { ruleId } from '../../src/memory/rules/rulebook.ts';
+import { rulesIn, saidIn } from '../../src/features/facts/rules/pick-up.ts';
+import { ruleId } from '../../src/features/facts/rules/rulebook.ts';
+import { humanText } from '../../src/text/human-text.ts';
 import { dataFolder, verdictsIn } from './verdicts.ts';
 
 const prompts = ['labelled', 'unlabelled']

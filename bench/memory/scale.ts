@@ -3,9 +3,9 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Standing } from '../../src/memory/decisions/standing.ts';
-import { briefOf, gather } from '../../src/memory/orient/brief.ts';
-import { plainCapsule } from '../../src/memory/plain-capsule.ts';
+import { briefOf, gather } from '../../src/features/brief/brief.ts';
+import { Standing } from '../../src/features/capsules/decisions/standing.ts';
+import { plainCapsule } from '../../src/features/capsules/plain-capsule.ts';
 import type { Capsule } from '../../src/protocol/capsule.ts';
 import { CapsuleLog } from '../../src/store/capsule-log.ts';
 

@@ -1,7 +1,7 @@
 import type { Home } from '../../src/base/home.ts';
-import { findCandidates } from '../../src/memory/search/candidates.ts';
-import type { Indexer } from '../../src/memory/search/indexer.ts';
-import { NEAREST } from '../../src/memory/search/recall.ts';
+import { findCandidates } from '../../src/features/search/candidates.ts';
+import type { Indexer } from '../../src/features/search/indexer.ts';
+import { NEAREST } from '../../src/features/search/recall.ts';
 import { wholeOf } from '../../src/store/index/sketches.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
 import { idleIndexer } from './corpus.ts';

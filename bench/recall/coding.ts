@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { quote } from '../../src/base/note-text.ts';
 import { packagePath } from '../../src/base/package-path.ts';
 import { oneLine } from '../../src/base/text.ts';
 import type { CapsuleView } from '../../src/protocol/capsule.ts';
 import type { Verdict } from '../../src/protocol/verdict.ts';
+import { quote } from '../../src/text/note-text.ts';
 import { readRows } from '../guard/datasets.ts';
 import { claudeTurns, type Turn } from './real-turns.ts';
 import { percent, scoreQueries } from './retrieval.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../src/client/client.ts';
+import type { Hit } from '../../src/features/search/api.ts';
 import type { Scope } from '../../src/protocol/method.ts';
 import type { Params } from '../../src/protocol/methods.ts';
-import type { Hit } from '../../src/protocol/search.ts';
 
 export interface Question {
   text: string;

@@ -3,7 +3,7 @@ import { parseArgs } from 'node:util';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
 import { NotATranscript } from '../../src/agents/transcripts/reading.ts';
-import { redact } from '../../src/analysis/redact.ts';
+import { redact } from '../../src/text/redact.ts';
 import { hostileTexts } from '../speed/hostile-texts.ts';
 import { fromGitleaks, inSettings, type Sample } from './made-up.ts';
 

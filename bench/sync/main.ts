@@ -3,9 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { hash } from '../../src/base/hash.ts';
-import type { Address } from '../../src/base/store-address.ts';
+import type { Address } from '../../src/features/sync/address.ts';
+import { LocalMember, noteOf } from '../../test/features/sync/local-member.ts';
 import { BUCKET, CREDENTIALS, Seaweed } from '../../test/s3/seaweed.ts';
-import { LocalMember, noteOf } from '../../test/sync/local-member.ts';
 import { formatRow, HEADER, type Row, race, timed } from '../speed/measure.ts';
 
 const NEW_RECORDS = 100;

@@ -1,8 +1,8 @@
 // Runs the shipped heads on developers' text that the emotion head never saw: npx tsx models/training/check.ts DATA
 import { join } from 'node:path';
 import { readText } from '../../src/base/files.ts';
-import { ownWords } from '../../src/base/own-words.ts';
 import { Heads } from '../../src/inference/heads/heads.ts';
+import { ownWords } from '../../src/text/own-words.ts';
 import { dataFolder, scoredPrompts } from './data.ts';
 import { cachedEncoder } from './vectors.ts';
 

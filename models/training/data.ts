@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { readText } from '../../src/base/files.ts';
 import { hash } from '../../src/base/hash.ts';
-import { ownWords } from '../../src/base/own-words.ts';
 import { packagePath } from '../../src/base/package-path.ts';
+import { ownWords } from '../../src/text/own-words.ts';
 
 /** A developer's message. A label is undefined where it is unsure or was not given. */
 export interface Message {

@@ -6,8 +6,8 @@ import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
 import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
 import { hash } from '../../src/base/hash.ts';
-import { ownWords } from '../../src/base/own-words.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
+import { ownWords } from '../../src/text/own-words.ts';
 import { passagesOf, type Voice } from '../../src/text/passages.ts';
 
 const COMMITS = 400;

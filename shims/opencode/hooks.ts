@@ -1,5 +1,5 @@
 import type { Notice } from '../../src/agents/hooks/adapter.ts';
-import { NOTE_MARK } from '../../src/base/note-text.ts';
+import { NOTE_MARK } from '../../src/text/note-text.ts';
 import type { BusEvent, Context, Message, MessageInfo, Part, ToolInput, ToolOutput } from './host.ts';
 import { type Address, Sessions } from './sessions.ts';
 

@@ -4,19 +4,19 @@ import { ErrorCodes } from 'vscode-jsonrpc/node';
 import { codeOf, messageOf, UsageError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 import { VERSION } from '../base/version.ts';
-import { addConfigCommands } from './commands/config.ts';
-import { addDaemonCommands } from './commands/daemon.ts';
-import { addDashboardCommands } from './commands/dashboard.ts';
-import { addDataCommands } from './commands/data.ts';
-import { addGuardCommands } from './commands/guard.ts';
-import { addImportCommands } from './commands/import.ts';
-import { addLearningCommands } from './commands/learning.ts';
-import { addMcpCommands } from './commands/mcp.ts';
-import { addMemoryCommands } from './commands/memory.ts';
-import { addPauseCommands } from './commands/pause.ts';
-import { addSearchCommands } from './commands/search.ts';
-import { addSetupCommands } from './commands/setup.ts';
-import { addSyncCommands } from './commands/sync.ts';
+import { addDashboardCommands } from '../dashboard/cli.ts';
+import { addMemoryCommands } from '../features/brief/cli.ts';
+import { addDataCommands } from '../features/capsules/cli.ts';
+import { addConfigCommands } from '../features/config/cli.ts';
+import { addGuardCommands } from '../features/guard/cli.ts';
+import { addLearningCommands } from '../features/history/cli.ts';
+import { addImportCommands } from '../features/import/cli.ts';
+import { addPauseCommands } from '../features/pause/cli.ts';
+import { addSearchCommands } from '../features/search/cli.ts';
+import { addSetupCommands } from '../features/setup/cli.ts';
+import { addSyncCommands } from '../features/sync/cli.ts';
+import { addMcpCommands } from '../mcp/cli.ts';
+import { addDaemonCommands } from './daemon.ts';
 
 const GROUPS = {
   'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands, addPauseCommands],

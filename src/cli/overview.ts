@@ -1,9 +1,9 @@
 import { readReceipts } from '../agents/setup/receipts.ts';
 import { oneLine, plural } from '../base/text.ts';
 import { VERSION } from '../base/version.ts';
+import { CLOSURES, describePause, howToResume } from '../features/pause/cli.ts';
 import type { WorkspaceInfo } from '../protocol/core.ts';
 import { daemon } from './action.ts';
-import { CLOSURES, describePause, howToResume } from './commands/pause.ts';
 import { indent, style, table, when } from './output.ts';
 
 interface Standing {

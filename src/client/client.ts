@@ -8,9 +8,9 @@ import { findHome, type Home } from '../base/home.ts';
 import { packagePath } from '../base/package-path.ts';
 import { buildOf } from '../base/version.ts';
 import type { MethodName, Params, Result } from '../protocol/methods.ts';
-import { STOPPING } from '../rpc/channel.ts';
 import { Connection, ConnectionLost } from './connection.ts';
 import { launchDaemon } from './launch.ts';
+import { STOPPING } from './rpc/channel.ts';
 
 /** Room for an old daemon to drain and a new one to start, on a machine under load. */
 const START_DEADLINE_MS = 60_000;

@@ -4,10 +4,10 @@ import { createInterface } from 'node:readline';
 import { CancellationTokenSource, ErrorCodes, ResponseError } from 'vscode-jsonrpc/node';
 import { UserError } from '../base/errors.ts';
 import type { Home } from '../base/home.ts';
-import { openChannel, STOPPING_NOTICE } from '../rpc/channel.ts';
-import { encodeFrame } from '../rpc/frames.ts';
 import { socketPath } from './address.ts';
 import { ensureNotInUseElsewhere } from './lease.ts';
+import { openChannel, STOPPING_NOTICE } from './rpc/channel.ts';
+import { encodeFrame } from './rpc/frames.ts';
 
 /** The daemon went away with a request unanswered, which may or may not have been carried out. */
 export class ConnectionLost extends UserError {}

@@ -1,9 +1,9 @@
 import { ResponseError } from 'vscode-jsonrpc/node';
 import { messageOf } from '../base/errors.ts';
-import { FAILED } from '../rpc/channel.ts';
-import type { Framing } from '../rpc/frames.ts';
-import { type Handle, serve } from '../rpc/serve.ts';
 import type { Client } from './client.ts';
+import { FAILED } from './rpc/channel.ts';
+import type { Framing } from './rpc/frames.ts';
+import { type Handle, serve } from './rpc/serve.ts';
 
 /** Covers the first download of the models. The resident daemon goes on with whatever is left. */
 const DRAIN_AT_END_MS = 60_000;

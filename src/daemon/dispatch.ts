@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import { ErrorCodes, ResponseError } from 'vscode-jsonrpc/node';
-import { redact } from '../analysis/redact.ts';
 import { messageOf, UsageError, UserError } from '../base/errors.ts';
 import { oneLine } from '../base/text.ts';
+import { FAILED } from '../client/rpc/channel.ts';
+import type { Handle } from '../client/rpc/serve.ts';
 import { explain, type Handlers } from '../protocol/method.ts';
 import { type MethodName, methods } from '../protocol/methods.ts';
-import { FAILED } from '../rpc/channel.ts';
-import type { Handle } from '../rpc/serve.ts';
+import { redact } from '../text/redact.ts';
 
 const MESSAGE_LIMIT = 500;
 

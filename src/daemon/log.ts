@@ -1,9 +1,9 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Logger, pino } from 'pino';
-import { redact } from '../analysis/redact.ts';
 import { makePrivateFolder, OWNER_ONLY } from '../base/files.ts';
 import type { Home } from '../base/home.ts';
+import { redact } from '../text/redact.ts';
 
 /** Weeks of ordinary use. One earlier file is kept beside it. */
 const MAX_BYTES = 2 << 20;

@@ -1,6 +1,6 @@
-import type { MemorySummary } from '../protocol/dashboard.ts';
-import type { CostReport } from '../protocol/learning-cost.ts';
-import type { Insights } from '../protocol/learning-outcomes.ts';
+import type { CostReport } from '../features/cost/api.ts';
+import type { Insights } from '../features/outcomes/api.ts';
+import type { MemorySummary } from '../features/timeline/api.ts';
 import type { Scope } from '../protocol/method.ts';
 import type { Ask } from './api.ts';
 

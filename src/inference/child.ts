@@ -1,6 +1,6 @@
 // The inference child: it holds one model and answers the daemon's requests in the order they come.
 import { messageOf } from '../base/errors.ts';
-import { ownWords } from '../base/own-words.ts';
+import { ownWords } from '../text/own-words.ts';
 import { sha256Of } from './download.ts';
 import { Heads } from './heads/heads.ts';
 import { DEFAULT_ENCODER, PINNED } from './manifest.ts';

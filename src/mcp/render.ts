@@ -1,7 +1,7 @@
-import { inert, quote } from '../base/note-text.ts';
 import { clip, day } from '../base/text.ts';
+import type { Hit } from '../features/search/api.ts';
 import type { CapsuleView } from '../protocol/capsule.ts';
-import type { Hit } from '../protocol/search.ts';
+import { inert, quote } from '../text/note-text.ts';
 
 /** A sentence or two, so that five hits cost an agent about 800 tokens. */
 const SUMMARY_CHARS = 240;

@@ -2,8 +2,8 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { VERSION } from '../base/version.ts';
 import type { Client } from '../client/client.ts';
-import { addMemoryTools } from './memory.ts';
-import { addOutcomeTools } from './outcome.ts';
+import { addOutcomeTools } from '../features/outcomes/mcp.ts';
+import { addMemoryTools } from '../features/search/mcp.ts';
 
 /** These reach the model in every session, so they are short and never change. */
 const INSTRUCTIONS =

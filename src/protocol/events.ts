@@ -57,7 +57,8 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
 
 /** What happens in an agent's session. Hooks, JSON-RPC calls and transcripts all become these. */
 export const agentEventSchema = z.discriminatedUnion('type', [
-  event('session-start', { reason: startReasonSchema }),
+  /** `summary` is what the agent wrote for itself at a compaction. */
+  event('session-start', { reason: startReasonSchema, summary: z.string().optional() }),
   event('prompt', { text: z.string(), turnKey: identifier.optional() }),
   event('before-tool', { call: toolCallSchema }),
   event('tool', { call: toolCallSchema }),

@@ -1,14 +1,14 @@
 import type { z } from 'zod';
+import { memoryMethods } from '../features/capsules/api.ts';
+import { guardMethods } from '../features/guard/api.ts';
+import { learningMethods } from '../features/history/api.ts';
+import { searchMethods } from '../features/search/api.ts';
+import { syncMethods } from '../features/sync/api.ts';
+import { dashboardMethods } from '../features/timeline/api.ts';
 import { controlMethods, dataMethods, eventMethods, reshapeMethods } from './core.ts';
-import { dashboardMethods } from './dashboard.ts';
-import { guardMethods } from './guard.ts';
 import { hooksMethods } from './hooks.ts';
-import { learningMethods } from './learning.ts';
-import { memoryMethods } from './memory.ts';
 import type { ResultOf } from './method.ts';
 import { pauseMethods } from './pause.ts';
-import { searchMethods } from './search.ts';
-import { syncMethods } from './sync.ts';
 
 /** Every JSON-RPC method, shared by the daemon and its clients. */
 export const methods = {

@@ -3,6 +3,16 @@ import { z } from 'zod';
 export const toolKindSchema = z.enum(['shell', 'read', 'search', 'edit', 'delegate', 'other']);
 export type ToolKind = z.infer<typeof toolKindSchema>;
 
+/** Words whose place in a session says what they are, in any language. */
+export const evidenceSchema = z.object({
+  /** `answer` and `refusal` are the user's, and a `plan` is one that the user approved. The rest are the agent's. */
+  kind: z.enum(['answer', 'refusal', 'plan', 'memory', 'pull-request', 'summary']),
+  text: z.string(),
+  /** The question that was answered, the call that was refused, or the memory file's path. */
+  about: z.string().optional(),
+});
+export type Evidence = z.infer<typeof evidenceSchema>;
+
 /** A call as a client reports it. */
 export const toolCallSchema = z.object({
   name: z.string(),
@@ -18,6 +28,7 @@ export const toolCallSchema = z.object({
   output: z.string().optional(),
   exitCode: z.number().int().optional(),
   isError: z.boolean().optional(),
+  evidence: z.array(evidenceSchema).max(20).optional(),
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;
 

@@ -1,4 +1,4 @@
-import type { NoteRecord } from '../protocol/guard.ts';
+import type { NoteRecord } from '../features/guard/api.ts';
 import type { SessionRef } from '../protocol/journal.ts';
 import type { Note } from '../protocol/verdict.ts';
 import { defineLog, type Sources } from './define-log.ts';

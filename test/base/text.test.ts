@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { quote } from '../../src/base/note-text.ts';
 import { clip, oneLine, printable, truncate } from '../../src/base/text.ts';
+import { quote } from '../../src/text/note-text.ts';
 
 it('clip keeps the head and the tail of a long text', () => {
   expect(clip(`start ${'x'.repeat(500)} end`, 40)).toMatch(/^start x+\n\[…\]\nx+ end$/);

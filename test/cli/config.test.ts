@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { withoutValue, withValue } from '../../src/cli/commands/config/edit.ts';
-import { findKey, parseValue } from '../../src/cli/commands/config/keys.ts';
+import { withoutValue, withValue } from '../../src/features/config/edit.ts';
+import { findKey, parseValue } from '../../src/features/config/keys.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 test.each([

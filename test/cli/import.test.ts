@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Uploader } from '../../src/cli/commands/import/uploader.ts';
+import { Uploader } from '../../src/features/import/uploader.ts';
 import type { Stored } from '../../src/protocol/core.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
 import { result, runs, says, session, user } from '../agents/claude/entries.ts';

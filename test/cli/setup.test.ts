@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { AGENT_NAMES } from '../../src/agents/setup/installers.ts';
 import { skillFolders } from '../../src/agents/setup/skill-folders.ts';
 import { shimLog } from '../../src/base/spool.ts';
-import type { Check } from '../../src/cli/commands/setup/check.ts';
+import type { Check } from '../../src/features/setup/check.ts';
 import { claudeCommand, journal, PATIENT, runHook } from '../support/hooks.ts';
 import { type Sandbox, sandbox } from '../support/sandbox.ts';
 

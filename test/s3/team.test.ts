@@ -3,10 +3,10 @@ import { watch } from 'node:fs';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { storageOptions } from '../../src/sync/storage-options.ts';
-import { failing } from '../guard/play.ts';
+import { storageOptions } from '../../src/features/sync/storage-options.ts';
+import { failing } from '../features/guard/play.ts';
+import { A_FIX, asTeam, memoryOf, note, play, rowsIn } from '../features/sync/team.ts';
 import { EVENTUALLY, type Sandbox, sandbox, sharedSandbox } from '../support/sandbox.ts';
-import { A_FIX, asTeam, memoryOf, note, play, rowsIn } from '../sync/team.ts';
 import { BUCKET, CREDENTIALS, Seaweed } from './seaweed.ts';
 
 const server = new Seaweed();

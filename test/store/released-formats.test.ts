@@ -3,8 +3,8 @@ import { cpSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { packagePath } from '../../src/base/package-path.ts';
+import { failing } from '../features/guard/play.ts';
 import released from '../fixtures/home-v1.json';
-import { failing } from '../guard/play.ts';
 import { sandbox } from '../support/sandbox.ts';
 
 const all = { all: true };

@@ -1,5 +1,5 @@
-import { tagged, withoutTagged } from '../../base/tagged.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
+import { tagged, withoutTagged } from '../../text/tagged.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
 import { fields, isFields, prose, strings, text } from '../transcripts/fields.ts';
 

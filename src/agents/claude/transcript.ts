@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { hash } from '../../base/hash.ts';
-import { humanText } from '../../base/human-text.ts';
+import { humanText } from '../../text/human-text.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
 import {
   amount,

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { tagged } from '../../base/tagged.ts';
+import { tagged } from '../../text/tagged.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
 import { type Fields, fields, identifier, isFields, prose, text, time } from '../transcripts/fields.ts';
 import type { Format } from '../transcripts/format.ts';

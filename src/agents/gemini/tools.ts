@@ -1,5 +1,5 @@
-import { withoutTagged } from '../../base/tagged.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
+import { withoutTagged } from '../../text/tagged.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
 import { fields, objects, prose, text } from '../transcripts/fields.ts';
 

@@ -1,5 +1,5 @@
-import { NOTE_MARK } from '../../base/note-text.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
+import { NOTE_MARK } from '../../text/note-text.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
 import { fields, integer, prose } from '../transcripts/fields.ts';
 

@@ -1,9 +1,9 @@
 import { hash } from '../../base/hash.ts';
-import { humanText } from '../../base/human-text.ts';
 import { clip } from '../../base/text.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import type { Usage } from '../../protocol/usage.ts';
+import { humanText } from '../../text/human-text.ts';
 import { fitted, TEXT_LIMIT } from './fit.ts';
 import type { Format } from './format.ts';
 import { OpenCalls } from './open-calls.ts';

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { readText } from '../../base/files.ts';
 import { hash } from '../../base/hash.ts';
-import { humanText } from '../../base/human-text.ts';
+import { humanText } from '../../text/human-text.ts';
 import { requestOf } from '../transcripts/calls.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
 import {

@@ -1,4 +1,4 @@
-import type { Rate } from '../../protocol/learning-outcomes.ts';
+import type { Rate } from '../../features/outcomes/api.ts';
 import type { Cause } from '../../protocol/verdict.ts';
 
 export { approximate as compact } from '../../base/amounts.ts';

@@ -1,9 +1,9 @@
 import './styles/index.css';
 import { type JSX, render } from 'preact';
+import { InsightsBody } from '../../features/outcomes/insights-body.tsx';
 import type { Report } from '../summary.ts';
 import { moment } from './format.ts';
 import { Brand, Heading, Linked } from './parts/basics.tsx';
-import { InsightsBody } from './views/insights-body.tsx';
 import { OverviewBody } from './views/overview-body.tsx';
 
 function ReportPage({ report }: { report: Report }): JSX.Element {

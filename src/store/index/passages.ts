@@ -1,6 +1,6 @@
-import { ownWords } from '../../base/own-words.ts';
 import { clip } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
+import { ownWords } from '../../text/own-words.ts';
 
 /** About 130 tokens, the length of the texts that the encoder was trained on. */
 const PASSAGE_LENGTH = 500;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { queryTerms } from '../../../src/memory/search/query-terms.ts';
+import { queryTerms } from '../../../src/features/search/query-terms.ts';
 import { splitPassages } from '../../../src/store/index/passages.ts';
 import { roughTermsOf, termsOf } from '../../../src/store/index/terms.ts';
 

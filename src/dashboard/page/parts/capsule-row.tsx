@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import type { Hit } from '../../../features/search/api.ts';
 import type { CapsuleView } from '../../../protocol/capsule.ts';
-import type { Hit } from '../../../protocol/search.ts';
 import { CAUSES, moment, shorten, unadorned } from '../format.ts';
 import { ALL, currentRoute, href } from '../route.ts';
 import { Prose, Tag } from './basics.tsx';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
-import type { SessionSummary } from '../../../protocol/learning.ts';
-import type { SessionCost } from '../../../protocol/learning-cost.ts';
-import type { Outcome } from '../../../protocol/learning-outcomes.ts';
+import type { SessionCost } from '../../../features/cost/api.ts';
+import type { SessionSummary } from '../../../features/history/api.ts';
+import type { Outcome } from '../../../features/outcomes/api.ts';
 import { compact, count, moment } from '../format.ts';
 import { ALL, currentRoute, sessionHref } from '../route.ts';
 import { Link, Prose, Tag } from './basics.tsx';

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import UPlot from 'uplot';
-import type { CostReport } from '../../../protocol/learning-cost.ts';
+import type { CostReport } from '../../../features/cost/api.ts';
 import { compact, DAY_MS, date } from '../format.ts';
 import { Card, Empty } from './basics.tsx';
 import { Chart } from './chart.tsx';

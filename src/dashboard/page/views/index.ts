@@ -1,16 +1,16 @@
 import type { JSX } from 'preact';
+import { TracePage } from '../../../features/brief/view.tsx';
+import { CapsulePage } from '../../../features/capsules/view.tsx';
+import { CostPage } from '../../../features/cost/view.tsx';
+import { RulesPage } from '../../../features/facts/view.tsx';
+import { NotesPage } from '../../../features/guard/view.tsx';
+import { SessionsPage } from '../../../features/history/view.tsx';
+import { InsightsPage } from '../../../features/outcomes/view.tsx';
+import { MemoryPage } from '../../../features/search/view.tsx';
+import { SessionPage } from '../../../features/timeline/view.tsx';
+import { WorkflowsPage } from '../../../features/workflows/view.tsx';
 import type { ViewProps } from '../route.ts';
-import { CapsulePage } from './capsule.tsx';
-import { CostPage } from './cost.tsx';
-import { InsightsPage } from './insights.tsx';
-import { MemoryPage } from './memory.tsx';
-import { NotesPage } from './notes.tsx';
 import { OverviewPage } from './overview.tsx';
-import { RulesPage } from './rules.tsx';
-import { SessionPage } from './session.tsx';
-import { SessionsPage } from './sessions.tsx';
-import { TracePage } from './trace.tsx';
-import { WorkflowsPage } from './workflows.tsx';
 
 interface View {
   /** Its part of the address, which bookmarks rely on. */

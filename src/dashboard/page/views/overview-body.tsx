@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { MemorySummary } from '../../../protocol/dashboard.ts';
-import type { FrictionFile } from '../../../protocol/learning-outcomes.ts';
+import type { FrictionFile } from '../../../features/outcomes/api.ts';
+import type { MemorySummary } from '../../../features/timeline/api.ts';
 import type { Summary } from '../../summary.ts';
 import { compact, count, date, dollars, plural } from '../format.ts';
 import { Card, Empty, Figures, Link, NothingYet, Prose } from '../parts/basics.tsx';

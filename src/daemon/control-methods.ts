@@ -1,0 +1,43 @@
+import type { Stage } from '../base/background.ts';
+import { VERSION } from '../base/version.ts';
+import { isNewer } from '../client/newer.ts';
+import type { controlMethods } from '../protocol/core.ts';
+import type { Handlers } from '../protocol/method.ts';
+import type { Services } from '../session/feature.ts';
+import { BUILD, isOverwritten } from './lifecycle/build.ts';
+
+export interface Controls {
+  drain(upTo: Stage, timeoutMs?: number): Promise<number>;
+  problems(): string[];
+  stop(): void;
+}
+
+/** The methods about the daemon itself. */
+export function controlHandlers(
+  { models, llm, background }: Services,
+  controls: Controls,
+): Handlers<typeof controlMethods> {
+  return {
+    drain: async ({ until, timeoutMs }) => ({
+      pending: await controls.drain(until === 'keywords' ? 'keywords' : 'enrich', timeoutMs),
+    }),
+    status({ warm }) {
+      if (warm) void models.load();
+      return {
+        version: VERSION,
+        pid: process.pid,
+        modelsReady: models.state === 'ready',
+        modelsState: models.state,
+        download: models.download,
+        pending: background.pending(),
+        llm: llm.configured ? llm.spending() : undefined,
+        problems: [...(models.problem ? [models.problem] : []), ...controls.problems()],
+      };
+    },
+    stop({ replaceWith }) {
+      const stopping = replaceWith === undefined || isNewer(replaceWith, BUILD) || isOverwritten();
+      if (stopping) controls.stop();
+      return { stopping };
+    },
+  };
+}

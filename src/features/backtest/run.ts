@@ -1,0 +1,63 @@
+import { pino } from 'pino';
+import { findTranscripts } from '../../agents/transcripts/find.ts';
+import { readBatches } from '../../agents/transcripts/read.ts';
+import { NotATranscript, Reading } from '../../agents/transcripts/reading.ts';
+import { UserError } from '../../base/errors.ts';
+import { findHome } from '../../base/home.ts';
+import type { OutputOptions } from '../../cli/action.ts';
+import { type Progress, print, progress, warn } from '../../cli/output.ts';
+import { createModels } from '../../inference/models.ts';
+import { readSettings } from '../../protocol/read-settings.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import type { BacktestReport } from '../guard/api.ts';
+import { renderBacktest } from '../guard/present.ts';
+import type { SkippedFile } from '../import/report.ts';
+import { Backtest } from './backtest.ts';
+
+export interface BacktestOptions extends OutputOptions {
+  models: boolean;
+}
+
+/** More would scroll the result away. */
+const NAMED_FILES = 10;
+
+async function readAll(paths: string[], backtest: Backtest, line: Progress): Promise<void> {
+  const sources = findTranscripts(paths);
+  const reading = new Reading({ fallbackDirectory: process.cwd() });
+  const skipped: SkippedFile[] = [];
+  for (const [index, { path }] of sources.entries()) {
+    line.update(`Reading file ${index + 1} of ${sources.length}`);
+    try {
+      for await (const events of readBatches(path, reading)) await backtest.add(events);
+    } catch (error) {
+      if (!(error instanceof NotATranscript)) throw error;
+      skipped.push({ path, reason: error.reason });
+    }
+  }
+  line.done();
+  for (const { path, reason } of skipped.slice(0, NAMED_FILES)) warn(`Skipped ${path}: ${reason}.`);
+  if (skipped.length === sources.length) throw new UserError(`No transcript in ${paths.join(', ')}.`);
+}
+
+async function runWithModels(backtest: Backtest, settings: Settings, line: Progress): Promise<BacktestReport> {
+  const models = createModels({ folder: findHome().models, settings: () => settings, log: pino({ enabled: false }) });
+  try {
+    line.update('Loading the models');
+    if (await models.load()) return await backtest.run(models);
+    line.done();
+    warn('The models cannot be had, so pushback is told from set phrases alone. `waymark doctor` says why.');
+    return await backtest.run();
+  } finally {
+    line.done();
+    await models.close();
+  }
+}
+
+/** Runs in the command's own process: no daemon starts, and nothing is stored. */
+export async function runBacktest(paths: string[], options: BacktestOptions): Promise<void> {
+  const settings = readSettings(findHome().config);
+  const backtest = new Backtest(settings);
+  const line = progress();
+  await readAll(paths, backtest, line);
+  print(options, await (options.models ? runWithModels(backtest, settings, line) : backtest.run()), renderBacktest);
+}

@@ -1,0 +1,97 @@
+import { day } from '../../base/text.ts';
+import type { JournalEvent } from '../../protocol/journal.ts';
+import type { Settings } from '../../protocol/settings.ts';
+import { addUsage, type Usage } from '../../protocol/usage.ts';
+import { groupBy, sum } from '../history/tally.ts';
+import { ofType } from '../history/turns.ts';
+import type { Spending, Tokens } from './api.ts';
+
+export type Prices = Settings['prices'];
+
+/** One request to a model or, for a client that reports none, one turn. */
+export interface Charge {
+  tsMs: number;
+  agentId?: string;
+  usage: Usage;
+}
+
+/** One model's usage on one day. What its client priced is kept apart from what it did not. */
+export interface UsageRow {
+  day: string;
+  modelId: string;
+  usage: Usage;
+}
+
+/** A request is reported again as its answer streams: the first report has its time, and the last its usage. */
+export function requestsIn(events: JournalEvent[]): Charge[] {
+  const requests = new Map<string, Charge>();
+  for (const { id, tsMs, agentId, usage } of ofType(events, 'request')) {
+    requests.set(id, { tsMs: requests.get(id)?.tsMs ?? tsMs, agentId, usage });
+  }
+  return [...requests.values()];
+}
+
+export function turnCharges(events: JournalEvent[]): Charge[] {
+  const turns = new Map<string | undefined, Charge>();
+  for (const { turnKey, replacesKey, tsMs, usage } of ofType(events, 'turn')) {
+    if (!usage) continue;
+    turns.delete(replacesKey);
+    turns.set(turnKey, { tsMs, usage });
+  }
+  return [...turns.values()];
+}
+
+export function usageRows(charges: Charge[]): UsageRow[] {
+  const rows = charges.map(({ tsMs, usage }) => ({ day: day(tsMs), modelId: usage.modelId ?? 'unknown', usage }));
+  const groups = groupBy(rows, (row) => `${row.day} ${Boolean(row.usage.cost)} ${row.modelId}`);
+  return [...groups.values()].map((same) => ({
+    ...same[0],
+    usage: same.reduce<Usage>((total, { usage }) => addUsage(total, usage), {}),
+  }));
+}
+
+/** All that the model was given to read in a request. */
+export function contextOf(usage: Usage): number {
+  return (usage.tokensInput ?? 0) + (usage.tokensCacheRead ?? 0) + (usage.tokensCacheWrite ?? 0);
+}
+
+function tokensOf(rows: UsageRow[]): Tokens {
+  const parts = {
+    input: sum(rows, ({ usage }) => usage.tokensInput ?? 0),
+    output: sum(rows, ({ usage }) => usage.tokensOutput ?? 0),
+    reasoning: sum(rows, ({ usage }) => usage.tokensReasoning ?? 0),
+    cacheRead: sum(rows, ({ usage }) => usage.tokensCacheRead ?? 0),
+    cacheWrite: sum(rows, ({ usage }) => usage.tokensCacheWrite ?? 0),
+  };
+  return { ...parts, total: sum(Object.values(parts), (amount) => amount) };
+}
+
+/** The longest name that starts the model's id, so that one price covers a model's dated releases. */
+function priceOf(modelId: string, prices: Prices): Prices[string] | undefined {
+  const matches = Object.entries(prices).filter(([name]) => modelId.startsWith(name));
+  return matches.sort(([a], [b]) => b.length - a.length)[0]?.[1];
+}
+
+/** Clients report a cost of 0 under a subscription, which says nothing of the price. */
+function dollarsOf(row: UsageRow, prices: Prices): number | null {
+  if (row.usage.cost) return row.usage.cost;
+  const price = priceOf(row.modelId, prices);
+  if (!price) return null;
+  const tokens = tokensOf([row]);
+  const millionths =
+    tokens.input * price.input +
+    (tokens.output + tokens.reasoning) * price.output +
+    tokens.cacheRead * (price.cacheRead ?? price.input) +
+    tokens.cacheWrite * (price.cacheWrite ?? price.input);
+  return millionths / 1e6;
+}
+
+export function spendingOf(rows: UsageRow[], prices: Prices): Spending {
+  const amounts = rows.map((row) => dollarsOf(row, prices));
+  const known = amounts.filter((amount) => amount !== null);
+  return {
+    tokens: tokensOf(rows),
+    dollars: known.length > 0 ? Math.round(sum(known, (amount) => amount) * 1e6) / 1e6 : null,
+    unpricedTokens: tokensOf(rows.filter((_, index) => amounts[index] === null)).total,
+  };
+}

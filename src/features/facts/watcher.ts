@@ -1,0 +1,171 @@
+import { hash } from '../../base/hash.ts';
+import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
+import type { RecordedCall } from '../../protocol/tool-call.ts';
+import type { Finding } from '../../protocol/verdict.ts';
+import type { Moment, Services, Watcher } from '../../session/feature.ts';
+import { readHead } from '../../store/checkout.ts';
+import type { Workspace } from '../../store/workspace.ts';
+import { splitShell } from '../../tools/shell.ts';
+import { briefFinding } from '../brief/briefing.ts';
+import type { Rule } from '../capsules/api.ts';
+import { latestSession } from '../capsules/checkpoint.ts';
+import { type Stance, supersedes } from '../capsules/decisions/stance.ts';
+import { capsulesOf, inSession } from '../capsules/entries.ts';
+import type { Keeper } from '../capsules/keeper.ts';
+import { turnCapsuleId } from '../capsules/turn-capsule.ts';
+import {
+  callAgainstChoices,
+  callAgainstRules,
+  choiceFinding,
+  promptAgainstChoices,
+  promptAgainstRules,
+  REPLACED,
+  replacementFinding,
+  upheldFinding,
+} from './conflicts.ts';
+import { excepts } from './rules/opposition.ts';
+import { saidIn } from './rules/pick-up.ts';
+import { hear, rulesInForce, rulesLog } from './rules/rulebook.ts';
+
+/** A check is seldom followed by more commands than this before its commit. */
+const MOST_COMMANDS = 100;
+
+/** The branch that a call ran on. Once it has run, the checkout may have moved on. */
+function branchAt({ event, origin, root }: Moment, call: RecordedCall): string | undefined {
+  const printed = /^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\]/m.exec(call.output ?? '')?.[1];
+  const hasMoved = event.type === 'tool' && /\b(?:checkout|switch)\b/.test(call.command ?? '');
+  return printed ?? (origin === 'live' && !hasMoved ? readHead(root).branch : undefined);
+}
+
+/** Follows one session: briefs it, picks up its rules, and holds its prompts and calls against what was settled. */
+export class MemoryWatcher implements Watcher {
+  private prompt: { text: string; tsMs: number; said?: string[] } = { text: '', tsMs: 0 };
+  /** The commands run since the last edit, as they stood before the latest call and after it. */
+  private ran = { before: [] as string[], after: [] as string[] };
+  /** Rules replaced since the session began are news to it, until a note has told it. */
+  private startTsMs: number | undefined;
+  private readonly toldReplaced = new Set<string>();
+
+  constructor(
+    private readonly services: Services,
+    private readonly workspace: Workspace,
+    private readonly session: SessionRef,
+    private readonly keeper: Keeper,
+  ) {}
+
+  foresee(text: string): void {
+    saidIn(text);
+  }
+
+  observe(event: JournalEvent): void {
+    this.startTsMs ??= event.tsMs;
+    if (event.type === 'note' && event.delivered)
+      for (const key of event.note.keys) if (key.startsWith(REPLACED)) this.toldReplaced.add(key);
+    if (event.type === 'prompt') this.prompt = { text: event.text, tsMs: event.tsMs };
+    if (event.type !== 'tool' || event.late) return;
+    const { kind, command, editedPaths } = event.call;
+    const kept = editedPaths.some((path) => !/\.(?:md|txt)$/.test(path)) ? [] : this.ran.after;
+    this.ran = {
+      before: this.ran.after,
+      after: kind === 'shell' && command ? [...kept, command].slice(-MOST_COMMANDS) : kept,
+    };
+  }
+
+  react(moment: Moment): Finding[] {
+    const { event, origin, root } = moment;
+    if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, moment);
+    if (event.type === 'prompt') return this.onPrompt(moment);
+    if (event.agentId !== undefined) return [];
+    if (event.type === 'turn') this.onTurn(event);
+    if (origin !== 'live') return [];
+    if (event.type === 'session-end') this.keeper.sumUp(this.session);
+    if (/^(?:session-start|session-end|turn|stop)$/.test(event.type)) this.keeper.readGit(root, this.services.gate);
+    return event.type === 'session-start' ? this.onStart(event) : [];
+  }
+
+  private get said(): string[] {
+    this.prompt.said ??= saidIn(this.prompt.text);
+    return this.prompt.said;
+  }
+
+  /** The rules that held at an event, but for those that the prompt sets aside for once. */
+  private rulesAt({ event, origin }: Moment, strict = false): Rule[] {
+    return rulesInForce(rulesLog.of(this.workspace)).filter(
+      ({ text, tsMs, confirmed }) =>
+        (origin === 'live' || tsMs < event.tsMs) &&
+        ((strict && confirmed) || !this.said.some((sentence) => excepts(sentence, text))),
+    );
+  }
+
+  private onStart({ reason, seq }: JournalEventOf<'session-start'>): Finding[] {
+    const before = latestSession(this.workspace.capsules, (session) => !inSession(session, this.session));
+    if (before && reason === 'new') this.keeper.sumUp(before);
+    this.keeper.choices();
+    return briefFinding(this.workspace, this.session, `brief:${hash(this.session.agentSessionId, seq)}`);
+  }
+
+  private onPrompt(moment: Moment): Finding[] {
+    const upheld = hear(rulesLog.of(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
+    // A rule that this very prompt states is not news to it.
+    const rules = this.rulesAt(moment).filter(
+      (rule) => rule.tsMs !== moment.event.tsMs || !inSession(rule, this.session),
+    );
+    const choices = moment.origin === 'live' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
+    return [
+      ...(moment.origin === 'live' ? [...this.replacements(), ...upheld.map(upheldFinding)] : []),
+      ...promptAgainstRules(this.said, rules),
+      ...this.findings(choices, 'This request'),
+    ];
+  }
+
+  private replacements(): Finding[] {
+    const rules = rulesLog.of(this.workspace);
+    const findings = rules.all().flatMap((old) => {
+      const rule = rules.get(old.replacedBy ?? '');
+      const isNews = (old.retiredTsMs ?? 0) >= (this.startTsMs ?? 0);
+      return rule && rule.retiredTsMs === undefined && isNews ? replacementFinding(old, rule) : [];
+    });
+    return findings.filter(({ key }) => !this.toldReplaced.has(key));
+  }
+
+  /** A client may report turns and no prompts. */
+  private onTurn({ userText, turnKey, tsMs }: JournalEventOf<'turn'>): void {
+    const wasSeen = userText === this.prompt.text;
+    const occasion = {
+      ...this.session,
+      tsMs: wasSeen ? this.prompt.tsMs : tsMs,
+      capsuleId: turnCapsuleId(this.session, turnKey),
+    };
+    hear(rulesLog.of(this.workspace), wasSeen ? this.said : saidIn(userText), occasion);
+  }
+
+  private onCall(call: RecordedCall, moment: Moment): Finding[] {
+    const wasRefused = call.isError && !call.failed;
+    if (wasRefused || (call.kind !== 'shell' && call.editedPaths.length === 0)) return [];
+    const isAhead = moment.event.type === 'before-tool';
+    const strict = isAhead && this.services.settings().rules.policy === 'strict';
+    const situation = {
+      branch: () => branchAt(moment, call),
+      ranSinceEdit: () => (isAhead ? this.ran.after : this.ran.before).flatMap((command) => splitShell(command)),
+    };
+    const choices =
+      moment.origin === 'live' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];
+    return [
+      ...callAgainstRules(call, this.rulesAt(moment, strict), situation, strict),
+      ...this.findings(choices, 'This call'),
+    ];
+  }
+
+  /** A user who made a choice earlier in this session knows of it; the agent may not. */
+  private findings(choices: Stance[], subject: 'This request' | 'This call'): Finding[] {
+    // Keeping to the user's own choice is no conflict, whatever a teammate chose.
+    const yields = (stance: Stance): boolean =>
+      stance.member !== undefined && this.keeper.choices().some((own) => !own.member && supersedes(own, stance));
+    return capsulesOf(
+      this.workspace.capsules,
+      choices.filter((stance) => !yields(stance)),
+    )
+      .filter((capsule) => !capsule.supersededBy && (subject === 'This call' || !inSession(capsule, this.session)))
+      .map((capsule) => choiceFinding(capsule, subject));
+  }
+}

@@ -1,0 +1,58 @@
+import { day } from '../../../base/text.ts';
+import type { Failure } from '../../../protocol/tool-call.ts';
+import { inert } from '../../../text/note-text.ts';
+import { linesOf } from '../../../tools/check.ts';
+import { findFailures } from '../../../tools/failures.ts';
+import { isCommonplace, isSpecific } from '../../../tools/signature.ts';
+import { episodeKey } from '../keys.ts';
+import { errorText, latest } from '../phrases.ts';
+import type { Detector, PastFix, Scene } from '../scene.ts';
+import { lastRun } from '../state/fix-tracker.ts';
+
+const FIX_LIMIT = 170;
+const FAILED_LIMIT = 140;
+const NAME_LIMIT = 30;
+
+function source({ tsMs, agentKind, origin, project }: PastFix): string {
+  const who = origin ? `${inert(origin.author, NAME_LIMIT)}'s ` : '';
+  const where = project ? ` in the project ${inert(project, NAME_LIMIT)}` : '';
+  return `on ${day(tsMs)} by ${who}${inert(agentKind, NAME_LIMIT)}${where}`;
+}
+
+/** The errors that a check has just shown, or that the user has pasted. */
+function errorsIn({ event, agent }: Scene): Failure[] {
+  if (event.type === 'prompt')
+    return findFailures(linesOf(event.text)).failures.filter(({ type }) => type !== 'TestFailure');
+  return event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.failures : [];
+}
+
+/** An error is back that another session fixed. */
+export const knownFix: Detector = (scene) => {
+  const { event, agent, pastFixes, capsulesOfFixes } = scene;
+  for (const error of errorsIn(scene).filter(isSpecific)) {
+    const command = event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.command : '';
+    const past = pastFixes(error.signature).filter((record) => !isCommonplace(error) || record.command === command);
+    const fixed =
+      past.findLast(({ fix, origin, project }) => fix && !origin && !project) ?? past.findLast(({ fix }) => fix);
+    if (!fixed?.fix) continue;
+    const { summary, print } = fixed.fix;
+    const misses = past.flatMap(({ failed, origin }) => {
+      const by = origin && origin.member !== fixed.origin?.member ? `by ${inert(origin.author, NAME_LIMIT)}, ` : '';
+      return failed
+        .filter((attempt) => attempt.print !== print)
+        .map((attempt) => by + inert(attempt.summary, FIX_LIMIT));
+    });
+    const failed = [...new Set(misses)];
+    const quoted = past.filter((record) => record === fixed || record.failed.length > 0);
+    const didNot = failed.length > 0 ? ` What did not: ${latest(failed, FAILED_LIMIT)}.` : '';
+    return {
+      cause: 'known_fix',
+      key: episodeKey('known', error.signature, event.agentId),
+      text: `This error was fixed before, ${source(fixed)}: ${errorText(error.message)}. What fixed it: ${inert(summary, FIX_LIMIT)}.${didNot}`,
+      evidence: [error.message, `fixed by: ${summary}`, ...failed.slice(-5).map((attempt) => `failed: ${attempt}`)],
+      capsuleIds: capsulesOfFixes(quoted),
+      recordIds: quoted.map(({ id }) => id),
+    };
+  }
+  return undefined;
+};

@@ -1,0 +1,117 @@
+import { posix } from 'node:path';
+import type { Failure } from '../../../protocol/tool-call.ts';
+import type { Finding } from '../../../protocol/verdict.ts';
+import { filesOf, onlyTests, toAttempt } from '../../../session/change.ts';
+import { inert, NOTE_LIMIT, quote } from '../../../text/note-text.ts';
+import { episodeKey } from '../keys.ts';
+import { code, counted, errorText, latest } from '../phrases.ts';
+import type { Detector } from '../scene.ts';
+import { lastRun, type Run, type Struggle, shows } from '../state/fix-tracker.ts';
+
+/** Two misses are ordinary debugging; a third says that the theory is wrong. */
+const SAME_ERROR_ATTEMPTS = 3;
+const SAME_FILE_ATTEMPTS = 3;
+/** Whatever the errors and files, this many attempts without fewer failures are not converging. */
+const TOTAL_ATTEMPTS = 5;
+/** The agent gets this many more attempts after the first note before the firmer one. */
+const GRACE_ATTEMPTS = 2;
+/** What is left of a note for the list of attempts. */
+const TRIED_LIMIT = 230;
+
+interface Spiral {
+  /** The runs that each followed a failed attempt. */
+  attempts: Run[];
+  error: Failure;
+  reason: 'error' | 'file' | 'total';
+  file?: string;
+}
+
+/** The attempts since the failures last fell to a new low. */
+function sinceProgress(runs: Run[]): Run[] {
+  let attempts: Run[] = [];
+  let previous: Run | undefined;
+  for (const run of runs) {
+    if (previous && run.check.failureCount < previous.check.failureCount) attempts = [];
+    else if (previous) attempts.push(run);
+    previous = run;
+  }
+  return attempts;
+}
+
+/** The attempts that an error has outlived, counted from when there were no more failures than there are now. */
+function outlived(runs: Run[], error: Failure): Run[] {
+  const { failureCount } = (runs.at(-1) as Run).check;
+  const from = runs.findIndex(({ check }) => shows(check, error) && check.failureCount <= failureCount);
+  const sightings = runs.slice(from).filter(({ check }) => shows(check, error));
+  if (sightings.length < SAME_ERROR_ATTEMPTS) return [];
+  // The edits before an error first shows count, since they may have been aimed at it as the user reported it.
+  const wasKnown = runs.slice(0, from).some(({ check }) => shows(check, error));
+  // A test that is written to fail before the code is changed is no attempt.
+  const isRedStep = onlyTests(runs[from]?.changes ?? []) && !onlyTests(runs[from + 1]?.changes ?? []);
+  return runs.slice(wasKnown || isRedStep ? from + 1 : from).filter(({ changes }) => changes.length > 0);
+}
+
+function findSpiral(runs: Run[]): Spiral | undefined {
+  const { kind, failures = [], failureCount = 0 } = runs.at(-1)?.check ?? {};
+  const [first] = failures;
+  if (!first || failureCount < (runs.at(-2)?.check.failureCount ?? 0)) return undefined;
+  for (const error of failures) {
+    const attempts = outlived(runs, error);
+    if (attempts.length >= SAME_ERROR_ATTEMPTS) return { attempts, error, reason: 'error' };
+  }
+  // A script stops at its first error, so a different error means that it got further.
+  if (kind === 'run') return undefined;
+  const attempts = sinceProgress(runs);
+  const touching = (file: string): Run[] => attempts.filter(({ changes }) => filesOf(changes).includes(file));
+  const file = filesOf(attempts.at(-1)?.changes ?? []).find((path) => touching(path).length >= SAME_FILE_ATTEMPTS);
+  if (file) return { attempts, error: first, reason: 'file', file };
+  return attempts.length >= TOTAL_ATTEMPTS ? { attempts, error: first, reason: 'total' } : undefined;
+}
+
+function describe({ attempts, error, reason, file = '' }: Spiral, command: string, tried: string): string {
+  const [check, count, message] = [code(command), attempts.length, errorText(error.message)];
+  if (reason === 'error') {
+    return `${check} still fails the same way after ${count} attempts: ${message}. Tried: ${tried}. None removed the error, so its cause is probably outside these edits.`;
+  }
+  const where = reason === 'file' ? ` on ${inert(posix.basename(file), 40)}` : '';
+  return `${check} still fails after ${count} attempts${where}, now with: ${message}. Tried: ${tried}. The errors change but do not get fewer, so the approach itself may be wrong.`;
+}
+
+function describeFirmly({ attempts, error }: Spiral, command: string, tried: string): string {
+  const question = `${code(command)} keeps failing with ${errorText(error.message)}. I tried: ${tried}. Do you know what else could cause it, or should I take another approach?`;
+  return `${attempts.length} attempts have now failed. Stop editing and ask the user: ${quote(question, NOTE_LIMIT)}`;
+}
+
+/** The spiral as it first showed, and at which run. */
+export function onsetOf(runs: Run[]): (Spiral & { at: number }) | undefined {
+  for (const at of runs.keys()) {
+    const spiral = findSpiral(runs.slice(0, at + 1));
+    if (spiral) return { ...spiral, at };
+  }
+  return undefined;
+}
+
+/** What there is to say of a struggle as it stands. */
+export function spiralIn(struggle: Struggle): Finding | undefined {
+  const { runs, since } = struggle;
+  const spiral = findSpiral(runs);
+  const onset = spiral && onsetOf(runs);
+  if (!spiral || !onset) return undefined;
+  const firm = runs.length - 1 - onset.at >= GRACE_ATTEMPTS;
+  const { command } = lastRun(struggle).check;
+  const summaries = counted(spiral.attempts.map(({ changes }) => toAttempt(changes).summary));
+  return {
+    cause: 'retry_spiral',
+    sinceTsMs: spiral.attempts[0]?.changes[0]?.tsMs ?? runs[0]?.tsMs,
+    key: episodeKey('spiral', onset.error.signature, since, Number(firm)),
+    text: (firm ? describeFirmly : describe)(spiral, command, latest(summaries, TRIED_LIMIT - (firm ? 30 : 0))),
+    evidence: [
+      describe(spiral, command, latest(summaries, TRIED_LIMIT)),
+      ...summaries.map((summary) => `failed: ${summary}`),
+    ],
+  };
+}
+
+/** Fix after fix has failed. It speaks once, and once more, firmly, if that goes on. */
+export const retrySpiral: Detector = ({ event, agent }) =>
+  event.type === 'tool' && agent.fixes.failed ? spiralIn(agent.fixes.failed) : undefined;

@@ -1,0 +1,64 @@
+import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
+import type { Cause } from '../../protocol/verdict.ts';
+import { readCosts, type SessionCosts } from '../cost/session-costs.ts';
+import type { Decision } from '../outcomes/api.ts';
+import { type CoachTotals, coachTotals } from '../outcomes/coach.ts';
+import { readDecision } from '../outcomes/decision.ts';
+import { type Ending, readEnding } from '../outcomes/ending.ts';
+import { readTrouble, type Trouble } from '../outcomes/trouble.ts';
+import { readSteps, type Step } from '../workflows/steps.ts';
+import { commonest, groupBy } from './tally.ts';
+import { callsIn, inOrder, ofType, splitTurns } from './turns.ts';
+
+/** A few kilobytes that stand for a session's journal in every report. */
+export interface Digest extends SessionRef {
+  firstTsMs: number;
+  lastTsMs: number;
+  lastSeq: number;
+  turns: number;
+  toolCalls: number;
+  /** Null when no person's request was seen. */
+  decision: Decision | null;
+  tools: string[];
+  ending: Ending;
+  trouble: Trouble;
+  coach: CoachTotals;
+  notes: Partial<Record<Cause, number>>;
+  costs: SessionCosts;
+  steps: Step[];
+}
+
+/** More than any client offers without MCP servers. */
+const TOOLS_LIMIT = 30;
+
+/** Undefined for a session in which nothing was asked, done or spent. */
+export function digestSession({ agentKind, agentSessionId }: SessionRef, journal: JournalEvent[]): Digest | undefined {
+  const events = inOrder(journal);
+  const turns = splitTurns(events);
+  const times = events.flatMap(({ type, tsMs }) => (type === 'session-start' || type === 'session-end' ? [] : tsMs));
+  if (turns.length === 0 && !events.some(({ type }) => type === 'request')) return undefined;
+
+  const calls = callsIn(events);
+  // In the short form a call's name is its whole command.
+  const names = calls.map(({ name, command, kind }) => (name === command ? kind : name));
+  const tools = commonest(names, TOOLS_LIMIT);
+  const first = turns.find(({ request }) => request);
+  const causes = ofType(events, 'note').flatMap(({ note }) => note.causes);
+  return {
+    agentKind,
+    agentSessionId,
+    firstTsMs: times.reduce((a, b) => Math.min(a, b)),
+    lastTsMs: times.reduce((a, b) => Math.max(a, b)),
+    lastSeq: journal.at(-1)?.seq ?? 0,
+    turns: turns.filter(({ request, record }) => request || record).length,
+    toolCalls: calls.length,
+    decision: first ? { ...readDecision(first.request, first.tsMs), tools } : null,
+    tools,
+    ending: readEnding(turns),
+    trouble: readTrouble(calls),
+    coach: coachTotals(turns),
+    notes: Object.fromEntries([...groupBy(causes, (cause) => cause)].map(([cause, same]) => [cause, same.length])),
+    costs: readCosts(agentKind, events, turns),
+    steps: readSteps(turns),
+  };
+}

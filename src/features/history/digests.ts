@@ -1,0 +1,67 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { makePrivateFolder, OWNER_ONLY } from '../../base/files.ts';
+import { eachPaced } from '../../base/pace.ts';
+import { VERSION } from '../../base/version.ts';
+import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
+import { readCache } from '../../store/cache.ts';
+import type { SessionFile } from '../../store/journal.ts';
+import type { Workspace } from '../../store/workspace.ts';
+import { type Digest, digestSession } from './digest.ts';
+
+interface Cached {
+  /** Of the journal and of the code that read it. */
+  version: string;
+  digest?: Digest;
+}
+
+/** In steps, with a digest's other parts weighing as much as 20: room for about 5,000 usual sessions. */
+const HELD = { maxSize: 200_000, baseSize: 20 };
+
+const folderOf = (workspace: Workspace): string => workspace.path('cache', 'digests');
+
+export async function readEvents(workspace: Workspace, session: SessionRef): Promise<JournalEvent[]> {
+  const events: JournalEvent[] = [];
+  await eachPaced(workspace.journal.read(session), (event) => events.push(event));
+  return events;
+}
+
+/** Digests each journal once for each change. Those of finished sessions are kept on disk for the next daemon. */
+export class Digests {
+  /** Rises with each erasure, so that a reader can tell that what it holds may have been forgotten. */
+  erasures = 0;
+  private readonly held = new LRUCache<string, Cached>({
+    maxSize: HELD.maxSize,
+    sizeCalculation: ({ digest }) => HELD.baseSize + (digest?.steps.length ?? 0),
+  });
+
+  async of(workspace: Workspace, file: SessionFile): Promise<Digest | undefined> {
+    const path = `${folderOf(workspace)}/${file.id}.json`;
+    const version = `${VERSION} ${file.bytes} ${file.modifiedMs}`;
+    const known = this.held.get(path) ?? (file.sealed ? readCache<Cached>(path) : undefined);
+    if (known?.version === version) {
+      this.held.set(path, known);
+      return known.digest;
+    }
+    const { erasures } = this;
+    const fresh = { version, digest: digestSession(file, await readEvents(workspace, file)) };
+    if (erasures !== this.erasures) return fresh.digest;
+    this.held.set(path, fresh);
+    if (file.sealed) save(workspace, path, fresh);
+    return fresh.digest;
+  }
+
+  erase(workspace: Workspace): void {
+    this.erasures++;
+    this.held.clear();
+    rmSync(folderOf(workspace), { recursive: true, force: true });
+  }
+}
+
+/** Not durable, and allowed to fail: a torn or missing file only costs the next daemon a reading. */
+function save(workspace: Workspace, path: string, cached: Cached): void {
+  try {
+    makePrivateFolder(folderOf(workspace));
+    writeFileSync(path, JSON.stringify(cached), { mode: OWNER_ONLY });
+  } catch {}
+}

@@ -1,0 +1,39 @@
+import type { Rate } from '../outcomes/api.ts';
+
+/** Under this many cases, one more would move a share by a sixth or more. */
+export const SMALLEST_SAMPLE = 5;
+
+export function rate(count: number, of: number): Rate {
+  return { count, of, tooFew: of < SMALLEST_SAMPLE };
+}
+
+export function sum<Item>(items: readonly Item[], amount: (item: Item) => number): number {
+  return items.reduce((total, item) => total + amount(item), 0);
+}
+
+/** Groups in order of first appearance. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
+  const groups = new Map<Key, [Item, ...Item[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** The `limit` greatest items; ties keep their order. */
+export function top<Item>(items: Iterable<Item>, limit: number, size: (item: Item) => number): Item[] {
+  return [...items].sort((a, b) => size(b) - size(a)).slice(0, limit);
+}
+
+/** The distinct values, commonest first. */
+export function commonest<Value>(values: Iterable<Value>, limit: number): Value[] {
+  const groups = groupBy(values, (value) => value).values();
+  return top(groups, limit, (group) => group.length).map(([value]) => value);
+}
+
+export function distinct<Value>(values: Iterable<Value>): Value[] {
+  return [...new Set(values)];
+}

@@ -1,0 +1,115 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Hook } from '../../agents/hooks/adapter.ts';
+import type { Background } from '../../base/background.ts';
+import type { AgentEvent, Origin } from '../../protocol/events.ts';
+import type { HookKind } from '../../protocol/hooks.ts';
+import type { JournalEvent } from '../../protocol/journal.ts';
+import type { Intake, SessionAddress } from '../../session/intake.ts';
+import type { GivenNote } from '../../session/session.ts';
+import { humanText } from '../../text/human-text.ts';
+import { Follower, type Horizon, stopHorizon } from './follower.ts';
+
+const REPLY_POLL_MS = 15;
+/** What is left of a hook's time for judging the reply and answering. */
+const ANSWER_MARGIN_MS = 150;
+/** A transcript dates a prompt up to this long before its hook runs. */
+const PROMPT_LEAD_MS = 1000;
+
+export interface Arrival {
+  kind: HookKind;
+  origin: Origin;
+  tsMs: number;
+  deadlineMs: number;
+}
+
+/** One session as its hooks report it. Losing this state costs detail, never an event. */
+export class HookedSession {
+  private follower: Follower | undefined;
+  private horizon: Horizon | undefined;
+  private prompts = 0;
+  private isInTurn = false;
+  /** Whether the turn has an edit or a failed check with no passing test after it. */
+  private isUnverified = false;
+
+  constructor(
+    readonly address: Required<SessionAddress>,
+    private readonly intake: Intake,
+    private readonly background: Background,
+  ) {}
+
+  observe(event: JournalEvent): void {
+    if (event.type === 'prompt') this.isUnverified = false;
+    if (event.type !== 'tool') return;
+    const { check, editedPaths } = event.call;
+    if (check?.passed && check.kind === 'test') this.isUnverified = false;
+    else if (check?.passed === false || editedPaths.length > 0) this.isUnverified = true;
+  }
+
+  async take(hook: Hook, arrival: Arrival): Promise<GivenNote[]> {
+    const { kind, origin, tsMs } = arrival;
+    // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
+    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') {
+      await this.submitHistory(hook.history ?? []);
+      return [];
+    }
+    const reply = hook.findReply && (await this.awaitReply(hook.findReply, arrival));
+    const notes: GivenNote[] = [];
+    for (const event of hook.events) {
+      const whole = event.type === 'stop' && reply ? { ...event, assistantText: reply } : event;
+      const from = { workedIn: [hook.directory], agentId: hook.agentId, tsMs };
+      const { note } = await this.intake.submit({ ...whole, ...this.address, ...from }, origin);
+      if (note && origin === 'live') notes.push(note);
+    }
+    if (kind === 'stop') await this.intake.closeTurn(this.address, origin);
+    if (hook.history) await this.submitHistory(hook.history);
+    this.followAfter(hook, arrival);
+    // Flushes the session's turns now; the hook does not wait for them.
+    if (kind === 'session-end') void this.background.drain();
+    return notes;
+  }
+
+  /** Only a claim about unverified work can be sent back, so no other stop waits for its reply to be written. */
+  private async awaitReply(find: () => string | undefined, { deadlineMs }: Arrival): Promise<string | undefined> {
+    let reply = find();
+    while (reply === undefined && this.isUnverified && Date.now() < deadlineMs - ANSWER_MARGIN_MS) {
+      await sleep(REPLY_POLL_MS);
+      reply = find();
+    }
+    return reply;
+  }
+
+  private followAfter(hook: Hook, { kind, tsMs }: Arrival): void {
+    const [event] = hook.events;
+    if (event?.type === 'stop') {
+      this.follow(hook, stopHorizon(tsMs, hook.findReply ?? (() => event.assistantText)));
+    } else if (kind === 'prompt' && this.isInTurn) {
+      // The turn before was interrupted, and had no stop.
+      this.follow(hook, { untilMs: tsMs, hasEnded: (turn) => turn.tsMs < tsMs - PROMPT_LEAD_MS });
+    } else if (kind === 'session-end' && (this.isInTurn || this.follower)) {
+      const stop = this.horizon?.waits ? this.horizon : undefined;
+      this.follow(hook, { hasEnded: () => true, ...stop, untilMs: Number.POSITIVE_INFINITY });
+    }
+    if (event?.type === 'prompt' && humanText(event.text)) this.prompts++;
+    if (kind === 'prompt' || kind === 'stop') this.isInTurn = kind === 'prompt';
+  }
+
+  private follow({ transcriptPath: path, subAgentFolder }: Hook, horizon: Horizon): void {
+    // Only a stop is sure to name the right file; for other hooks some clients' path is a guess.
+    const isKnown = this.follower && (this.follower.path === path || !horizon.waits);
+    if (path && !isKnown) this.follower = new Follower(path, subAgentFolder);
+    const { follower, background, address } = this;
+    if (!follower) return;
+    this.horizon = horizon;
+    background.run('keywords', `read the transcript of ${address.agentKind} ${address.agentSessionId}`, async () => {
+      const events = await follower.read(horizon, this.prompts, background.stopping);
+      if (this.horizon === horizon) this.horizon = undefined;
+      await this.submitHistory(events);
+      for await (const requests of follower.subAgentRequests()) await this.submitHistory(requests);
+    });
+  }
+
+  private async submitHistory(events: AgentEvent[]): Promise<void> {
+    const filed = events.map((event) => ({ ...event, workedIn: event.workedIn ?? [event.directory], ...this.address }));
+    await this.intake.submitAll(filed);
+  }
+}

@@ -1,0 +1,93 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { findHistory, findTranscripts, type Source } from '../../agents/transcripts/find.ts';
+import { readBatches } from '../../agents/transcripts/read.ts';
+import { NotATranscript, Reading } from '../../agents/transcripts/reading.ts';
+import { messageOf, UsageError, UserError } from '../../base/errors.ts';
+import { plural } from '../../base/text.ts';
+import { daemon, type OutputOptions } from '../../cli/action.ts';
+import { type Progress, print, progress, warn } from '../../cli/output.ts';
+import { type ImportReport, renderReport, reportOf, type SkippedFile } from './report.ts';
+import { Uploader } from './uploader.ts';
+
+export interface ImportOptions extends OutputOptions {
+  workspace?: string;
+}
+
+/** More would scroll the result away; `--json` lists them all. */
+const NAMED_FILES = 10;
+const SIGNAL_EXITS = { SIGINT: 130, SIGTERM: 143 };
+
+function chosenFolder(given: string): string {
+  if (statSync(given, { throwIfNoEntry: false })?.isDirectory()) return resolve(given);
+  throw new UsageError(`--workspace needs a project's folder, and ${given} is not a folder.`);
+}
+
+async function store(sources: Source[], reading: Reading, line: Progress): Promise<ImportReport> {
+  const uploader = new Uploader((events) => daemon.request('importEvents', { events }));
+  const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 1);
+  const skippedFiles: SkippedFile[] = [];
+  for (const [index, { path }] of sources.entries()) {
+    try {
+      for await (const events of readBatches(path, reading)) {
+        await uploader.add(events);
+        const percent = Math.min(99, Math.floor((100 * reading.bytesRead) / totalBytes));
+        line.update(
+          `Importing ${percent}%: file ${index + 1} of ${sources.length}, ${plural(uploader.stored.turns, 'new turn')}`,
+        );
+      }
+    } catch (error) {
+      if (!(error instanceof NotATranscript)) throw error;
+      skippedFiles.push({ path, reason: error.reason });
+    }
+  }
+  await uploader.finish();
+  return reportOf(uploader.stored, reading.passedOver, sources.length - skippedFiles.length, skippedFiles);
+}
+
+async function storeAndIndex(sources: Source[], reading: Reading): Promise<ImportReport> {
+  const line = progress();
+  // The daemon starts while the first files are read; if it cannot, the first batch says so.
+  if (sources.length > 0) daemon.request('status', {}).catch(() => undefined);
+  try {
+    const report = await store(sources, reading, line);
+    if (report.files === 0) return report;
+    line.update(`Indexing ${plural(report.turns, 'new turn')}`);
+    const { pending } = await daemon.request('drain', { until: 'keywords' });
+    if (pending > 0) warn(`${plural(pending, 'item')} stored but not yet searchable; \`waymark doctor\` says why.`);
+    return report;
+  } finally {
+    line.done();
+  }
+}
+
+function nameSkipped(files: SkippedFile[]): void {
+  for (const { path, reason } of files.slice(0, NAMED_FILES)) warn(`Skipped ${path}: ${reason}.`);
+  if (files.length > NAMED_FILES)
+    warn(`Skipped ${plural(files.length - NAMED_FILES, 'more file')}; --json lists them.`);
+}
+
+/** The import has succeeded by now, whatever becomes of this. */
+async function showFindings(workspaceIds: string[]): Promise<void> {
+  const { renderFindings } = await import('./findings.ts');
+  await renderFindings(workspaceIds).then(
+    (findings) => process.stdout.write(`\n${findings}\n`),
+    (error: unknown) => warn(`Could not sum up the history: ${messageOf(error)}`),
+  );
+}
+
+export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
+  const isOwnHistory = paths.length === 0;
+  const reading = new Reading({
+    workspace: options.workspace === undefined ? undefined : chosenFolder(options.workspace),
+    fallbackDirectory: isOwnHistory ? undefined : process.cwd(),
+  });
+  // An orderly exit removes the working copy of a database; what was sent is kept, and the next import goes on from there.
+  for (const [signal, code] of Object.entries(SIGNAL_EXITS)) process.once(signal, () => process.exit(code));
+
+  const report = await storeAndIndex(findTranscripts(isOwnHistory ? findHistory() : paths), reading);
+  nameSkipped(report.skippedFiles);
+  print(options, report, renderReport);
+  if (report.files === 0 && !isOwnHistory) throw new UserError(`No transcript in ${paths.join(', ')}.`);
+  if (!options.json && report.turns > 0) await showFindings(report.workspaceIds);
+}

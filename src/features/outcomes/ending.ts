@@ -1,0 +1,116 @@
+import { oneLine } from '../../base/text.ts';
+import type { CheckResult, RecordedCall } from '../../protocol/tool-call.ts';
+import type { Cause } from '../../protocol/verdict.ts';
+import { readRequest } from '../../text/read-prompt.ts';
+import { commits, reverts } from '../history/commands.ts';
+import { commonest, distinct } from '../history/tally.ts';
+import { callsIn, ofType, type Turn } from '../history/turns.ts';
+import type { Level, Phase } from './api.ts';
+import { REQUEST_LIMIT } from './decision.ts';
+
+/** What a session's last moves say of its outcome. */
+export interface Ending {
+  phase: Phase;
+  /** The last run of each kind of check, latest last. A stale one ran before the last change to the code. */
+  checks: { command: string; passed: boolean; stale: boolean; error?: string }[];
+  /** What last happened to the work: it was changed, committed, or thrown away. */
+  lastMove: 'none' | 'edit' | 'commit' | 'revert';
+  everCommitted: boolean;
+  /** The user's last message, unless it was also their first. */
+  closing?: { text: string; turnKey?: string; pushback?: boolean; edited: boolean };
+  interrupted: boolean;
+  confidence?: Level;
+  memoryUsed: boolean;
+  files: string[];
+}
+
+const RELATED_FILES = 5;
+/** The agent's verdict on its own work comes at the end of its reply. */
+const REPLY_ENDING = 1200;
+
+const PROSE_FILE = /\.(?:md|mdx|txt|rst)$/i;
+const RECALLS: Cause[] = ['brief', 'rediscovery', 'known_fix', 'decision_conflict'];
+const MEMORY_TOOL = /waymark[_-]+(?!record_outcome)/i;
+const DOUBTS =
+  /\b(?:not sure|unsure|unable to|(?:could|can)(?:n['’]?t| ?not) (?:verify|confirm|reproduce|find|fix)|untested|might|perhaps)\b/i;
+const HEDGES = /\b(?:should (?:now|work|fix|be|resolve)|probably|likely|seems?|I (?:think|believe))\b/i;
+const CLAIMS = /\b(?:pass(?:es|ed|ing)?|fixed|done|completed?|verified|confirmed|successfully|works|committed|now)\b/i;
+
+function confidenceOf(reply: string): Level | undefined {
+  const ending = reply.slice(-REPLY_ENDING);
+  if (DOUBTS.test(ending)) return 'low';
+  if (HEDGES.test(ending)) return 'medium';
+  return CLAIMS.test(ending) ? 'high' : undefined;
+}
+
+/** A script that was merely run is a probe as often as a check, so it says nothing of the outcome. */
+export function verdictOf(call: RecordedCall): CheckResult | undefined {
+  return call.check?.kind === 'run' ? undefined : call.check;
+}
+
+export function errorOf({ failures: [first] }: CheckResult): string | undefined {
+  return first && oneLine(first.message, REQUEST_LIMIT);
+}
+
+function lastChecks(calls: RecordedCall[]): Ending['checks'] {
+  const lastChange = calls.findLastIndex(({ editedPaths }) => editedPaths.some((path) => !PROSE_FILE.test(path)));
+  const byKind = new Map<string, Ending['checks'][number]>();
+  for (const [index, call] of calls.entries()) {
+    const check = verdictOf(call);
+    if (!check) continue;
+    byKind.delete(check.kind);
+    byKind.set(check.kind, {
+      command: oneLine(check.command, REQUEST_LIMIT),
+      passed: check.passed,
+      stale: index < lastChange,
+      error: errorOf(check),
+    });
+  }
+  return [...byKind.values()];
+}
+
+function moveOf(call: RecordedCall): Ending['lastMove'] {
+  if (commits(call)) return 'commit';
+  if (reverts(call)) return 'revert';
+  return call.editedPaths.length > 0 && !call.failed ? 'edit' : 'none';
+}
+
+function closingOf(turns: Turn[]): Ending['closing'] {
+  const last = turns.findLastIndex(({ request }) => request);
+  const turn = turns[last];
+  if (!turn || last === turns.findIndex(({ request }) => request)) return undefined;
+  return {
+    text: oneLine(turn.request, REQUEST_LIMIT),
+    turnKey: turn.record?.turnKey,
+    pushback: readRequest(turn.request)?.complains || turn.prompt?.pushback,
+    edited: turns.slice(last).some((later) => editedIn(later).length > 0),
+  };
+}
+
+/** The files that a turn changed, once for each edit. */
+export function editedIn({ events, record }: Turn): string[] {
+  const calls = callsIn(events);
+  return calls.length > 0 ? calls.flatMap(({ editedPaths }) => editedPaths) : (record?.touchedPaths ?? []);
+}
+
+export function readEnding(turns: Turn[]): Ending {
+  const events = turns.flatMap((turn) => turn.events);
+  const calls = callsIn(events);
+  const edited = turns.flatMap(editedIn);
+  const moves = calls.map(moveOf).filter((move) => move !== 'none');
+  const firstEdit = calls.findIndex(({ editedPaths }) => editedPaths.length > 0);
+  const verified = calls.findLastIndex(({ check }) => check) > firstEdit;
+  const last = turns.findLast(({ record }) => record)?.record;
+  const recalled = distinct(ofType(events, 'note').flatMap(({ note, delivered }) => (delivered ? note.causes : [])));
+  return {
+    phase: verified ? 'verifying' : edited.length > 0 ? 'implementing' : 'exploring',
+    checks: lastChecks(calls),
+    lastMove: last?.commitSha && moves.at(-1) !== 'revert' ? 'commit' : (moves.at(-1) ?? 'none'),
+    everCommitted: moves.includes('commit') || turns.some(({ record }) => record?.commitSha),
+    closing: closingOf(turns),
+    interrupted: last?.interrupted ?? false,
+    confidence: confidenceOf(last?.assistantText ?? ''),
+    memoryUsed: recalled.some((cause) => RECALLS.includes(cause)) || calls.some(({ name }) => MEMORY_TOOL.test(name)),
+    files: commonest(edited, RELATED_FILES),
+  };
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { renderList, renderWhole } from '../../mcp/render.ts';
+import { ONLY_ADDS, READS_ONLY, retried, type ToolContext, textResult } from '../../mcp/tool.ts';
+import { memoryMethods } from '../capsules/api.ts';
+
+/** Past this, a list costs an agent more context than asking again in other words. */
+const MOST_RESULTS = 20;
+
+const words = (meaning: string): z.ZodString => z.string().trim().min(1).max(4096).describe(meaning);
+const limit = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().int().min(1).max(MOST_RESULTS).default(usual);
+
+export function addMemoryTools({ server, daemon, directory }: ToolContext): void {
+  server.registerTool(
+    'search',
+    {
+      description:
+        "Search this project's memory of past sessions with every coding agent: what was decided and why, what was " +
+        'tried, and how errors were fixed. Use it before reopening a design choice, when an error may have been ' +
+        'seen before, or when the user refers to earlier work. Gives the best matches, each with an id.',
+      inputSchema: z.object({
+        query: words('A question, keywords, an identifier or an error message'),
+        limit: limit(5),
+        symbol: words('Only work that named or changed this file, folder or identifier').optional(),
+        all: z.boolean().optional().describe("Search the user's other projects too"),
+      }),
+      annotations: READS_ONLY,
+    },
+    async ({ query, ...narrowing }, { mcpReq }) => {
+      const hits = await retried(() =>
+        daemon.request('query', { directory, text: query, ...narrowing }, mcpReq.signal),
+      );
+      return textResult(hits.length > 0 ? renderList(hits, narrowing.all) : 'Nothing in memory matches.');
+    },
+  );
+
+  server.registerTool(
+    'get_capsule',
+    {
+      description: 'Read one memory in full: the prompt, the reply, rejected options, checks and next steps.',
+      inputSchema: z.object({ id: words('An id that search or trace gave') }),
+      annotations: READS_ONLY,
+    },
+    async ({ id }) => textResult(renderWhole(await retried(() => daemon.request('show', { id })))),
+  );
+
+  server.registerTool(
+    'trace',
+    {
+      description: 'List the decisions on a file, folder or topic, oldest first. Use it to learn why code is as it is.',
+      inputSchema: z.object({ target: words('A path in the project, or a topic'), limit: limit(10) }),
+      annotations: READS_ONLY,
+    },
+    async (asked, { mcpReq }) => {
+      const capsules = await retried(() => daemon.request('trace', { directory, ...asked }, mcpReq.signal));
+      return textResult(capsules.length > 0 ? renderList(capsules) : 'No decisions on that are in memory.');
+    },
+  );
+
+  server.registerTool(
+    'brief',
+    {
+      description:
+        "Get the project's standing rules, where the last session ended, failing checks, open next steps and recent " +
+        'decisions. Use it to pick up work when no [waymark] brief is in the conversation, or before work in one area.',
+      inputSchema: z.object({ path: words('Only what concerns this file or folder').optional() }),
+      annotations: READS_ONLY,
+    },
+    async ({ path }) => {
+      const { text } = await retried(() => daemon.request('brief', { directory, path }));
+      return textResult(text ?? 'There is nothing to brief you on yet.');
+    },
+  );
+
+  server.registerTool(
+    'add_note',
+    {
+      description:
+        'Save a fact for later sessions and other agents, when the user asks you to remember it or you found ' +
+        'something that the code does not show. Turns are recorded by themselves, so do not save summaries of them.',
+      inputSchema: z.object({
+        text: memoryMethods.note.params.shape.text.describe('One fact or decision that stands alone, with its reason'),
+      }),
+      annotations: ONLY_ADDS,
+    },
+    async ({ text }) =>
+      textResult(`Saved as ${(await daemon.request('note', { directory, text, agentKind: 'agent' })).id}.`),
+  );
+}

@@ -1,0 +1,41 @@
+import type { Command } from 'commander';
+import { command, type OutputOptions } from '../../cli/action.ts';
+import type { InstallOptions, UninstallOptions } from './install.ts';
+
+export function addSetupCommands(program: Command): void {
+  const runImport = (): Promise<unknown> => program.parseAsync(['import'], { from: 'user' });
+
+  command(
+    program,
+    'install [agents...]',
+    'connect Waymark to claude, copilot, opencode, codex or gemini; by default to each that is present',
+    'install',
+    'install claude opencode --project',
+  )
+    .option('--project', 'for this project only, instead of for the user')
+    .option('--no-models', 'leave fetching the models until they are first needed')
+    .action(async (agents: string[], options: InstallOptions) => {
+      const { installCommand } = await import('./install.ts');
+      await installCommand(agents, options, runImport);
+    });
+
+  command(
+    program,
+    'uninstall [agents...]',
+    "take Waymark out of the agents' settings, keeping its memory",
+    'uninstall',
+    'uninstall codex --project',
+  )
+    .option('--project', 'from this project only, instead of from everywhere')
+    .action(async (agents: string[], options: UninstallOptions) => {
+      const { uninstallCommand } = await import('./install.ts');
+      await uninstallCommand(agents, options);
+    });
+
+  command(program, 'doctor', 'check that everything works, and say how to mend what does not', 'doctor').action(
+    async (options: OutputOptions) => {
+      const { doctorCommand } = await import('./doctor.ts');
+      await doctorCommand(options);
+    },
+  );
+}

@@ -1,0 +1,125 @@
+import { Fragment, type JSX } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { ask } from '../../dashboard/page/api.ts';
+import { clock, compact, date, duration, moment, plural, shorten } from '../../dashboard/page/format.ts';
+import { useLive } from '../../dashboard/page/live.ts';
+import { Await, Card, Heading, Tag } from '../../dashboard/page/parts/basics.tsx';
+import { Action, Pager } from '../../dashboard/page/parts/controls.tsx';
+import { OutcomeTag } from '../../dashboard/page/parts/session-table.tsx';
+import { href, offsetOf, type ViewProps } from '../../dashboard/page/route.ts';
+import type { NoteRecord } from '../guard/api.ts';
+import type { SessionStory } from '../history/api.ts';
+import type { Timeline, TimelineEntry } from './api.ts';
+import { EntryBody } from './entry.tsx';
+import { IntensityChart } from './intensity-chart.tsx';
+
+const TITLE_LIMIT = 110;
+/** Far more than one session hears. */
+const NOTES_LIMIT = 1000;
+/** A reader this close to the end is following the session, in pixels. */
+const FOLLOWING = 80;
+
+function SessionHeading({ story, active }: { story: SessionStory; active: boolean }): JSX.Element {
+  const { workspaceId, agentKind, agentSessionId, firstTsMs, lastTsMs, tokens } = story;
+  const facts = [
+    agentKind,
+    moment(firstTsMs),
+    duration(lastTsMs - firstTsMs),
+    plural(story.turns, 'turn'),
+    plural(story.toolCalls, 'call'),
+    tokens.total > 0 && `${compact(tokens.total)} tokens`,
+  ];
+  const lead = (
+    <div class="meta">
+      <span>{facts.filter(Boolean).join(' · ')}</span>
+      {active ? <Tag tone="info">live</Tag> : <OutcomeTag outcome={story.outcome} />}
+    </div>
+  );
+  return (
+    <Heading title={shorten(story.request, TITLE_LIMIT) || 'Session'} lead={lead}>
+      <Action
+        label="Forget session"
+        look="quiet"
+        confirm="Erase this session, its capsules and its notes for good? Importing it again will not bring it back."
+        run={() =>
+          ask('forget', { workspaceId, agentKind, agentSessionId }).then(() => location.replace(href('sessions')))
+        }
+      />
+    </Heading>
+  );
+}
+
+/** Keeps the end in view while it grows, unless the reader has scrolled away from it. */
+function useFollowing(size: number): void {
+  const isAtEnd = useRef(false);
+  isAtEnd.current = scrollY > 0 && scrollY + innerHeight > document.body.scrollHeight - FOLLOWING;
+  useLayoutEffect(() => {
+    if (isAtEnd.current) scrollTo(0, document.body.scrollHeight);
+  }, [size]);
+}
+
+function Entries({ timeline, notes, focus }: { timeline: Timeline; notes: NoteRecord[]; focus?: string }): JSX.Element {
+  const { entries } = timeline;
+  const focused = entries.find(
+    (entry) => focus && (entry.id === focus || (entry.type === 'prompt' && entry.capsuleId === focus)),
+  );
+  useFollowing(timeline.total);
+  useEffect(() => document.querySelector('.focused')?.scrollIntoView({ block: 'center' }), [focused?.id]);
+  const toneOf = (entry: TimelineEntry): string => (entry.type === 'check' ? (entry.passed ? 'good' : 'bad') : '');
+  return (
+    <ol class="timeline">
+      {entries.map((entry, at) => {
+        const before = entries[at - 1];
+        const isStop = entry.type === 'prompt' || entry.type === 'note';
+        return (
+          <Fragment key={entry.id}>
+            {before && date(before.tsMs) !== date(entry.tsMs) && <li class="day">{date(entry.tsMs)}</li>}
+            <li
+              class={`entry is-${entry.type} ${toneOf(entry)} ${entry === focused ? 'focused' : ''}`}
+              data-row={isStop || undefined}
+              tabIndex={isStop ? -1 : undefined}
+            >
+              <time>{(!before || clock(before.tsMs) !== clock(entry.tsMs)) && clock(entry.tsMs)}</time>
+              <div class={entry.agentId ? 'body delegated' : 'body'}>
+                {entry.agentId && entry.agentId !== before?.agentId && <div class="meta">Sub-agent</div>}
+                <EntryBody entry={entry} record={notes.find(({ id }) => id === entry.id)} />
+              </div>
+            </li>
+          </Fragment>
+        );
+      })}
+    </ol>
+  );
+}
+
+export function SessionPage({ route }: ViewProps): JSX.Element {
+  const { of: workspaceId = '', agent: agentKind = '', id: agentSessionId = '', focus } = route.query;
+  const session = { workspaceId, agentKind, agentSessionId };
+  const page = { ...session, focus, offset: route.query.offset ? offsetOf(route) : undefined };
+  // Whoever opened an active session stays at its end, also once it is over.
+  const isFollowed = useRef(false);
+  async function load(): Promise<[Timeline, SessionStory, NoteRecord[]]> {
+    const offset = page.offset ?? (isFollowed.current && !focus ? Number.MAX_SAFE_INTEGER : undefined);
+    const timeline = await ask('timeline', { ...page, offset });
+    isFollowed.current ||= timeline.active;
+    return Promise.all([timeline, ask('sessionStory', session), ask('notes', { ...session, limit: NOTES_LIMIT })]);
+  }
+  const loaded = useLive(load, page);
+  return (
+    <Await loaded={loaded}>
+      {([timeline, story, notes]) => (
+        <>
+          <SessionHeading story={story} active={timeline.active} />
+          {timeline.curve.length > 1 && (
+            <Card title="Intensity" aside="how stuck the agent looked">
+              <IntensityChart curve={timeline.curve} />
+            </Card>
+          )}
+          {timeline.offset > 0 && <Pager {...timeline} />}
+          <Entries timeline={timeline} notes={notes} focus={focus} />
+          <Pager {...timeline} />
+        </>
+      )}
+    </Await>
+  );
+}

@@ -1,0 +1,125 @@
+import { posix } from 'node:path';
+import { hash } from '../base/hash.ts';
+import type { Attempt } from '../features/guard/api.ts';
+import { inert } from '../text/note-text.ts';
+import type { Step } from './step.ts';
+
+/** One edit, or one command that changes something. */
+export interface Change {
+  seq: number;
+  tsMs: number;
+  /** Equal when the same change is made again, whatever it replaces. */
+  print: string;
+  files: string[];
+  /** The line that tells it from other changes. */
+  detail: string;
+  oldText?: string;
+  newText?: string;
+}
+
+/** A note lists several attempts in 600 characters. */
+const DETAIL_LIMIT = 56;
+const SHOWN_CHANGES = 2;
+const FILE_LIMIT = 10;
+
+const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|spec|e2e)\/|[._-](?:test|spec)s?\.\w+$|(?:^|\/)test_[^/]*$|Tests?\.\w+$/;
+const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc|log|png|jpe?g|svg)$|(?:^|\/)(?:LICENSE|CHANGELOG|\.gitignore)$/i;
+const PROBE_LINE =
+  /^(?:console\.\w+|print(?:ln|f)?!?|eprintln!|dbg!|fmt\.Print\w*|t\.Logf?|System\.(?:out|err)\.print\w*)\(/;
+const PROBE_COMMAND = /^git (?:checkout|restore|stash)\b|[ai]\s*\\?\s*(?:print|console\.log)\(|\bDEBUG\b[:/ ]/;
+const PREAMBLE_LINE = /^(?:import|from|package|using|use|#include|#!\S*)(?: |$)/;
+const COMMENT_LINE = /^(?:\/\/|# |\/?\*[ */])/;
+
+export const isTestFile = (path: string): boolean => TEST_FILE.test(path);
+export const isProseFile = (path: string): boolean => PROSE_FILE.test(path) && !/requirements|CMakeLists/.test(path);
+
+function linesOnlyIn(text = '', other = ''): string[] {
+  const trimmed = (whole: string): string[] => whole.split('\n').map((line) => line.trim());
+  const known = new Set(trimmed(other));
+  return trimmed(text).filter((line) => line && !known.has(line) && !/^\[…\]$|^#\w{16}$/.test(line));
+}
+
+/** Adding or removing a debugging print, or going back to the committed code, is a way to look and not a fix. */
+export function onlyProbes({ oldText, newText, detail }: Change): boolean {
+  if (newText === undefined) return PROBE_COMMAND.test(detail.slice(0, 400));
+  const added = linesOnlyIn(newText, oldText);
+  const removed = linesOnlyIn(oldText, newText);
+  const lines = [...added, ...removed];
+  return (
+    added.length * removed.length === 0 &&
+    lines.some((line) => PROBE_LINE.test(line)) &&
+    lines.every((line) => PROBE_LINE.test(line) || COMMENT_LINE.test(line))
+  );
+}
+
+export function onlyComments({ oldText, newText }: Change): boolean {
+  const lines = [...linesOnlyIn(newText, oldText), ...linesOnlyIn(oldText, newText)];
+  return oldText !== undefined && lines.length > 0 && lines.every((line) => COMMENT_LINE.test(line));
+}
+
+function editDetail(oldText: string | undefined, newText: string | undefined): string {
+  const telling = (lines: string[]): string | undefined =>
+    lines.find((line) => /\w/.test(line) && !COMMENT_LINE.test(line)) ?? lines[0];
+  const removed = telling(linesOnlyIn(oldText, newText));
+  const added = linesOnlyIn(newText, oldText);
+  // Whole files all start alike.
+  const body = oldText ? [] : added.filter((line) => !PREAMBLE_LINE.test(line));
+  return telling(body) ?? telling(added) ?? (removed ? `removed ${removed}` : '');
+}
+
+export function changeOf({ call, seq, tsMs, print, remedies, commands }: Step): Change | undefined {
+  const { editedPaths: files, oldText, newText } = call;
+  if (call.kind === 'edit' && !call.failed && !call.isError) {
+    const text = newText?.replace(/\s+/g, ' ').trim();
+    // Without its text, an edit cannot be told to be the same as another.
+    const what = text || (oldText === undefined ? (call.command ?? seq) : `-${oldText}`);
+    return { seq, tsMs, print: hash(...files, what), files, detail: editDetail(oldText, newText), oldText, newText };
+  }
+  if (files.length > 0) {
+    const script = commands
+      .find(({ words }) => /^(?:sed|perl)$/.test(words[0] ?? ''))
+      ?.words.find((word) => /^[\d,]*[sdaic]\W|^\//.test(word));
+    const written = commands.find(({ input, writes }) => input && writes.length > 0)?.input;
+    return {
+      seq,
+      tsMs,
+      print: hash(print),
+      files,
+      detail: script ?? (editDetail('', written) || (call.command ?? '')),
+    };
+  }
+  return remedies.length > 0
+    ? { seq, tsMs, print: hash(...remedies), files, detail: remedies.join(' && ') }
+    : undefined;
+}
+
+export function undoes(change: Change, earlier: Change): boolean {
+  const swapped = change.oldText === earlier.newText && change.newText === earlier.oldText;
+  return swapped && change.oldText !== change.newText && change.files[0] === earlier.files[0];
+}
+
+export function filesOf(changes: Change[]): string[] {
+  return [...new Set(changes.flatMap(({ files }) => files))];
+}
+
+export function onlyTests(changes: Change[]): boolean {
+  const files = filesOf(changes);
+  return files.length > 0 && files.every(isTestFile);
+}
+
+function describe({ files: [file], detail }: Change): string {
+  const shown = inert(detail, DETAIL_LIMIT);
+  if (file === undefined) return shown ? `\`${shown}\`` : 'an edit';
+  const name = inert(posix.basename(file), DETAIL_LIMIT);
+  return shown ? `${name} (${shown})` : name;
+}
+
+export function toAttempt(changes: Change[]): Attempt {
+  const described = [...new Set(changes.map(describe))];
+  const more = described.length > SHOWN_CHANGES ? ` + ${described.length - SHOWN_CHANGES} more` : '';
+  return {
+    print: hash(...[...new Set(changes.map(({ print }) => print))].sort()),
+    summary: described.slice(0, SHOWN_CHANGES).join(' + ') + more,
+    files: filesOf(changes).slice(0, FILE_LIMIT),
+  };
+}

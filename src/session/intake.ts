@@ -1,0 +1,232 @@
+import { setImmediate as nextTick } from 'node:timers/promises';
+import { within } from '../base/within.ts';
+import type { Recorder } from '../features/capsules/recorder.ts';
+import { turnCapsuleId } from '../features/capsules/turn-capsule.ts';
+import type { Reading } from '../inference/types.ts';
+import type { Stored } from '../protocol/core.ts';
+import type { AgentEvent, Origin } from '../protocol/events.ts';
+import type { SessionRef } from '../protocol/journal.ts';
+import { spansOf } from '../store/forgotten.ts';
+import { isUniqueId, sessionId } from '../store/journal.ts';
+import { notesLog } from '../store/notes-log.ts';
+import { perWorkspace, type Workspace } from '../store/workspace.ts';
+import type { Place } from '../store/workspaces.ts';
+import type { Services } from './feature.ts';
+import { ForkCopies } from './fork-copies.ts';
+import { BarredTurns } from './gate/barred-turns.ts';
+import { prepare } from './prepare.ts';
+import type { GivenNote, Session } from './session.ts';
+import type { Sessions } from './sessions.ts';
+
+/** A session in a folder. Without an id it is that agent's last one in the workspace. */
+export interface SessionAddress {
+  directory: string;
+  agentKind: string;
+  agentSessionId?: string;
+}
+
+type Unaddressed<Event> = Event extends AgentEvent ? Omit<Event, 'agentSessionId'> & SessionAddress : never;
+export type Submission = Unaddressed<AgentEvent>;
+
+/** A hook has a second in all; an encoder that takes longer than this is not waited for. */
+const READING_DEADLINE_MS = 600;
+/** How long an import holds the event loop before it lets a check through. */
+const IMPORT_SLICE_MS = 2;
+
+/** What came of an event. */
+export interface Answer {
+  note: GivenNote | null;
+  reading?: Reading;
+}
+
+/** The one way in for events: whatever it answers is on disk. */
+export class Intake {
+  private readonly inFlight = new Set<Promise<unknown>>();
+  private readonly forkCopies: ForkCopies;
+  /** A transcript tells of turns again after the hooks have, so each is followed apart. */
+  private readonly barred = { reported: new BarredTurns(), read: new BarredTurns() };
+  private readonly lastSessions = perWorkspace(() => new Map<string, string>());
+
+  constructor(
+    private readonly services: Services,
+    private readonly sessions: Sessions,
+    private readonly recorder: Recorder,
+  ) {
+    this.forkCopies = new ForkCopies(services.workspaces);
+  }
+
+  /** Events of one session and folder are taken in the order submitted. */
+  async submit(submission: Submission, origin: Origin): Promise<Answer> {
+    const { models, gate } = this.services;
+    const given = { agentSessionId: '', ...submission } as AgentEvent;
+    const admitted = this.admit(given, this.barred.reported);
+    if (!admitted) return { note: null };
+    const answer = await this.at(submission, async ({ workspace, root }, ref) => {
+      if (gate.isPaused(workspace, admitted)) return undefined;
+      if (origin === 'live') {
+        if (models.state === 'cold') void models.load();
+        this.lastSessions(workspace).set(ref.agentKind, ref.agentSessionId);
+        // A brief must know of the turn that ended a moment ago.
+        if (submission.type === 'session-start') this.recorder.storeNow(workspace);
+      }
+      return this.sessions.use(workspace, ref, async (session) => {
+        const event = prepare({ ...admitted, ...ref }, root);
+        const reading = event.type === 'prompt' && origin === 'live' ? await this.read(event.text, session) : undefined;
+        const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
+        const note = await session.accept(
+          { ...event, ...felt },
+          { origin, directory: submission.directory, root, reading, isSpooled: origin === 'history' },
+        );
+        return { note, reading };
+      });
+    });
+    return answer ?? { note: null };
+  }
+
+  /** Takes a batch of history, with one fsync for each run of a session's events. */
+  async submitAll(events: AgentEvent[]): Promise<Stored> {
+    const stored: Stored = { sessions: 0, turns: 0, toolCalls: 0, skipped: 0, workspaceIds: [] };
+    // Every run takes its place at once, so that batches sent one behind the other stay in order.
+    const admitted = events.flatMap((event) => this.admit(event, this.barred.read) ?? []);
+    stored.skipped = events.length - admitted.length;
+    const runs = splitRuns(admitted).map(async (run) => {
+      const taken = await this.at(run[0], (place, ref) => this.takeRun(run, place, ref, stored), this.holderOf(run));
+      if (!taken) stored.skipped += run.length;
+    });
+    await Promise.all(runs);
+    return stored;
+  }
+
+  /** Records a session's turn in progress from the events seen so far. A `turn` event may revise it later. */
+  async closeTurn(address: SessionAddress, origin: Origin = 'live'): Promise<void> {
+    await this.at(address, ({ workspace, root }, ref) =>
+      this.sessions.use(workspace, ref, (session) => session.closeTurn({ origin, directory: address.directory, root })),
+    );
+  }
+
+  /**
+   * Corrects whether notes reached the agent. They are journaled before the answer leaves, so a miss shows only
+   * afterwards. The event itself is changed, and with it the guard's memory and whatever else reads the journal.
+   */
+  markDelivered(address: Required<SessionAddress>, notes: GivenNote[], delivered: boolean): Promise<void> {
+    if (notes.length === 0) return Promise.resolve();
+    const ids = new Set(notes.map(({ id }) => id));
+    const mark = async (): Promise<void> => {
+      // The answer that carries the notes leaves first.
+      await nextTick();
+      const { workspace } = await this.services.workspaces.open(address.directory);
+      await this.sessions.alter(workspace, address, () => {
+        const events = [...workspace.journal.read(address)];
+        const wrong = events.filter(
+          (event) => event.type === 'note' && ids.has(event.id) && event.delivered !== delivered,
+        );
+        for (const event of wrong) Object.assign(event, { delivered });
+        if (wrong.length > 0) workspace.journal.rewrite(address, events);
+        const log = notesLog.of(workspace);
+        for (const record of [...ids].flatMap((id) => log.get(id) ?? [])) log.put({ ...record, delivered });
+      });
+    };
+    return this.track(mark().catch((error) => this.services.log.error({ err: error }, 'could not correct a note')));
+  }
+
+  /** Resolves when the events submitted so far have been answered. */
+  async idle(): Promise<void> {
+    await Promise.allSettled(this.inFlight);
+  }
+
+  private async takeRun(run: Run, { workspace, root }: Place, ref: SessionRef, stored: Stored): Promise<true> {
+    await this.sessions.use(workspace, ref, async (session) => {
+      await this.recorder.room();
+      const before = { ...session.added };
+      let sliceEnd = 0;
+      for (const event of run) {
+        if (this.services.gate.isPaused(workspace, event)) {
+          stored.skipped++;
+          continue;
+        }
+        if (performance.now() > sliceEnd) {
+          await nextTick();
+          sliceEnd = performance.now() + IMPORT_SLICE_MS;
+        }
+        const prepared = prepare(event, root);
+        if (this.forkCopies.isCopy(ref, prepared)) continue;
+        await session.accept(prepared, { origin: 'history', directory: event.directory, root });
+      }
+      for (const what of ['sessions', 'turns', 'toolCalls'] as const)
+        stored[what] += session.added[what] - before[what];
+    });
+    if (!stored.workspaceIds.includes(workspace.id)) stored.workspaceIds.push(workspace.id);
+    return true;
+  }
+
+  /** The workspace that has stored or forgotten this session. Anywhere else it would double, or come back. */
+  private holderOf(run: Run): Workspace | undefined {
+    const [session] = run;
+    const ids = run.flatMap((event) =>
+      'turnKey' in event && event.turnKey ? turnCapsuleId(session, event.turnKey) : [],
+    );
+    const holds = (workspace: Workspace): boolean => {
+      if (!workspace.journal.describe(sessionId(session)) && spansOf(workspace, session).length === 0) return false;
+      const { capsules } = workspace;
+      return (
+        isUniqueId(session.agentSessionId) || ids.some((id) => capsules.entries.has(id) || capsules.forgotten.has(id))
+      );
+    };
+    return this.services.workspaces.all().find(holds);
+  }
+
+  private admit(event: AgentEvent, barred: BarredTurns): AgentEvent | undefined {
+    return barred.follow(event, this.services.gate.admit(event));
+  }
+
+  /** Runs `action` in the address's workspace, unless that is closed now. */
+  private async at<T>(
+    address: SessionAddress,
+    action: (place: Place, ref: SessionRef) => Promise<T>,
+    holder?: Workspace,
+  ): Promise<T | undefined> {
+    const { directory, agentKind } = address;
+    const { gate, workspaces } = this.services;
+    if (gate.closure(directory)) return undefined;
+    const result = workspaces.open(directory, holder).then((place) => {
+      if (gate.isPaused(place.workspace)) return undefined;
+      const agentSessionId = address.agentSessionId ?? this.lastSession(place, agentKind);
+      return action(place, { agentKind, agentSessionId });
+    });
+    return this.track(result);
+  }
+
+  private track<T>(work: Promise<T>): Promise<T> {
+    this.inFlight.add(work);
+    return work.finally(() => this.inFlight.delete(work));
+  }
+
+  private lastSession({ workspace }: Place, agentKind: string): string {
+    const remembered = this.lastSessions(workspace).get(agentKind);
+    if (remembered) return remembered;
+    const own = workspace.journal.sessions().filter((session) => session.agentKind === agentKind);
+    return own.sort((a, b) => b.modifiedMs - a.modifiedMs)[0]?.agentSessionId ?? 'default';
+  }
+
+  private async read(text: string, session: Session): Promise<Reading | undefined> {
+    const { models, log } = this.services;
+    const reading = within(READING_DEADLINE_MS, models.read(text, 'interactive')).catch((error) =>
+      log.error({ err: error }, 'could not read a prompt'),
+    );
+    // The request is on its way to the child once the promises in between have run.
+    await nextTick();
+    session.foresee(text);
+    return (await reading) ?? undefined;
+  }
+}
+
+type Run = [AgentEvent, ...AgentEvent[]];
+
+function splitRuns(events: AgentEvent[]): Run[] {
+  const runs = new Map<string, Run>();
+  for (const event of events) {
+    const key = `${event.directory}\0${event.agentKind}\0${event.agentSessionId}`;
+    if (!runs.get(key)?.push(event)) runs.set(key, [event]);
+  }
+  return [...runs.values()];
+}

@@ -1,0 +1,159 @@
+import type { Logger } from 'pino';
+import { hash } from '../base/hash.ts';
+import type { EventBody, JournalEvent, SessionRef } from '../protocol/journal.ts';
+import type { Finding, Note } from '../protocol/verdict.ts';
+import { readHead } from '../store/checkout.ts';
+import { covers, type ForgottenSpan } from '../store/forgotten.ts';
+import type { Judge, Moment, Watcher } from './feature.ts';
+import { Ledger } from './ledger.ts';
+import { Turns } from './model.ts';
+import type { PlainEvent, PreparedEvent, ReportedTurn } from './prepare.ts';
+
+export type Circumstances = Omit<Moment, 'event'> & {
+  /** Set for history that came through a hook, and not from a transcript. */
+  isSpooled?: boolean;
+};
+
+/** A note with the id under which it was journaled. */
+export type GivenNote = Note & { id: string };
+
+export interface SessionParts {
+  ref: SessionRef;
+  judge: Judge;
+  watchers: Watcher[];
+  log: Pick<Logger, 'error'>;
+  forgotten?: ForgottenSpan[];
+}
+
+/** The events whose answer reaches the agent. */
+const ANSWERED = new Set<JournalEvent['type']>(['session-start', 'prompt', 'before-tool', 'tool', 'stop']);
+
+/** One agent session in memory. It touches no file: its owner replays the journal into it and writes what is new. */
+export class Session {
+  /** What this object has accepted as new, as opposed to replayed or revised. */
+  readonly added = { sessions: 0, turns: 0, toolCalls: 0 };
+  private readonly ledger: Ledger;
+  private readonly turns = new Turns();
+  private readonly watchers: Watcher[];
+  private unwritten: JournalEvent[] = [];
+  private seq = 0;
+  private lastLiveTsMs = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly parts: SessionParts) {
+    this.ledger = new Ledger(parts.forgotten?.flatMap(({ eventIds }) => eventIds));
+    this.watchers = [parts.judge, ...parts.watchers];
+  }
+
+  /** Brings the state up to date with an event of the journal. */
+  replay(event: JournalEvent): void {
+    this.seq = event.seq;
+    if (event.live && event.type !== 'turn') this.lastLiveTsMs = event.tsMs;
+    this.ledger.observe(event);
+    this.turns.observe(event);
+    for (const watcher of this.watchers) this.safely(() => watcher.observe?.(event));
+  }
+
+  foresee(text: string): void {
+    for (const watcher of this.watchers) this.safely(() => watcher.foresee?.(text));
+  }
+
+  /** Takes an event, unless the session already holds it, and returns what is to be said of it. */
+  async accept(event: PreparedEvent, at: Circumstances): Promise<GivenNote | null> {
+    if (this.parts.forgotten?.some((span) => covers(span, event, at.origin))) return null;
+    if (event.type === 'turn') return this.acceptTurn(event, at);
+    if (event.type === 'prompt' && (event.text === '' || event.agentId !== undefined)) return null;
+    if (event.type === 'before-tool') return this.consider({ ...event, seq: this.seq }, at, at.origin === 'live');
+    return this.acceptPlain(event, at, at.origin === 'live');
+  }
+
+  /** Records the turn in progress from what has been seen of it. */
+  async closeTurn(at: Circumstances, bare = true): Promise<void> {
+    const turn = this.turns.unfinished(bare);
+    if (turn) await this.acceptTurn(turn, { ...at, reading: undefined });
+  }
+
+  /** The events that the journal lacks. Each is handed over once. */
+  takeUnwritten(): JournalEvent[] {
+    const events = this.unwritten;
+    this.unwritten = [];
+    return events;
+  }
+
+  private async acceptPlain(event: PlainEvent, at: Circumstances, isHeard: boolean): Promise<GivenNote | null> {
+    const standing = this.ledger.standing(event, at.origin, at.isSpooled);
+    if (standing.is === 'twin')
+      this.record({ type: 'identified', id: standing.id, print: standing.print, tsMs: event.tsMs }, at);
+    if (standing.is !== 'new') return null;
+    const endsTurn = event.type === 'prompt' || (event.type === 'session-end' && event.agentId === undefined);
+    if (endsTurn && !this.isLate(event, at)) await this.closeTurn(at, event.type === 'session-end');
+    if (event.type === 'tool') this.added.toolCalls++;
+    return this.consider(this.record(event, at), at, isHeard);
+  }
+
+  private async acceptTurn(turn: ReportedTurn, at: Circumstances): Promise<null> {
+    for (const call of this.turns.unseenCalls(turn, at.origin)) {
+      await this.acceptPlain({ type: 'tool', call, tsMs: turn.tsMs, agentId: turn.agentId }, at, false);
+    }
+    if (turn.userText === '' && turn.assistantText === '') return null;
+    const assembled = this.turns.assemble(turn, at.origin, at.origin === 'live' ? readHead(at.root) : {});
+    if (!assembled) return null;
+    const { record, tsMs } = assembled;
+    if (this.added.turns === 0 && this.turns.isEmpty) this.added.sessions++;
+    if (!this.turns.has(record.turnKey) && !this.turns.has(record.replacesKey ?? '')) this.added.turns++;
+    const assessment = this.safely(() => this.parts.judge.assess(record, tsMs)) ?? {
+      failureMode: 'none',
+      failureSignals: [],
+    };
+    await this.consider(
+      this.record({ type: 'turn', ...record, ...assessment, tsMs, agentId: turn.agentId }, at),
+      at,
+      false,
+    );
+    return null;
+  }
+
+  private record(body: EventBody & Pick<JournalEvent, 'tsMs' | 'agentId'>, at: Circumstances): JournalEvent {
+    const event: JournalEvent = { seq: this.seq + 1, ...body };
+    if (at.origin === 'live') event.live = true;
+    if (at.isSpooled) event.spooled = true;
+    if (this.isLate(body, at)) event.late = true;
+    this.unwritten.push(event);
+    this.replay(event);
+    return event;
+  }
+
+  /** Lets the watchers react, and records the note that the judge makes of their findings. */
+  private async consider(event: JournalEvent, at: Circumstances, isHeard: boolean): Promise<GivenNote | null> {
+    const moment: Moment = { ...at, event, origin: ANSWERED.has(event.type) && !isHeard ? 'history' : at.origin };
+    const findings: Finding[] = [];
+    for (const watcher of this.watchers) {
+      const found = this.safely(() => watcher.react?.(moment)) ?? [];
+      findings.push(...(Array.isArray(found) ? found : ((await found.catch((error) => this.report(error))) ?? [])));
+    }
+    if (!ANSWERED.has(event.type) || event.late) return null;
+    const note = this.safely(() => this.parts.judge.choose(findings, moment));
+    if (!note) return null;
+    const { tsMs, agentId } = event;
+    const id = hash(this.parts.ref.agentKind, this.parts.ref.agentSessionId, this.seq, tsMs);
+    const recorded = this.record({ type: 'note', id, note, delivered: isHeard, tsMs, agentId }, at);
+    await this.consider(recorded, { ...at, origin: moment.origin }, false);
+    return { ...note, id };
+  }
+
+  private isLate({ tsMs }: { tsMs: number }, { origin }: Circumstances): boolean {
+    return origin === 'history' && tsMs < this.lastLiveTsMs;
+  }
+
+  /** A fault in one watcher must not cost the event, nor what the others have to say. */
+  private safely<T>(action: () => T): T | undefined {
+    try {
+      return action();
+    } catch (error) {
+      return this.report(error);
+    }
+  }
+
+  private report(error: unknown): undefined {
+    this.parts.log.error({ err: error, ...this.parts.ref }, 'a watcher failed');
+  }
+}
