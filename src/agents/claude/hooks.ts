@@ -1,10 +1,10 @@
 import type { HookKind } from '../../protocol/hooks.ts';
 import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
 import { callOf, hookOf, type Payload, payloadOf, reply, sessionEvents } from '../hooks/claude-style.ts';
-import { lastRows } from '../hooks/last-rows.ts';
+import { lastRows, newRow } from '../hooks/last-rows.ts';
 import type { ClientCall } from '../transcripts/calls.ts';
 import { type Fields, fields, objects, prose, text } from '../transcripts/fields.ts';
-import { claudeToolCall } from './tools.ts';
+import { claudeToolCall, summaryIn } from './tools.ts';
 
 /** PostToolBatch has no error flag, so a call that never ran is known by how Claude Code words its refusal. */
 const REFUSAL = new RegExp(
@@ -44,7 +44,9 @@ function finished(call: Fields, transcript: string | undefined): ClientCall {
 
 function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
   if (kind === 'before-tool') return [{ type: kind, call: claudeToolCall(callOf(payload)) }];
-  if (kind !== 'tool') return sessionEvents(payload, kind);
+  const summary = (): string =>
+    summaryIn(newRow(payload.transcript_path, 'isCompactSummary', (row) => row.isCompactSummary === true));
+  if (kind !== 'tool') return sessionEvents(payload, kind, summary);
   const calls = 'tool_calls' in payload ? objects(payload.tool_calls) : [payload];
   return calls.map((call) => ({ type: kind, call: claudeToolCall(finished(call, text(payload.transcript_path))) }));
 }

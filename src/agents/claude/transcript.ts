@@ -16,7 +16,7 @@ import {
 import { configHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
 import { entryKey } from '../transcripts/reading.ts';
-import { claudeToolCall } from './tools.ts';
+import { claudeToolCall, isPlanTool, summaryIn } from './tools.ts';
 
 const CONVERSATION = new Set<unknown>(['user', 'assistant', 'system', 'attachment']);
 /** The types of the entries that hold nothing to remember. */
@@ -36,10 +36,7 @@ const BOOKKEEPING = [
   'tag',
 ];
 const BOOKKEEPING_TYPE = new RegExp(`^(?:${BOOKKEEPING.join('|')})$`);
-const PLAN_TOOLS = new Set<unknown>(['ExitPlanMode', 'exit_plan_mode']);
 const INTERRUPTED = '[Request interrupted by user';
-const REJECTED = "The user doesn't want to proceed with this tool use.";
-const REJECTION_REASON = 'the user said:\n';
 
 /** A prompt may come in several blocks, of which the editor and the client wrote some. */
 function typedText(content: unknown): string {
@@ -48,10 +45,11 @@ function typedText(content: unknown): string {
 }
 
 function readResult(conversation: Conversation, block: Fields): void {
-  conversation.calls.finish(block.tool_use_id, { result: block.content, isError: block.is_error === true });
-  const output = block.is_error === true ? prose(block.content) : '';
-  const reason = output.startsWith(REJECTED) ? output.indexOf(REJECTION_REASON) : -1;
-  if (reason >= 0) conversation.interject(output.slice(reason + REJECTION_REASON.length));
+  const call = conversation.calls.finish(block.tool_use_id, {
+    result: block.content,
+    isError: block.is_error === true,
+  });
+  for (const { kind, text } of call?.evidence ?? []) if (kind === 'refusal') conversation.interject(text);
 }
 
 function readUser(conversation: Conversation, entry: Fields, path: string): void {
@@ -60,6 +58,7 @@ function readUser(conversation: Conversation, entry: Fields, path: string): void
   for (const result of results) readResult(conversation, result);
   if (results.length > 0) return;
   if (prose(content).startsWith(INTERRUPTED)) return void conversation.unfinished();
+  if (entry.isCompactSummary) conversation.summarised(summaryIn(entry));
   const origin = fields(entry.origin).kind ?? 'human';
   const byMachine = entry.isMeta || entry.isCompactSummary || origin === 'task-notification';
   const typed = byMachine ? '' : typedText(content);
@@ -71,6 +70,7 @@ function readUser(conversation: Conversation, entry: Fields, path: string): void
   // A fork overwrites `promptId` in the entries that it copies, and leaves `turnPromptId` as it was.
   const turnId = identifier(entry.turnPromptId ?? entry.promptId);
   conversation.prompt({ text: typed, turnId, entryId, sourcePointer });
+  conversation.approved(prose(entry.planContent));
 }
 
 function readAssistant(conversation: Conversation, entry: Fields): void {
@@ -95,7 +95,7 @@ function readAssistant(conversation: Conversation, entry: Fields): void {
   }
   conversation.say(prose(message.content), message.stop_reason !== 'tool_use');
   for (const block of objects(message.content).filter(({ type }) => type === 'tool_use')) {
-    if (PLAN_TOOLS.has(block.name)) conversation.say(prose(fields(block.input).plan), false);
+    if (isPlanTool(block.name)) conversation.say(prose(fields(block.input).plan), false);
     conversation.calls.start(block.id, block.name, block.input);
   }
 }

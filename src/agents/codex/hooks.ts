@@ -2,9 +2,9 @@ import type { HookKind } from '../../protocol/hooks.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import type { HookAdapter, HookEvent } from '../hooks/adapter.ts';
 import { callOf, hookOf, type Payload, payloadOf, reply, sessionEvents } from '../hooks/claude-style.ts';
-import { lastRows } from '../hooks/last-rows.ts';
+import { lastRows, newRow } from '../hooks/last-rows.ts';
 import { fields, integer, text } from '../transcripts/fields.ts';
-import { codexToolCall } from './tools.ts';
+import { codexToolCall, summaryIn } from './tools.ts';
 
 /** The hook leaves out a command's exit code, which the rollout has by then. */
 function withExitCode(call: ToolCall, rollout: string | undefined): ToolCall {
@@ -18,7 +18,9 @@ function withExitCode(call: ToolCall, rollout: string | undefined): ToolCall {
 }
 
 function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
-  if (kind !== 'tool' && kind !== 'before-tool') return sessionEvents(payload, kind);
+  const summary = (): string =>
+    summaryIn(newRow(payload.transcript_path, '"compacted"', (row) => row.type === 'compacted'));
+  if (kind !== 'tool' && kind !== 'before-tool') return sessionEvents(payload, kind, summary);
   const call = codexToolCall(callOf(payload));
   return [{ type: kind, call: kind === 'tool' ? withExitCode(call, text(payload.transcript_path)) : call }];
 }

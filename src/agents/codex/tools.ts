@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
-import { fields, integer, parseJson, prose, strings, text } from '../transcripts/fields.ts';
+import { answers, withEvidence } from '../transcripts/evidence.ts';
+import { type Fields, fields, integer, parseJson, prose, strings, text } from '../transcripts/fields.ts';
 
 /** The name that hooks give to every one of the shell tools below. */
 const SHELL = 'Bash';
@@ -44,8 +45,18 @@ export function codexToolCall(call: ClientCall): ToolCall {
     : requestOf({ ...call, input }, KINDS);
   if (!hasRun(call)) return request;
   const { output = '', exitCode } = outcome(call.result);
+  if (call.name === 'request_user_input') {
+    const given = fields(fields(parseJson(output) ?? call.result).answers);
+    const chosen = ({ id }: Fields): string[] =>
+      strings(fields(given[prose(id)]).answers).map((answer) => answer.replace(/^user_note: /, ''));
+    return withEvidence({ ...request, output, isError: call.isError ?? false }, answers(input, chosen));
+  }
   const isError = call.isError || (exitCode === undefined ? REFUSAL.test(output) : exitCode !== 0);
   // A shell hook carries no exit code, so its silence does not mean success.
   const isKnown = isError || exitCode !== undefined || request.kind !== 'shell';
   return { ...request, output, exitCode, isError: isKnown ? isError : undefined };
 }
+
+/** Empty where OpenAI's server did the compaction, since its summary is encrypted. */
+export const summaryIn = (row: Fields): string =>
+  prose(fields(row.payload).message).replace(/^Another language model started[^\n]*\n/, '');

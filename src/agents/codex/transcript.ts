@@ -3,11 +3,14 @@ import { tagged } from '../../text/tagged.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
 import { type Fields, fields, identifier, isFields, prose, text, time } from '../transcripts/fields.ts';
 import type { Format } from '../transcripts/format.ts';
-import { codexToolCall } from './tools.ts';
+import { codexToolCall, summaryIn } from './tools.ts';
 import { CodexCalls } from './transcript-calls.ts';
 import { TokenCounts } from './transcript-usage.ts';
 
 const BOOKKEEPING = new Set<unknown>(['world_state', 'token_usage_record', 'state']);
+
+/** What Codex sends in the user's name when they accept a plan. */
+const PLAN_APPROVAL = 'Implement the plan.';
 
 /** Older clients number their turns, and start again in each session and at each resume. */
 const UUID = /^[\da-f-]{36}$/;
@@ -28,6 +31,7 @@ class Rollout {
   private lastResults = 0;
   /** Which of the two events that can announce a prompt this rollout uses. */
   private promptEvent: unknown;
+  private proposedPlan = '';
 
   constructor(
     private readonly conversation: Conversation,
@@ -45,7 +49,7 @@ class Rollout {
       this.conversation.enter(undefined, payload.cwd);
     } else if (entry.type === 'event_msg') this.event(payload);
     else if (entry.type === 'response_item') this.item(payload);
-    else if (entry.type === 'compacted') this.compacted();
+    else if (entry.type === 'compacted') this.compacted(entry);
     else if (isBareHeader(entry)) this.header(entry);
     else if (!('payload' in entry) && 'type' in entry) return this.bareItem(entry);
     else return BOOKKEEPING.has(entry.type ?? entry.record_type);
@@ -83,6 +87,8 @@ class Rollout {
   private prompt(written: string): void {
     const sourcePointer = `codex+jsonl://${this.path}#turn=${this.turnId ?? this.conversation.tsMs}`;
     this.conversation.prompt({ text: written, turnId: this.turnId, sourcePointer });
+    if (written.trim() === PLAN_APPROVAL) this.conversation.approved(this.proposedPlan);
+    this.proposedPlan = '';
   }
 
   private tokens(info: Fields): void {
@@ -96,13 +102,17 @@ class Rollout {
     if (requests.length > 0) this.lastResults = 0;
   }
 
-  private compacted(): void {
-    if (!this.isCopy) this.conversation.compacted();
+  private compacted(entry: Fields): void {
+    if (this.isCopy) return;
+    this.conversation.compacted();
+    this.conversation.summarised(summaryIn(entry));
   }
 
   private item(item: Fields): void {
     if (this.isCopy) return;
     if (item.role !== 'developer') this.lastResults = prose(item.type).endsWith('_output') ? this.lastResults + 1 : 0;
+    if (item.role === 'assistant')
+      this.proposedPlan = tagged(prose(item.content), 'proposed_plan') ?? this.proposedPlan;
     if (item.type !== 'message') this.calls.read(item);
     else if (item.role === 'assistant') this.conversation.say(prose(item.content), item.phase !== 'commentary');
     else if (prose(item.content).startsWith('<hook_prompt')) this.conversation.stop();

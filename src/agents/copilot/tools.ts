@@ -1,5 +1,6 @@
-import type { ToolCall } from '../../protocol/tool-call.ts';
+import type { Evidence, ToolCall } from '../../protocol/tool-call.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
+import { answers, plan, refusal, withEvidence } from '../transcripts/evidence.ts';
 import { fields, parseJson, text } from '../transcripts/fields.ts';
 
 const KINDS = toolKinds({
@@ -21,6 +22,17 @@ const OWN_NAMES = new Map([
   ['Agent', 'task'],
 ]);
 const EXIT_LINE = /^<(?:shellId: \S+ completed|exited) with exit code (-?\d{1,10})>$/m;
+const ANSWER = /^User (?:selected|responded):\s*([\s\S]*)/;
+const REFUSAL_REASON = /^(?:The user rejected|Plan (?:was )?not approved)[\s\S]{0,200}?feedback:\s*([\s\S]*)/i;
+
+function evidenceIn(call: ToolCall, input: unknown): Evidence[] {
+  const { name, isError, output = '' } = call;
+  const { question, message, summary } = fields(input);
+  if (name === 'ask_user' && !isError)
+    return answers({ questions: [{ question: question ?? message }] }, () => ANSWER.exec(output)?.[1]);
+  if (name === 'exit_plan_mode' && output.startsWith('Plan approved')) return plan(summary);
+  return isError || name === 'exit_plan_mode' ? refusal(call, REFUSAL_REASON) : [];
+}
 
 /** Old clients had one editor tool, whose `command` says which of today's tools it stands for. */
 function ownName(name: string, input: unknown): string {
@@ -40,7 +52,8 @@ export function copilotToolCall(call: ClientCall): ToolCall {
     text(result.textResultForLlm ?? result.text_result_for_llm ?? result.content ?? result.message);
   const isError = call.isError ?? (result.resultType ?? result.result_type ?? 'success') !== 'success';
   const exit = request.kind === 'shell' && output ? EXIT_LINE.exec(output) : null;
-  if (!exit) return { ...request, output, isError };
+  const read = { ...request, output, isError };
+  if (!exit) return withEvidence(read, evidenceIn(read, input));
   const exitCode = Number(exit[1]);
   return { ...request, output: output?.slice(0, exit.index).trimEnd(), exitCode, isError: isError || exitCode !== 0 };
 }

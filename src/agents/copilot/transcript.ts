@@ -72,7 +72,9 @@ function reader(conversation: Conversation, path: string): EntryReader {
         usage.shutdown(requestId(), fields(data.modelMetrics));
         break;
       case 'session.compaction_complete':
-        if (data.success !== false) conversation.compacted();
+        if (data.success === false) break;
+        conversation.compacted();
+        conversation.summarised(prose(data.summaryContent));
         break;
     }
   }

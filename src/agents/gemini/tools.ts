@@ -1,7 +1,8 @@
-import type { ToolCall } from '../../protocol/tool-call.ts';
+import type { Evidence, ToolCall } from '../../protocol/tool-call.ts';
 import { withoutTagged } from '../../text/tagged.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
-import { fields, objects, prose, text } from '../transcripts/fields.ts';
+import { answers, refusal, withEvidence } from '../transcripts/evidence.ts';
+import { fields, objects, parseJson, prose, text } from '../transcripts/fields.ts';
 
 const KINDS = toolKinds({
   shell: ['run_shell_command'],
@@ -16,6 +17,14 @@ const EXIT_LINE = /^Exit Code: (-?\d{1,10})$/m;
 const STATUS_LINES = /^(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?/gm;
 /** Only a failure has an exit line, so a command that has this line without one has succeeded. */
 const ENDED_LINE = /^Process Group PGID: /m;
+const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([\s\S]*?)(?:\n\nThe plan is stored at[\s\S]*)?$/;
+
+function evidenceIn(call: ToolCall, input: unknown): Evidence[] {
+  if (call.name === 'exit_plan_mode') return refusal(call, PLAN_FEEDBACK);
+  if (call.name !== 'ask_user') return [];
+  const given = fields(fields(parseJson(call.output ?? '')).answers);
+  return answers(input, (_, index) => given[index]);
+}
 
 /** `result` is a hook's `tool_response`, a recorded call's `result` list, or plain text. */
 export function geminiToolCall(call: ClientCall): ToolCall {
@@ -27,7 +36,8 @@ export function geminiToolCall(call: ClientCall): ToolCall {
   const shown = error ?? prose(result.llmContent ?? result.output ?? call.result);
   const output = withoutTagged(shown, HOOK_CONTEXT).trimEnd().replace(UNTRUSTED_TAGS, '');
   const failed = Boolean(call.isError) || error !== undefined;
-  if (request.kind !== 'shell') return { ...request, output, isError: failed };
+  const read = { ...request, output, isError: failed };
+  if (request.kind !== 'shell') return withEvidence(read, evidenceIn(read, call.input));
   const exit = EXIT_LINE.exec(output)?.[1] ?? (!failed && ENDED_LINE.test(output) ? '0' : undefined);
   const exitCode = exit === undefined ? undefined : Number(exit);
   const own = output.replace(/^Output: /, '').replace(STATUS_LINES, '');

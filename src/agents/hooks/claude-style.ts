@@ -36,10 +36,20 @@ export function callOf(call: Fields): ClientCall {
 }
 
 /** The events of a hook that is not about a tool. */
-export function sessionEvents(payload: Payload, kind: Exclude<HookKind, 'tool' | 'before-tool'>): HookEvent[] {
+export function sessionEvents(
+  payload: Payload,
+  kind: Exclude<HookKind, 'tool' | 'before-tool'>,
+  findSummary?: () => string,
+): HookEvent[] {
   switch (kind) {
     case 'session-start':
-      return [{ type: kind, reason: startReason(payload.source) }];
+      return [
+        {
+          type: kind,
+          reason: startReason(payload.source),
+          summary: (payload.source === 'compact' && findSummary?.()) || undefined,
+        },
+      ];
     case 'prompt':
       return [
         { type: kind, text: text(payload.prompt) ?? '', turnKey: identifier(payload.prompt_id ?? payload.turn_id) },

@@ -1,5 +1,5 @@
 import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
-import { type Fields, fields, parseJson } from '../transcripts/fields.ts';
+import { type Fields, fields, parseJson, time } from '../transcripts/fields.ts';
 
 /** Holds the last few rows of a transcript, and is read in well under a millisecond. */
 const TAIL_BYTES = 512 * 1024;
@@ -24,4 +24,13 @@ export function* lastRows(path: string, word: string): Generator<Fields> {
     return;
   }
   for (const line of lines.reverse()) if (line.includes(word)) yield fields(parseJson(line));
+}
+
+/** A compaction's hook runs within moments of it, and the one before it was minutes ago. */
+const JUST_NOW_MS = 30_000;
+
+/** The row that a client has just written, if there is one that `isWanted`. */
+export function newRow(path: unknown, word: string, isWanted: (row: Fields) => boolean): Fields {
+  const row = typeof path === 'string' ? [...lastRows(path, word)].find(isWanted) : undefined;
+  return row && Date.now() - (time(row.timestamp) ?? 0) < JUST_NOW_MS ? row : {};
 }

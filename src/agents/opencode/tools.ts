@@ -1,6 +1,7 @@
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import { NOTE_MARK } from '../../text/note-text.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
+import { quotedAnswers, refusal, withEvidence } from '../transcripts/evidence.ts';
 import { fields, integer, prose } from '../transcripts/fields.ts';
 
 const KINDS = toolKinds({
@@ -10,6 +11,7 @@ const KINDS = toolKinds({
   edit: ['edit', 'multiedit', 'write', 'patch', 'apply_patch'],
   delegate: ['task'],
 });
+const REFUSAL_REASON = /^(?:Error: )?The user rejected permission[^\n]*? feedback: ([\s\S]*)/;
 
 /** `result` is the after-hook's output, a tool part's `state`, or plain text. */
 export function opencodeToolCall(call: ClientCall): ToolCall {
@@ -20,5 +22,12 @@ export function opencodeToolCall(call: ClientCall): ToolCall {
   // The plugin gives a mid-turn note by appending it to the output, which OpenCode then stores.
   const output = shown.split(`\n${NOTE_MARK}`, 1)[0]?.trimEnd();
   const exitCode = request.kind === 'shell' ? integer(fields(result.metadata).exit) : undefined;
-  return { ...request, output, exitCode, isError: Boolean(call.isError || result.status === 'error' || exitCode) };
+  const read = {
+    ...request,
+    output,
+    exitCode,
+    isError: Boolean(call.isError || result.status === 'error' || exitCode),
+  };
+  if (read.isError) return withEvidence(read, exitCode ? [] : refusal(read, REFUSAL_REASON));
+  return withEvidence(read, call.name === 'question' ? quotedAnswers(call.input, output ?? '') : []);
 }

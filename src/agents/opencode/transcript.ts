@@ -47,7 +47,7 @@ function readAssistant(conversation: Conversation, info: Fields, parts: Fields[]
       ...separateCounts(tokens),
     });
   }
-  if (info.summary === true) return;
+  if (info.summary === true) return void conversation.summarised(prose(ofType(parts, 'text')));
   const tools = ofType(parts, 'tool');
   for (const part of parts) {
     if (part.type === 'text' && !part.synthetic) conversation.say(prose(part.text));

@@ -1,9 +1,10 @@
 import { hash } from '../../base/hash.ts';
 import { clip } from '../../base/text.ts';
-import type { AgentEvent } from '../../protocol/events.ts';
+import type { AgentEvent, AgentEventOf } from '../../protocol/events.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import { humanText } from '../../text/human-text.ts';
+import { plan, withEvidence } from './evidence.ts';
 import { fitted, TEXT_LIMIT } from './fit.ts';
 import type { Format } from './format.ts';
 import { OpenCalls } from './open-calls.ts';
@@ -36,6 +37,7 @@ export class Conversation {
   private folders: { first: string; current: string } | undefined;
   private turn: TurnDraft | undefined;
   private turnId: string | undefined;
+  private compaction: AgentEventOf<'session-start'> | undefined;
   private lastEventMs = 0;
   private replyMs = 0;
   private made = { tsMs: 0, count: 0 };
@@ -142,7 +144,18 @@ export class Conversation {
   compacted(): void {
     if (this.agentId) return;
     this.stop();
-    this.emit({ ...this.envelope(), type: 'session-start', reason: 'compact' });
+    this.compaction = { ...this.envelope(), type: 'session-start', reason: 'compact' };
+    this.emit(this.compaction);
+  }
+
+  /** The summary of the compaction just before, whose event is still in the outbox. */
+  summarised(summary: string): void {
+    if (this.compaction && !this.agentId && summary) this.compaction.summary ??= clip(summary, TEXT_LIMIT);
+  }
+
+  /** A plan that the user approved with a prompt, and not through a tool. */
+  approved(written: string): void {
+    if (written) this.tool(withEvidence({ name: 'plan', kind: 'other', id: this.makeId(), output: '' }, plan(written)));
   }
 
   /** The agent handed back control. A turn stops again if a hook or a notification sends it on. */

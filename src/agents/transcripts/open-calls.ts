@@ -41,10 +41,12 @@ export class OpenCalls {
     if (this.open.length > OPEN_LIMIT) this.abandon((open) => open === this.open[0]);
   }
 
-  finish(reference: unknown, outcome: Partial<ClientCall>): void {
+  finish(reference: unknown, outcome: Partial<ClientCall>): ToolCall | undefined {
     const index = this.open.findIndex((open) => open.reference === reference);
     const [open] = index < 0 ? [] : this.open.splice(index, 1);
-    if (open) this.conversation.tool(this.toolCall({ ...open.call, ...outcome, result: outcome.result ?? '' }));
+    const call = open && this.toolCall({ ...open.call, ...outcome, result: outcome.result ?? '' });
+    if (call) this.conversation.tool(call);
+    return call;
   }
 
   /** The user has moved on, so the main agent's open calls will never get results. */
