@@ -7,11 +7,11 @@ import { DelegationTracker } from '../../src/features/cost/delegation.ts';
 import { requestsIn } from '../../src/features/cost/usage.ts';
 import { digestSession } from '../../src/features/history/digest.ts';
 import { distinct, groupBy, sum } from '../../src/features/history/tally.ts';
-import { inOrder } from '../../src/features/history/turns.ts';
 import type { Insights } from '../../src/features/outcomes/api.ts';
 import { inferOutcome } from '../../src/features/outcomes/infer.ts';
 import type { Workflow } from '../../src/features/workflows/api.ts';
 import type { JournalEvent } from '../../src/protocol/journal.ts';
+import { SessionModel } from '../../src/session/model.ts';
 import { prepare } from '../../src/session/prepare.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
 import { miniSweRuns } from '../guard/datasets.ts';
@@ -72,7 +72,9 @@ function adviseRate(sessions: Session[], toolCalls: number): void {
 function inferenceAgainstTests(data: string): void {
   const runs = miniSweRuns(data).map(({ id, label, events }) => {
     const journal = events.map((event, at) => ({ ...prepare(event, event.directory), seq: at + 1 }) as JournalEvent);
-    const digest = digestSession({ agentKind: 'benchmark', agentSessionId: id }, journal);
+    const model = new SessionModel(true);
+    for (const event of journal) model.observe(event);
+    const digest = digestSession({ agentKind: 'benchmark', agentSessionId: id }, model);
     return { label, inferred: (digest && inferOutcome(digest.ending, false, 0)?.result) ?? 'no sign' };
   });
   console.table(
@@ -113,7 +115,12 @@ await inScratchHome((scratch) => {
   const sessions = new Workspaces(home.workspaces)
     .all()
     .flatMap(({ journal }) =>
-      journal.sessions().map((file) => ({ agentKind: file.agentKind, events: inOrder([...journal.read(file)]) })),
+      journal
+        .sessions()
+        .map((file) => ({
+          agentKind: file.agentKind,
+          events: [...journal.read(file)].sort((a, b) => a.tsMs - b.tsMs),
+        })),
     );
 
   tokenTotals(transcripts, cost);

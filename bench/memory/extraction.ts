@@ -9,6 +9,7 @@ import { clip, oneLine } from '../../src/base/text.ts';
 import { extractLocally } from '../../src/features/capsules/extract/local.ts';
 import type { Extract } from '../../src/protocol/capsule.ts';
 import { prepare } from '../../src/session/prepare.ts';
+import { toStep } from '../../src/session/step.ts';
 import { joinWork, NO_WORK, workOf } from '../../src/session/work.ts';
 import { dataFolder, verdictsIn } from './verdicts.ts';
 
@@ -25,7 +26,7 @@ async function* turnsOf(path: string, reading: Reading): AsyncGenerator<Sample> 
   let [work, previousReply] = [NO_WORK, ''];
   for await (const raw of readTranscript(path, reading)) {
     const event = prepare(raw, raw.directory);
-    if (event.type === 'tool') work = joinWork(work, workOf(event.call, event.tsMs));
+    if (event.type === 'tool') work = joinWork(work, workOf(toStep({ ...event, seq: 0 })));
     if (event.type !== 'turn') continue;
     const { userText, assistantText } = event;
     const turn = { userText, assistantText, touchedPaths: work.touchedPaths, toolOutcomes: work.outcomes };

@@ -51,11 +51,12 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
 
   const recorder = new Recorder(background);
   const sessions: Sessions = new Sessions({
-    partsOf: (workspace, ref) => ({
+    partsOf: (workspace, ref, model) => ({
       ref,
+      model,
       log,
-      judge: guard.judge(workspace, ref),
-      watchers: features.flatMap((feature) => feature.watch?.(workspace, ref) ?? []),
+      judge: guard.judge(workspace, ref, model),
+      watchers: features.flatMap((feature) => feature.watch?.(workspace, ref, model) ?? []),
       forgotten: spansOf(workspace, ref),
     }),
     onWritten: (workspace, ref, events) => recorder.take(workspace, ref, events),

@@ -1,5 +1,6 @@
 import type { FailureMode, TurnEvaluation } from './evaluation.ts';
 import type { ToolOutcome } from './journal.ts';
+import type { Evidence } from './tool-call.ts';
 import type { Usage } from './usage.ts';
 import type { Emotion } from './verdict.ts';
 
@@ -43,6 +44,9 @@ export interface Capsule extends Extract {
   /** The journal event it was made from. */
   journalSeq?: number;
   toolOutcomes?: ToolOutcome[];
+  failingSeqs?: number[];
+  /** The answers, refusals, plans, and texts written for the future in the turn. */
+  evidence?: Evidence[];
   usage?: Usage;
   evaluation?: TurnEvaluation;
   userEmotion?: Emotion;

@@ -1,6 +1,6 @@
 import type { TurnAssessment } from './evaluation.ts';
 import type { StartReason } from './events.ts';
-import type { CheckResult, RecordedCall } from './tool-call.ts';
+import type { CheckResult, Evidence, RecordedCall } from './tool-call.ts';
 import type { Usage } from './usage.ts';
 import type { Emotion, Note } from './verdict.ts';
 
@@ -11,6 +11,8 @@ export interface SessionRef {
 
 /** How a call that ran something ended. */
 export interface ToolOutcome {
+  /** The call's place in its session. */
+  seq?: number;
   command: string;
   ok: boolean;
   check?: CheckResult['kind'];
@@ -32,6 +34,9 @@ export interface RecordedTurn extends TurnAssessment {
   touchedPaths: string[];
   toolOutcomes: ToolOutcome[];
   toolCallCount: number;
+  /** The runs of the session, in this turn or before, that were still failing as it ended. */
+  failingSeqs?: number[];
+  evidence?: Evidence[];
   /** When its last call ended. The event's own time is that of its prompt. */
   endTsMs?: number;
   usage?: Usage;
@@ -45,7 +50,7 @@ export interface RecordedTurn extends TurnAssessment {
 }
 
 export type EventBody =
-  | { type: 'session-start'; reason: StartReason }
+  | { type: 'session-start'; reason: StartReason; summary?: string }
   | { type: 'prompt'; text: string; turnKey?: string; emotion?: Emotion; pushback?: boolean }
   | { type: 'before-tool'; call: RecordedCall }
   | { type: 'tool'; call: RecordedCall }

@@ -6,7 +6,7 @@ export type ToolKind = z.infer<typeof toolKindSchema>;
 /** Words whose place in a session says what they are, in any language. */
 export const evidenceSchema = z.object({
   /** `answer` and `refusal` are the user's, and a `plan` is one that the user approved. The rest are the agent's. */
-  kind: z.enum(['answer', 'refusal', 'plan', 'memory', 'pull-request', 'summary']),
+  kind: z.enum(['answer', 'refusal', 'plan', 'memory', 'commit', 'pull-request', 'summary']),
   text: z.string(),
   /** The question that was answered, the call that was refused, or the memory file's path. */
   about: z.string().optional(),

@@ -67,7 +67,7 @@ function editDetail(oldText: string | undefined, newText: string | undefined): s
   return telling(body) ?? telling(added) ?? (removed ? `removed ${removed}` : '');
 }
 
-export function changeOf({ call, seq, tsMs, print, remedies, commands }: Step): Change | undefined {
+export function changeOf({ call, seq, tsMs, fingerprint, remedies, commands }: Step): Change | undefined {
   const { editedPaths: files, oldText, newText } = call;
   if (call.kind === 'edit' && !call.failed && !call.isError) {
     const text = newText?.replace(/\s+/g, ' ').trim();
@@ -83,7 +83,7 @@ export function changeOf({ call, seq, tsMs, print, remedies, commands }: Step): 
     return {
       seq,
       tsMs,
-      print: hash(print),
+      print: hash(fingerprint),
       files,
       detail: script ?? (editDetail('', written) || (call.command ?? '')),
     };

@@ -1,7 +1,7 @@
 import { remember } from '../base/recent.ts';
 import type { CheckResult } from '../protocol/tool-call.ts';
 import { passCount } from '../tools/check.ts';
-import { covers, INLINE, overlaps, type Scope, scopesOf } from '../tools/check-scope.ts';
+import { covers, INLINE, overlaps, type Scope } from '../tools/check-scope.ts';
 import { NOT_INSTALLED } from '../tools/failures.ts';
 import { isCheck } from '../tools/programs.ts';
 import { changeOf, isProseFile, onlyComments } from './change.ts';
@@ -15,23 +15,30 @@ export interface Failing {
   /** Another check of its kind has passed since, on the same code, without running what failed. */
   bypassed?: true;
   /** It could not start, or the code has since been changed and built or tested, so it no longer tells against "done". */
-  moot?: boolean;
+  isOutdated?: boolean;
 }
 
 const FAILING_LIMIT = 10;
 const FILE_LIMIT = 20;
 
 /** What the checks of a session, those of its sub-agents included, have shown about the code as it now stands. */
-export class Verification {
+export class Checks {
   /** Oldest first. */
   failing: Failing[] = [];
   /** The code edited since anything ran that may have tested it. */
   untested: string[] = [];
   untestedSinceTsMs = 0;
   lastEdit = 0;
+  /** The latest run of a test, build, lint or type check. */
+  last: { seq: number; check: CheckResult } | undefined;
   private lastTestPass = 0;
   /** While the work is stashed, checks run on the code as it was without it. */
   private stashed = false;
+
+  /** Whether anything could speak against a claim of success. */
+  get isInDoubt(): boolean {
+    return this.failing.length + this.untested.length > 0;
+  }
 
   observe(step: Step): void {
     const { call, seq, tsMs } = step;
@@ -47,15 +54,16 @@ export class Verification {
     }
     if (this.looksAtOldCode(step)) return;
     const { check } = call;
-    const moot = check?.failures.some(({ message }) => NOT_INSTALLED.test(message));
+    const isOutdated = check?.failures.some(({ message }) => NOT_INSTALLED.test(message));
     const ranTests =
-      check && !moot && (scopesOf(check).some(({ kind }) => kind === 'test') || passCount(call.output ?? ''));
+      check && !isOutdated && (step.scopes.some(({ kind }) => kind === 'test') || passCount(call.output ?? ''));
     if (ranTests && check.passed) this.lastTestPass = seq;
     // A sub-agent, a script or a run in the background may have tested it unseen.
     const mayTest = check ? check.kind === 'run' && step.remedies.length === 0 : step.purposes.includes('test');
     if (ranTests || call.kind === 'delegate' || (mayTest && !call.isError)) this.untested = [];
     if (call.kind === 'delegate') this.failing = [];
-    if (check && !step.missing) this.ran({ seq, tsMs, check, scopes: scopesOf(check), moot });
+    if (check && check.kind !== 'run') this.last = { seq, check };
+    if (check && !step.missing) this.ran({ seq, tsMs, check, scopes: step.scopes, isOutdated });
   }
 
   private looksAtOldCode({ commands, purposes }: Step): boolean {
@@ -87,7 +95,7 @@ export class Verification {
       if (kinds.has('test') && earlier.check.kind === 'build') return false;
       if (!earlier.scopes.some(({ kind }) => kinds.has(kind))) {
         const isProved = this.lastEdit > earlier.seq && (kinds.has('test') || kinds.has('build'));
-        earlier.moot ||= isProved && earlier.check.kind !== 'test';
+        earlier.isOutdated ||= isProved && earlier.check.kind !== 'test';
         return true;
       }
       earlier.bypassed = true;

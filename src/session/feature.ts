@@ -4,7 +4,7 @@ import type { Home } from '../base/home.ts';
 import type { Llm, Models, Reading } from '../inference/types.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
 import type { Origin } from '../protocol/events.ts';
-import type { JournalEvent, RecordedTurn, SessionRef } from '../protocol/journal.ts';
+import type { JournalEvent, JournalEventOf, SessionRef } from '../protocol/journal.ts';
 import type { Handlers, Method } from '../protocol/method.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Finding, Note } from '../protocol/verdict.ts';
@@ -13,6 +13,7 @@ import type { Log, Stretch } from '../store/define-log.ts';
 import type { Workspace } from '../store/workspace.ts';
 import type { Workspaces } from '../store/workspaces.ts';
 import type { Gate } from './gate/gate.ts';
+import type { SessionModel } from './model.ts';
 
 /** What every feature may use. */
 export interface Services {
@@ -52,8 +53,8 @@ export interface Watcher {
 /** The one watcher that also decides what is said and judges each turn. */
 export interface Judge extends Watcher {
   choose(findings: Finding[], moment: Moment): Note | null;
-  /** Called just before the turn is journaled, and again for each revision. */
-  assess(turn: Omit<RecordedTurn, keyof TurnAssessment>, tsMs: number): TurnAssessment;
+  /** Called for each version of a turn, once the model has seen it and before it is journaled. */
+  assess(turn: JournalEventOf<'turn'>): TurnAssessment;
 }
 
 /** What is being forgotten. */
@@ -74,7 +75,7 @@ export interface Feature<Table extends Record<string, Method> = Record<never, Me
   start?(): void;
   /** Awaited at the start of every drain, that of shutdown included. */
   flush?(): void | Promise<void>;
-  watch?(workspace: Workspace, session: SessionRef): Watcher;
+  watch?(workspace: Workspace, session: SessionRef, model: SessionModel): Watcher;
   /** The logs that it keeps in each workspace. */
   logs?: Log[];
   /** The other capsules that took words from those about to be erased. */

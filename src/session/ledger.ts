@@ -13,7 +13,7 @@ interface Identity {
 /** `twin`: a hook already reported it without an id, which the event now supplies. */
 export type Standing = { is: 'new' | 'duplicate' } | { is: 'twin'; id: string; print: string };
 
-export function printOf({ name, command, path }: RecordedCall): string {
+export function callFingerprint({ name, command, path }: RecordedCall): string {
   return hash('tool', name, command, path);
 }
 
@@ -22,7 +22,7 @@ function identityOf(event: EventBody): Identity | undefined {
     case 'prompt':
       return { id: event.turnKey && `prompt ${event.turnKey}`, print: hash('prompt', event.text) };
     case 'tool':
-      return { id: event.call.id && `tool ${event.call.id}`, print: printOf(event.call) };
+      return { id: event.call.id && `tool ${event.call.id}`, print: callFingerprint(event.call) };
     case 'session-start':
       return { print: `start ${event.reason}` };
     case 'stop':

@@ -4,24 +4,32 @@ import type { Origin } from '../protocol/events.ts';
 import { type JournalEvent, type JournalEventOf, MADE_UP, type RecordedTurn } from '../protocol/journal.ts';
 import type { RecordedCall } from '../protocol/tool-call.ts';
 import type { Head } from '../store/checkout.ts';
-import { printOf } from './ledger.ts';
+import { Checks } from './checks.ts';
+import { callFingerprint } from './ledger.ts';
 import type { ReportedTurn } from './prepare.ts';
+import { type Step, toStep } from './step.ts';
 import { joinPaths, joinWork, NO_WORK, type Work, workOf } from './work.ts';
 
 export type AssembledTurn = Omit<RecordedTurn, keyof TurnAssessment>;
 
 /** What a revision inherits from the version of the turn in the journal. */
-type Stored = Omit<AssembledTurn, 'userText' | 'assistantText' | 'toolOutcomes'> & {
+type Stored = Omit<AssembledTurn, 'userText' | 'assistantText' | 'toolOutcomes' | 'evidence'> & {
+  seq: number;
   digest: string;
   hasReply: boolean;
 };
 
-interface Draft {
+/** One request and all that happened for it, sub-agents' work included. It is one object however often it is reported. */
+export interface Turn {
   key: string;
   tsMs: number;
   textHash: string;
   work: Work;
+  /** Whether a prompt opened it. Some clients report a turn only once it is over. */
+  isPrompted: boolean;
   stored?: Stored;
+  /** Its prompt, calls, notes and every version of its record. Empty unless the model keeps events. */
+  events: JournalEvent[];
 }
 
 function digestOf(turn: AssembledTurn): string {
@@ -30,140 +38,207 @@ function digestOf(turn: AssembledTurn): string {
   return hash(turnKey, userText, assistantText, toolCallCount, groundingNote, sourcePointer, details);
 }
 
-/** Joins a session's prompts, calls and reported turns into one record per turn, however often each is reported. */
-export class Turns {
-  private readonly drafts = new Map<string, Draft>();
-  /** The turn in progress. It stays so after it stops, as the agent may be sent back to it. */
-  private current: { draft: Draft; userText: string; reply?: string; changed: boolean } | undefined;
-  /** Calls since the last prompt or turn, which the next reported turn takes. */
-  private loose = NO_WORK;
+function newTurn(key: string, tsMs: number, text: string, isPrompted: boolean): Turn {
+  return { key, tsMs, textHash: hash(text), work: NO_WORK, isPrompted, events: [] };
+}
 
-  get isEmpty(): boolean {
-    return ![...this.drafts.values()].some(({ stored }) => stored);
+/** Read from a transcript afterwards, so that its place in the journal says nothing of its time. */
+function isOutOfPlace({ late, live, agentId }: JournalEvent): boolean {
+  return late === true || (agentId !== undefined && !live);
+}
+
+/** The one fold over a session's events: which turn each belongs to, and what the checks have shown. */
+export class SessionModel {
+  readonly checks = new Checks();
+  /** The latest call. */
+  step: Step | undefined;
+  /** The turn of the latest prompt or record. */
+  reported: Turn | undefined;
+  private readonly byKey = new Map<string, Turn>();
+  /** The turn in progress. It stays so after it stops, as the agent may be sent back to it. */
+  private open: { turn: Turn; userText: string; reply?: string; changed: boolean } | undefined;
+  /** What happened since the last prompt or record. The next record takes it, or else the turn in progress. */
+  private loose = { work: NO_WORK, events: [] as JournalEvent[] };
+  private readonly outOfPlace: JournalEvent[] = [];
+  private mainTsMs = 0;
+
+  /** A session in progress keeps no events, so that its memory stays level. */
+  constructor(private readonly keepsEvents = false) {}
+
+  get current(): Turn | undefined {
+    return this.open?.turn;
   }
 
-  has(key: string): boolean {
-    return this.drafts.get(key)?.stored !== undefined;
+  get hasRecords(): boolean {
+    return [...this.byKey.values()].some(({ stored }) => stored);
+  }
+
+  isRecorded(key: string): boolean {
+    return this.byKey.get(key)?.stored !== undefined;
   }
 
   observe(event: JournalEvent): void {
-    if (event.type === 'turn') this.observeTurn(event);
-    else if (event.type === 'tool') this.observeCall(event);
-    else if (event.agentId !== undefined) return;
-    else if (event.type === 'prompt') this.observePrompt(event);
-    else if (event.type === 'stop' && this.current && !event.late) {
-      Object.assign(this.current, { reply: event.assistantText, changed: true });
-    }
+    if (event.type === 'turn') this.onRecord(event);
+    else if (event.type === 'prompt' && event.agentId === undefined) this.onPrompt(event);
+    else if (this.keepsEvents) (isOutOfPlace(event) ? this.outOfPlace : this.loose.events).push(event);
+    if (event.type === 'tool') this.onCall(event);
+    if (event.type === 'session-start' && event.summary)
+      this.loose.work = joinWork(this.loose.work, { ...NO_WORK, evidence: [{ kind: 'summary', text: event.summary }] });
+    if (event.type === 'stop' && event.agentId === undefined && this.open && !event.late)
+      Object.assign(this.open, { reply: event.assistantText, changed: true });
   }
 
-  /** The turn in progress, if the journal lacks some of it. A prompt that nothing followed counts only if `bare`. */
-  unfinished(bare: boolean): ReportedTurn | undefined {
-    if (!this.current) return undefined;
-    const { draft, userText, reply, changed } = this.current;
-    if (!changed && (draft.stored || !bare)) return undefined;
+  /** Every turn in order of time, with its events. Work that no prompt or record claims is a turn of its own. */
+  turns(): Turn[] {
+    const turns = [...this.byKey.values()].map((turn) => ({ ...turn, events: [...turn.events] }));
+    const current = turns.find(({ key }) => key === this.current?.key);
+    const { events } = this.loose;
+    const startsAnother = !current || (!current.isPrompted && events.some(({ type }) => type === 'tool'));
+    if (!startsAnother) current.events = current.events.concat(events);
+    else if (events.length > 0 || (turns.length === 0 && this.outOfPlace.length > 0))
+      turns.push({ ...newTurn(MADE_UP, (events[0] ?? this.outOfPlace[0])?.tsMs ?? 0, '', false), events });
+    if (this.outOfPlace.length === 0) return turns;
+    turns.sort((a, b) => a.tsMs - b.tsMs);
+    for (const event of this.outOfPlace)
+      (turns.findLast(({ tsMs }) => tsMs <= event.tsMs) ?? turns[0])?.events.push(event);
+    for (const turn of turns) turn.events.sort((a, b) => a.tsMs - b.tsMs);
+    return turns;
+  }
+
+  /** The turn in progress, if the journal lacks some of it. A prompt that nothing followed counts only if `evenIfEmpty`. */
+  unrecorded(evenIfEmpty: boolean): ReportedTurn | undefined {
+    if (!this.open) return undefined;
+    const { turn, userText, reply, changed } = this.open;
+    if (!changed && (turn.stored || !evenIfEmpty)) return undefined;
     const interrupted = reply === undefined || undefined;
-    return {
-      type: 'turn',
-      tsMs: draft.tsMs,
-      turnKey: draft.key,
-      userText,
-      assistantText: reply ?? '',
-      interrupted,
-      provisional: true,
-    };
+    const texts = { userText, assistantText: reply ?? '' };
+    return { type: 'turn', tsMs: turn.tsMs, turnKey: turn.key, ...texts, interrupted, provisional: true };
   }
 
   /** Those of a reported turn's calls that did not already come one by one without an id. */
-  unseenCalls(turn: ReportedTurn, origin: Origin): RecordedCall[] {
-    const seen = [...(this.match(turn, origin)?.work.prints ?? []), ...this.loose.prints];
-    return (turn.toolCalls ?? []).filter((call) => {
-      const index = seen.indexOf(printOf(call));
+  unseenCalls(reported: ReportedTurn, origin: Origin): RecordedCall[] {
+    const seen = [...(this.match(reported, origin)?.work.fingerprints ?? []), ...this.loose.work.fingerprints];
+    return (reported.toolCalls ?? []).filter((call) => {
+      const index = seen.indexOf(callFingerprint(call));
       if (index >= 0) seen.splice(index, 1);
       return index < 0;
     });
   }
 
   /** The record for a reported turn and its time; undefined when the journal already holds as much. */
-  assemble(turn: ReportedTurn, origin: Origin, head: Head): { record: AssembledTurn; tsMs: number } | undefined {
-    const draft = this.match(turn, origin);
-    const stored = draft?.stored;
+  assemble(reported: ReportedTurn, origin: Origin, head: Head): { record: AssembledTurn; tsMs: number } | undefined {
+    const turn = this.match(reported, origin);
+    const stored = turn?.stored;
     // A transcript that lags behind the hooks shows a finished turn as cut short.
-    if (origin === 'history' && turn.interrupted && stored?.hasReply) return undefined;
-    const work = joinWork(draft?.work ?? NO_WORK, !draft || draft === this.current?.draft ? this.loose : NO_WORK);
-    const turnKey = turn.turnKey ?? draft?.key ?? MADE_UP + hash(turn.tsMs, turn.userText, turn.assistantText);
+    if (origin === 'history' && reported.interrupted && stored?.hasReply) return undefined;
+    const isLatest = !turn || turn === this.current;
+    const work = joinWork(turn?.work ?? NO_WORK, isLatest ? this.loose.work : NO_WORK);
+    const turnKey = reported.turnKey ?? turn?.key ?? madeUpKey(reported);
     const headSha = head.headSha ?? stored?.headSha;
     const record: AssembledTurn = {
       turnKey,
-      replacesKey: draft && draft.key !== turnKey ? draft.key : stored?.replacesKey,
-      provisional: turn.provisional,
-      userText: turn.userText,
-      assistantText: turn.assistantText,
-      touchedPaths: joinPaths(stored?.touchedPaths ?? [], work.touchedPaths, turn.touchedPaths ?? []),
+      replacesKey: turn && turn.key !== turnKey ? turn.key : stored?.replacesKey,
+      provisional: reported.provisional,
+      userText: reported.userText,
+      assistantText: reported.assistantText,
+      touchedPaths: joinPaths(stored?.touchedPaths ?? [], work.touchedPaths, reported.touchedPaths ?? []),
       toolOutcomes: work.outcomes,
       toolCallCount: work.callCount,
+      failingSeqs: isLatest ? this.checks.failing.map(({ seq }) => seq) : stored?.failingSeqs,
+      evidence: work.evidence.length > 0 ? work.evidence : undefined,
       endTsMs: work.endTsMs,
-      usage: turn.usage ?? stored?.usage,
-      groundingNote: turn.groundingNote ?? stored?.groundingNote,
-      sourcePointer: turn.sourcePointer ?? stored?.sourcePointer,
-      interrupted: turn.interrupted,
-      branch: turn.branch ?? head.branch ?? stored?.branch,
+      usage: reported.usage ?? stored?.usage,
+      groundingNote: reported.groundingNote ?? stored?.groundingNote,
+      sourcePointer: reported.sourcePointer ?? stored?.sourcePointer,
+      interrupted: reported.interrupted,
+      branch: reported.branch ?? head.branch ?? stored?.branch,
       headSha,
       commitSha: work.commit !== undefined && headSha?.startsWith(work.commit) ? headSha : work.commit || undefined,
     };
-    return stored?.digest === digestOf(record) ? undefined : { record, tsMs: draft && stored ? draft.tsMs : turn.tsMs };
+    if (stored?.digest === digestOf(record)) return undefined;
+    return { record, tsMs: turn && stored ? turn.tsMs : reported.tsMs };
   }
 
   /** By key, or else the turn nearest in time with the same prompt and no key of its own. */
-  private match(turn: ReportedTurn, origin: Origin): Draft | undefined {
-    const keyed = this.drafts.get(turn.turnKey ?? MADE_UP + hash(turn.tsMs, turn.userText, turn.assistantText));
+  private match(reported: ReportedTurn, origin: Origin): Turn | undefined {
+    const keyed = this.byKey.get(reported.turnKey ?? madeUpKey(reported));
     if (keyed) return keyed;
-    const textHash = hash(turn.userText);
-    const isOpenTo = ({ stored }: Draft): boolean => origin === 'history' || !stored || stored.provisional === true;
-    const distance = ({ tsMs }: Draft): number => Math.abs(tsMs - turn.tsMs);
-    return [...this.drafts.values()]
-      .filter((draft) => draft.textHash === textHash && draft.key.startsWith(MADE_UP) && isOpenTo(draft))
+    const textHash = hash(reported.userText);
+    const isOpenTo = ({ stored }: Turn): boolean => origin === 'history' || !stored || stored.provisional === true;
+    const distance = ({ tsMs }: Turn): number => Math.abs(tsMs - reported.tsMs);
+    return [...this.byKey.values()]
+      .filter((turn) => turn.textHash === textHash && turn.key.startsWith(MADE_UP) && isOpenTo(turn))
       .sort((a, b) => distance(a) - distance(b))[0];
   }
 
-  private observePrompt({ turnKey, text, tsMs, seq, late }: JournalEventOf<'prompt'>): void {
+  private onPrompt(event: JournalEventOf<'prompt'>): void {
+    const { turnKey, text, tsMs, seq, late } = event;
     const key = turnKey ?? MADE_UP + hash(tsMs, seq);
-    const draft = this.drafts.get(key) ?? { key, tsMs, textHash: hash(text), work: NO_WORK };
-    this.drafts.set(key, draft);
-    if (late) return;
-    if (this.current) this.takeLoose(this.current.draft);
-    this.loose = NO_WORK;
-    this.current = { draft, userText: text, changed: false };
-  }
-
-  private observeCall({ call, tsMs, late, live, agentId }: JournalEventOf<'tool'>): void {
-    // A sub-agent's transcript is read apart from its parent's, long after the turn that it served.
-    if (agentId !== undefined && !live) return;
-    if (late) {
-      const draft = [...this.drafts.values()].findLast((earlier) => earlier.tsMs <= tsMs);
-      if (draft) draft.work = joinWork(draft.work, workOf(call, tsMs));
-      return;
+    const turn = this.byKey.get(key) ?? newTurn(key, tsMs, text, true);
+    if (!late) {
+      this.mainTsMs = tsMs;
+      if (this.current) this.takeLoose(this.current);
+      // What came before the first prompt, such as the brief, goes with it; work does not.
+      else this.takeLoose(turn, this.loose.work.callCount === 0);
+      this.open = { turn, userText: text, changed: false };
     }
-    this.loose = joinWork(this.loose, workOf(call, tsMs));
-    if (this.current) this.current.changed = true;
+    this.file(turn, event);
   }
 
-  private observeTurn(event: JournalEventOf<'turn'>): void {
-    const { turnKey: key, tsMs, userText, assistantText, toolOutcomes: _, evaluation: __, ...rest } = event;
-    const known = this.drafts.get(key) ?? this.drafts.get(event.replacesKey ?? key);
-    const draft = known ?? { key, tsMs, textHash: hash(userText), work: NO_WORK };
-    if (draft.key !== key) this.drafts.delete(draft.key);
+  private onCall(event: JournalEventOf<'tool'>): void {
+    const { tsMs, late, live, agentId } = event;
+    this.step = toStep(event);
+    if (agentId === undefined && !late) this.mainTsMs = tsMs;
+    // A sub-agent's transcript is read apart from its parent's, long after the turn that it served.
+    if (!late && (agentId === undefined || tsMs >= this.mainTsMs)) this.checks.observe(this.step);
+    if (agentId !== undefined && !live) return;
+    const holder = late ? [...this.byKey.values()].findLast((earlier) => earlier.tsMs <= tsMs) : this.loose;
+    if (holder) holder.work = joinWork(holder.work, workOf(this.step));
+    if (this.open && !late) this.open.changed = true;
+  }
+
+  private onRecord(event: JournalEventOf<'turn'>): void {
+    const {
+      turnKey: key,
+      tsMs,
+      userText,
+      assistantText,
+      toolOutcomes: _,
+      evaluation: __,
+      evidence: ___,
+      ...rest
+    } = event;
+    // A client may word a prompt one way as it is sent and another in the record.
+    const waiting = !event.late && !this.current?.stored ? this.current : undefined;
+    const answered = [waiting?.key, key].some((name) => name?.startsWith(MADE_UP)) ? waiting : undefined;
+    const known = this.byKey.get(key) ?? this.byKey.get(event.replacesKey ?? key) ?? answered;
+    const turn = known ?? newTurn(key, tsMs, userText, false);
     const hasReply = assistantText !== '' && !event.interrupted;
-    this.drafts.set(
-      key,
-      Object.assign(draft, { key, tsMs, stored: { ...rest, turnKey: key, digest: digestOf(event), hasReply } }),
-    );
-    if (known ? known !== this.current?.draft : event.late) return;
-    this.takeLoose(draft);
-    this.current = { draft, userText, reply: event.interrupted ? undefined : assistantText, changed: false };
+    if (turn.key !== key) this.byKey.delete(turn.key);
+    Object.assign(turn, { key, tsMs, stored: { ...rest, turnKey: key, digest: digestOf(event), hasReply } });
+    if (known ? known === this.current : !event.late) {
+      this.takeLoose(turn);
+      this.open = { turn, userText, reply: event.interrupted ? undefined : assistantText, changed: false };
+    }
+    this.file(turn, event);
   }
 
-  private takeLoose(draft: Draft): void {
-    draft.work = joinWork(draft.work, this.loose);
-    this.loose = NO_WORK;
+  private file(turn: Turn, event: JournalEvent): void {
+    this.byKey.set(turn.key, turn);
+    this.reported = turn;
+    if (this.keepsEvents) turn.events.push(event);
   }
+
+  private takeLoose(turn: Turn, isOwn = true): void {
+    const { work, events } = this.loose;
+    const holder = isOwn ? turn : newTurn(MADE_UP, events[0]?.tsMs ?? 0, '', false);
+    holder.work = joinWork(holder.work, work);
+    holder.events = holder.events.concat(events);
+    if (!isOwn && events.length > 0) this.byKey.set(holder.key, holder);
+    this.loose = { work: NO_WORK, events: [] };
+  }
+}
+
+function madeUpKey({ tsMs, userText, assistantText }: ReportedTurn): string {
+  return MADE_UP + hash(tsMs, userText, assistantText);
 }

@@ -55,11 +55,11 @@ function prepareCall(raw: ToolCall | RecordedCall, place: Place): RecordedCall {
     { ...call, id: raw.id, command, output: output && clip(output, READ_OUTPUT_LIMIT) },
     place,
   );
-  return {
-    ...recorded,
+  // The same object, which carries its reading.
+  return Object.assign(recorded, {
     outputChars: raw.output?.length ?? 0,
     ...(isDropped && { output: undefined, check: undefined }),
-  };
+  });
 }
 
 function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
@@ -84,7 +84,12 @@ export function prepare(event: AgentEvent, root: string): PreparedEvent {
   const envelope = { tsMs: event.tsMs, agentId: event.agentId };
   switch (event.type) {
     case 'session-start':
-      return { type: event.type, ...envelope, reason: event.reason };
+      return {
+        type: event.type,
+        ...envelope,
+        reason: event.reason,
+        summary: event.summary && assistantWords(event.summary),
+      };
     case 'prompt':
       return { type: event.type, ...envelope, turnKey: event.turnKey, text: userWords(event.text) };
     case 'before-tool':

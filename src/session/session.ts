@@ -6,7 +6,7 @@ import { readHead } from '../store/checkout.ts';
 import { covers, type ForgottenSpan } from '../store/forgotten.ts';
 import type { Judge, Moment, Watcher } from './feature.ts';
 import { Ledger } from './ledger.ts';
-import { Turns } from './model.ts';
+import type { SessionModel } from './model.ts';
 import type { PlainEvent, PreparedEvent, ReportedTurn } from './prepare.ts';
 
 export type Circumstances = Omit<Moment, 'event'> & {
@@ -19,6 +19,7 @@ export type GivenNote = Note & { id: string };
 
 export interface SessionParts {
   ref: SessionRef;
+  model: SessionModel;
   judge: Judge;
   watchers: Watcher[];
   log: Pick<Logger, 'error'>;
@@ -33,7 +34,6 @@ export class Session {
   /** What this object has accepted as new, as opposed to replayed or revised. */
   readonly added = { sessions: 0, turns: 0, toolCalls: 0 };
   private readonly ledger: Ledger;
-  private readonly turns = new Turns();
   private readonly watchers: Watcher[];
   private unwritten: JournalEvent[] = [];
   private seq = 0;
@@ -44,12 +44,11 @@ export class Session {
     this.watchers = [parts.judge, ...parts.watchers];
   }
 
-  /** Brings the state up to date with an event of the journal. */
-  replay(event: JournalEvent): void {
+  /** Brings the state up to date with an event that the model has just seen. */
+  observe(event: JournalEvent): void {
     this.seq = event.seq;
     if (event.live && event.type !== 'turn') this.lastLiveTsMs = event.tsMs;
     this.ledger.observe(event);
-    this.turns.observe(event);
     for (const watcher of this.watchers) this.safely(() => watcher.observe?.(event));
   }
 
@@ -67,8 +66,8 @@ export class Session {
   }
 
   /** Records the turn in progress from what has been seen of it. */
-  async closeTurn(at: Circumstances, bare = true): Promise<void> {
-    const turn = this.turns.unfinished(bare);
+  async closeTurn(at: Circumstances, evenIfEmpty = true): Promise<void> {
+    const turn = this.parts.model.unrecorded(evenIfEmpty);
     if (turn) await this.acceptTurn(turn, { ...at, reading: undefined });
   }
 
@@ -91,24 +90,18 @@ export class Session {
   }
 
   private async acceptTurn(turn: ReportedTurn, at: Circumstances): Promise<null> {
-    for (const call of this.turns.unseenCalls(turn, at.origin)) {
+    for (const call of this.parts.model.unseenCalls(turn, at.origin)) {
       await this.acceptPlain({ type: 'tool', call, tsMs: turn.tsMs, agentId: turn.agentId }, at, false);
     }
     if (turn.userText === '' && turn.assistantText === '') return null;
-    const assembled = this.turns.assemble(turn, at.origin, at.origin === 'live' ? readHead(at.root) : {});
+    const assembled = this.parts.model.assemble(turn, at.origin, at.origin === 'live' ? readHead(at.root) : {});
     if (!assembled) return null;
     const { record, tsMs } = assembled;
-    if (this.added.turns === 0 && this.turns.isEmpty) this.added.sessions++;
-    if (!this.turns.has(record.turnKey) && !this.turns.has(record.replacesKey ?? '')) this.added.turns++;
-    const assessment = this.safely(() => this.parts.judge.assess(record, tsMs)) ?? {
-      failureMode: 'none',
-      failureSignals: [],
-    };
-    await this.consider(
-      this.record({ type: 'turn', ...record, ...assessment, tsMs, agentId: turn.agentId }, at),
-      at,
-      false,
-    );
+    if (this.added.turns === 0 && !this.parts.model.hasRecords) this.added.sessions++;
+    if (!this.parts.model.isRecorded(record.turnKey) && !this.parts.model.isRecorded(record.replacesKey ?? ''))
+      this.added.turns++;
+    const unjudged = { type: 'turn', ...record, failureMode: 'none', tsMs, agentId: turn.agentId } as const;
+    await this.consider(this.record({ ...unjudged, failureSignals: [] }, at), at, false);
     return null;
   }
 
@@ -118,7 +111,13 @@ export class Session {
     if (at.isSpooled) event.spooled = true;
     if (this.isLate(body, at)) event.late = true;
     this.unwritten.push(event);
-    this.replay(event);
+    this.parts.model.observe(event);
+    if (event.type === 'turn')
+      Object.assign(
+        event,
+        this.safely(() => this.parts.judge.assess(event)),
+      );
+    this.observe(event);
     return event;
   }
 

@@ -1,17 +1,16 @@
-import { setImmediate as nextTick } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { JournalEvent, SessionRef } from '../protocol/journal.ts';
 import { sessionId } from '../store/journal.ts';
 import type { Workspace } from '../store/workspace.ts';
+import { SessionModel } from './model.ts';
+import { replay } from './replay.ts';
 import { Session, type SessionParts } from './session.ts';
 
 /** More than anyone runs at once. Any other is rebuilt from its journal when it is next heard from. */
 const MAX_IN_MEMORY = 64;
-/** About 5 ms of replay, after which other sessions get their turn. */
-const REPLAY_SLICE = 250;
 
 export interface SessionsOptions {
-  partsOf(workspace: Workspace, ref: SessionRef): SessionParts;
+  partsOf(workspace: Workspace, ref: SessionRef, model: SessionModel): SessionParts;
   /** Told of events once they are on disk. */
   onWritten(workspace: Workspace, ref: SessionRef, events: JournalEvent[]): void;
 }
@@ -39,7 +38,7 @@ export class Sessions {
   }
 
   /** Runs `change` on a session's files while nothing else uses them. */
-  alter<T>(workspace: Workspace, ref: SessionRef, change: () => T): Promise<T> {
+  alter<T>(workspace: Workspace, ref: SessionRef, change: () => T | Promise<T>): Promise<T> {
     return this.inLane(workspace, ref, async (key) => {
       this.loaded.delete(key);
       return change();
@@ -47,11 +46,9 @@ export class Sessions {
   }
 
   private async load(workspace: Workspace, ref: SessionRef): Promise<Session> {
-    const session = new Session(this.options.partsOf(workspace, ref));
-    for (const event of workspace.journal.read(ref)) {
-      session.replay(event);
-      if (event.seq % REPLAY_SLICE === 0) await nextTick();
-    }
+    const model = new SessionModel();
+    const session = new Session(this.options.partsOf(workspace, ref, model));
+    await replay(workspace.journal.read(ref), model, (event) => session.observe(event));
     return session;
   }
 

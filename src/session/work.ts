@@ -1,8 +1,9 @@
 import { oneLine } from '../base/text.ts';
 import type { ToolOutcome } from '../protocol/journal.ts';
-import type { RecordedCall } from '../protocol/tool-call.ts';
-import { printOf } from './ledger.ts';
+import type { Evidence } from '../protocol/tool-call.ts';
+import { callFingerprint } from './ledger.ts';
 import { MAX_TOUCHED_PATHS } from './prepare.ts';
+import type { Step } from './step.ts';
 
 /** How a turn ended matters more than how it began, so the latest are kept. */
 const MAX_OUTCOMES = 20;
@@ -11,21 +12,26 @@ const OUTCOME_TEXT_LIMIT = 200;
 /** What a run of tool calls came to. */
 export interface Work {
   callCount: number;
-  /** Of the calls that came without an id. */
-  prints: string[];
+  /** By these, the calls that came without an id are known when a record lists them again. */
+  fingerprints: string[];
   touchedPaths: string[];
   outcomes: ToolOutcome[];
+  evidence: Evidence[];
   /** The abbreviated sha of its last commit; empty when git printed none. */
   commit?: string;
   endTsMs?: number;
 }
 
-export const NO_WORK: Work = { callCount: 0, prints: [], touchedPaths: [], outcomes: [] };
+export const NO_WORK: Work = { callCount: 0, fingerprints: [], touchedPaths: [], outcomes: [], evidence: [] };
 
-function outcomeOf({ name, command, path, check, failed, output }: RecordedCall, ranSomething: boolean): ToolOutcome {
+function outcomeOf(
+  { seq, call: { name, command, path, check, failed, output } }: Step,
+  ranSomething: boolean,
+): ToolOutcome {
   const ok = check ? check.passed : !failed;
   const error = ok ? undefined : (check?.failures[0]?.message ?? output);
   return {
+    seq,
     command: oneLine(ranSomething ? (command ?? name) : `${name} ${path ?? ''}`, OUTCOME_TEXT_LIMIT),
     ok,
     check: check?.kind,
@@ -33,20 +39,17 @@ function outcomeOf({ name, command, path, check, failed, output }: RecordedCall,
   };
 }
 
-function commitOf({ command = '', output = '', failed }: RecordedCall): string | undefined {
-  if (failed || !/\bgit (?:-[Cc] \S+ ){0,4}commit\b/.test(command)) return undefined;
-  return /^\[[^\]\n]{1,200} ([0-9a-f]{7,40})\]/m.exec(output)?.[1] ?? '';
-}
-
-export function workOf(call: RecordedCall, endTsMs: number): Work {
+export function workOf(step: Step): Work {
+  const { call, commit, tsMs: endTsMs } = step;
   const ranSomething = call.kind === 'shell' || call.check !== undefined;
   const tells = ranSomething || (call.kind === 'edit' && call.failed);
   return {
     callCount: 1,
-    prints: call.id ? [] : [printOf(call)],
+    fingerprints: call.id ? [] : [callFingerprint(call)],
     touchedPaths: call.editedPaths,
-    outcomes: tells ? [outcomeOf(call, ranSomething)] : [],
-    commit: commitOf(call),
+    outcomes: tells ? [outcomeOf(step, ranSomething)] : [],
+    evidence: call.evidence ?? [],
+    commit: commit && (commit.sha ?? ''),
     endTsMs,
   };
 }
@@ -56,14 +59,15 @@ export function joinPaths(...lists: string[][]): string[] {
 }
 
 /** Far more id-less calls than one turn makes; it keeps joining cheap for a client that never ends its turns. */
-const MAX_PRINTS = 1000;
+const MAX_FINGERPRINTS = 1000;
 
 export function joinWork(earlier: Work, later: Work): Work {
   return {
     callCount: earlier.callCount + later.callCount,
-    prints: [...earlier.prints, ...later.prints].slice(-MAX_PRINTS),
+    fingerprints: [...earlier.fingerprints, ...later.fingerprints].slice(-MAX_FINGERPRINTS),
     touchedPaths: joinPaths(earlier.touchedPaths, later.touchedPaths),
     outcomes: [...earlier.outcomes, ...later.outcomes].slice(-MAX_OUTCOMES),
+    evidence: [...earlier.evidence, ...later.evidence].slice(-MAX_OUTCOMES),
     commit: later.commit ?? earlier.commit,
     endTsMs: later.endTsMs ?? earlier.endTsMs,
   };

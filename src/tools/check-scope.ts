@@ -1,6 +1,6 @@
 import type { CheckResult } from '../protocol/tool-call.ts';
 import { isCheck, purposeOf, subcommands } from './programs.ts';
-import { splitShell } from './shell.ts';
+import { type SimpleCommand, splitShell } from './shell.ts';
 
 /** One check of a command line: its kind, and the names that narrow it to part of the project. */
 export interface Scope {
@@ -17,10 +17,29 @@ export const INLINE = '(inline)';
 /** Maven's and Gradle's full builds run the tests too, unless told not to. */
 const BUILDS_AND_TESTS = /^(?!.*(?:skip| -x ))(?:mvnw? .*\b(?:package|install)|gradlew? .*\bbuild)(?: |$)/;
 
-export function scopesOf({ command, kind }: CheckResult): Scope[] {
-  return command.split(' && ').flatMap((part): Scope | Scope[] => {
-    const [simple] = splitShell(part);
-    if (!simple) return { kind, targets: [] };
+/** A call that runs several checks goes by the one that proves most. */
+const KINDS: CheckResult['kind'][] = ['test', 'types', 'lint', 'build', 'run'];
+
+/** The checks on a command line. Scripts and installs beside a proper check only prepare for it. */
+export function checksIn(
+  commands: SimpleCommand[],
+): { kind: CheckResult['kind']; checks: SimpleCommand[] } | undefined {
+  const purposes = commands.map((command, at) => {
+    const purpose = purposeOf(command);
+    const isFilter = purpose === 'run' && commands[at - 1]?.joint === '|';
+    return isFilter || command.joint === '&' ? 'chore' : purpose;
+  });
+  const kind = KINDS.find((candidate) => purposes.includes(candidate));
+  const counts = purposes.map((purpose) => isCheck(purpose) && (purpose !== 'run' || kind === 'run'));
+  return kind && { kind, checks: commands.filter((_, at) => counts[at]) };
+}
+
+/** The journal may have clipped the check out of a long command line, and then its own command is read. */
+export function scopesOf(commands: SimpleCommand[], { command, kind }: Pick<CheckResult, 'command' | 'kind'>): Scope[] {
+  const found = checksIn(commands);
+  return (
+    found?.kind === kind ? found.checks : commands.length > 0 && kind === 'run' ? commands : splitShell(command)
+  ).flatMap((simple): Scope | Scope[] => {
     if (BUILDS_AND_TESTS.test(simple.words.join(' ')))
       return [
         { kind: 'build', targets: [] },

@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from 'node:util';
 import { oneLine } from '../base/text.ts';
 import type { CheckResult } from '../protocol/tool-call.ts';
+import { checksIn } from './check-scope.ts';
 import type { Ending } from './ending.ts';
 import { findFailures, guessFailure } from './failures.ts';
-import { isCheck, purposeOf } from './programs.ts';
 import type { SimpleCommand } from './shell.ts';
 
 /** Patterns see no more of a line than this, which also keeps them linear in the output's size. */
@@ -13,8 +13,6 @@ const END_LINES = 2000;
 const READ_LINES = 10_000;
 const MAY_MATTER = /error|fail|panic/i;
 const COMMAND_LIMIT = 200;
-/** A call that runs several checks goes by the one that proves most. */
-const KINDS: CheckResult['kind'][] = ['test', 'types', 'lint', 'build', 'run'];
 
 /** Tallies of failures. The group is the number. */
 const TALLIES = [
@@ -66,18 +64,6 @@ function tally(lines: string[]): number {
 function reportIn(lines: string[]): string[] {
   const from = lines.findLastIndex((line) => SAYS_PASSED.test(line));
   return lines.filter((line, at) => at >= from || SAYS_PASSED.test(line) || SAYS_FAILED.test(line));
-}
-
-/** The checks on a command line. Scripts and installs beside a proper check only prepare for it. */
-function checksIn(commands: SimpleCommand[]): { kind: CheckResult['kind']; checks: SimpleCommand[] } | undefined {
-  const purposes = commands.map((command, at) => {
-    const purpose = purposeOf(command);
-    const isFilter = purpose === 'run' && commands[at - 1]?.joint === '|';
-    return isFilter || command.joint === '&' ? 'chore' : purpose;
-  });
-  const kind = KINDS.find((candidate) => purposes.includes(candidate));
-  const counts = purposes.map((purpose) => isCheck(purpose) && (purpose !== 'run' || kind === 'run'));
-  return kind && { kind, checks: commands.filter((_, at) => counts[at]) };
 }
 
 /** Whether `check; echo "exit: $?"` printed a code other than 0. */

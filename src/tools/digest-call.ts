@@ -5,6 +5,8 @@ import { clip, truncate } from '../base/text.ts';
 import type { RecordedCall, ToolCall, ToolKind } from '../protocol/tool-call.ts';
 import { readCheck } from './check.ts';
 import { readEnding, SHORT_FORM } from './ending.ts';
+import { evidenceIn } from './evidence.ts';
+import { readCall } from './read-call.ts';
 import { splitShell } from './shell.ts';
 import { shellEdits } from './shell-edits.ts';
 import { steady } from './signature.ts';
@@ -76,7 +78,7 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
   const [oldText, newText] = changedPart(call);
   const mayVary = check !== undefined || failed || (kind !== 'read' && output.length < LISTING_CHARS);
   const outputLimit = failed || ending === 'stopped' ? FAILED_OUTPUT_LIMIT : OUTPUT_LIMITS[kind];
-  return {
+  const recorded: RecordedCall = {
     name: truncate(call.name, COMMAND_LIMIT),
     id: call.id,
     kind,
@@ -92,5 +94,8 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
     outputChars: output.length,
     outputHash: crc32(mayVary ? steady(output) : output).toString(16),
     check,
+    evidence: evidenceIn(call, commands, tookEffect && !failed),
   };
+  readCall(recorded, commands);
+  return recorded;
 }

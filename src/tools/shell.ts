@@ -1,3 +1,6 @@
+import { type Command, parse, type Redirection, type SyntaxNode, type WordPart } from 'unbash';
+import { rememberingLast } from '../base/remember-last.ts';
+
 /** One program's run within a shell command line. */
 export interface SimpleCommand {
   /** The program's name, without its folder, then its arguments: unquoted, and without wrappers such as `npx`. */
@@ -18,30 +21,12 @@ const COMMAND_LIMIT = 200;
 /** `bash -c "sh -c '…'"` is as deep as real commands nest. */
 const NESTING_LIMIT = 2;
 
-const TOKEN = new RegExp(
-  [
-    String.raw`(?<skip>[ \t\r]+|\\\r?\n|#.*|\d?[<>]&[\d-]+|[()])`,
-    String.raw`(?<redirect><<<|<<-?|[\d&]?>>?\|?|<)`,
-    String.raw`(?<joint>&&|\|\||\|&?|[;&\n])`,
-    String.raw`(?<word>(?:[^\s'"\\|&;()<>$]+|'[^']*'?|"(?:[^"\\]+|\\[\s\S]?)*"?|\\[\s\S]?|\$(?:\([^()]*\))?)+)`,
-    String.raw`\s`,
-  ].join('|'),
-  'y',
-);
-const QUOTED = /'([^']*)'?|"((?:[^"\\]+|\\[\s\S]?)*)"?|\\([\s'"\\$|&;()<>])/g;
-const KEYWORD = /^(?:[{}!]|if|then|else|elif|fi|do|done|while|until)$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 const WRAPPER = /^(?:sudo|env|time|timeout|nice|nohup|exec|command|stdbuf|xvfb-run|npx|bunx|pnpx|uvx|cross-env)$/;
 const WRAPPER_PAIR =
   /^(?:(?:uv|poetry|pipenv|pdm|hatch|rye|conda|pipx|coverage) run|(?:bundle|npm|pnpm|yarn|mise) (?:exec|dlx)|bun x|(?:python[\d.]*|py) -m)$/;
 /** A wrapper's options that are followed by a value. */
 const VALUE_OPTION = /^(?:-[nu]|--(?:with|python|project|directory|extra|group|package|from|name))$/;
-
-function unquote(word: string): string {
-  return word.replace(QUOTED, (_, single?: string, double?: string, escaped?: string) => {
-    return single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped ?? '';
-  });
-}
 
 function programName(word = ''): string {
   return word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1).replace(/\.(?:exe|cmd)$/, '');
@@ -58,65 +43,94 @@ function unwrap(words: string[]): string[] {
   return [];
 }
 
-/** The body of a here-document that starts at `from`, and where the command line goes on. */
-function hereDocument(line: string, from: number, delimiter: string): { body: string; end: number } {
-  for (let start = from; start < line.length; ) {
-    const end = line.indexOf('\n', start) + 1 || line.length;
-    if (line.slice(start, end).trim() === delimiter) return { body: line.slice(from, start), end };
-    start = end;
-  }
-  return { body: line.slice(from), end: line.length };
-}
-
-function tokenize(line: string): SimpleCommand[] {
-  const blank = (): SimpleCommand => ({ words: [], written: [], writes: [], joint: '' });
-  let current = blank();
-  const commands = [current];
-  const awaitingInput: [SimpleCommand, string][] = [];
-  let redirection = '';
-  TOKEN.lastIndex = 0;
-  for (let token = TOKEN.exec(line); token && commands.length <= COMMAND_LIMIT; token = TOKEN.exec(line)) {
-    const { redirect, joint, word } = token.groups ?? {};
-    if (redirect) redirection = redirect;
-    if (word) {
-      const text = unquote(word);
-      if (/^<<-?$/.test(redirection)) awaitingInput.push([current, text]);
-      else if (redirection.includes('>')) current.writes.push(text);
-      else if (!redirection && (current.written.length > 0 || !KEYWORD.test(word))) current.written.push(text);
-      redirection = '';
-    }
-    if (joint === '\n') {
-      for (const [command, delimiter] of awaitingInput.splice(0)) {
-        const { body, end } = hereDocument(line, TOKEN.lastIndex, delimiter);
-        command.input = body;
-        TOKEN.lastIndex = end;
-      }
-    }
-    if (joint && current.written.length + current.writes.length > 0) {
-      current.joint = joint === '\n' ? ';' : joint === '|&' ? '|' : (joint as SimpleCommand['joint']);
-      current = blank();
-      commands.push(current);
-    }
-  }
-  return commands.filter(({ written, writes }) => written.length + writes.length > 0);
-}
-
-/**
- * The programs that a command line runs, in order. It reads the line and never expands or runs it.
- * Here-documents and line breaks are why this is not left to a quoting library.
- */
-export function splitShell(line: string, depth = 0): SimpleCommand[] {
-  const commands = tokenize(line.slice(0, LINE_LIMIT)).flatMap((command) => {
-    command.words = unwrap(command.written);
-    const [program = '', option = '', script] = command.words;
-    if (!script || depth >= NESTING_LIMIT || !/^(?:ba|z|da)?sh -l?c$/.test(`${program} ${option}`)) return command;
-    const inner = splitShell(script, depth + 1);
-    return inner.map((part) => (part === inner.at(-1) ? { ...part, joint: command.joint } : part));
+/** The commands that run to give a word its value, as in `x=$(npm install)`. */
+function substitutions(parts: readonly WordPart[] = []): SimpleCommand[] {
+  return parts.flatMap((part) => {
+    if (part.type === 'DoubleQuoted') return substitutions(part.parts);
+    const runs = part.type === 'CommandExpansion' || part.type === 'ProcessSubstitution';
+    return runs && part.script ? joined(commandsIn(part.script), ';') : [];
   });
+}
+
+function redirected(command: SimpleCommand, redirects: readonly Redirection[]): SimpleCommand {
+  for (const redirect of redirects) {
+    if (redirect.type === 'HereDoc') command.input = redirect.body.text;
+    else if (/^&?>[>|]?$/.test(redirect.operator) && redirect.target) command.writes.push(redirect.target.value);
+  }
+  return command;
+}
+
+function simple({ name, prefix, args, redirects }: Command): SimpleCommand[] {
+  const words = [...prefix.filter((word) => word.type === 'Assignment'), ...(name ? [name] : []), ...args];
+  const values = words.map((word) => (word.type === 'Word' ? word : word.value));
+  const written = words.map((word, at) => {
+    const value = values[at];
+    if (value?.type !== 'Word') return word.text;
+    // A backslash before a letter is far more often a Windows path than an escape.
+    const text = /^[^'"]*\\\w/.test(value.text) ? value.text : value.value;
+    return word.type === 'Word' ? text : `${word.name}=${text}`;
+  });
+  const inner = values.flatMap((value) =>
+    value.type === 'Word' && /[`(]/.test(value.text) ? substitutions(value.parts) : [],
+  );
+  return [...inner, redirected({ words: unwrap(written), written, writes: [], joint: '' }, redirects)];
+}
+
+function joined(commands: SimpleCommand[], joint: SimpleCommand['joint']): SimpleCommand[] {
   const last = commands.at(-1);
-  if (last?.joint === ';') last.joint = '';
+  if (last) last.joint = joint;
   return commands;
 }
+
+function commandsIn(node: SyntaxNode | undefined): SimpleCommand[] {
+  const inTurn = (...nodes: (SyntaxNode | undefined)[]): SimpleCommand[] =>
+    nodes.flatMap((child) => joined(commandsIn(child), ';'));
+  switch (node?.type) {
+    case 'Command':
+      return simple(node);
+    case 'Script':
+    case 'CompoundList':
+      return node.commands.flatMap(({ command, background }) => joined(commandsIn(command), background ? '&' : ';'));
+    case 'AndOr':
+    case 'Pipeline':
+      return node.commands.flatMap((child, at) =>
+        joined(commandsIn(child), node.type === 'AndOr' ? (node.operators[at] ?? '') : '|'),
+      );
+    case 'Redirected': {
+      const commands = commandsIn(node.command);
+      return commands.map((command) => (command === commands.at(-1) ? redirected(command, node.redirects) : command));
+    }
+    case 'If':
+      return inTurn(node.clause, node.then, ...node.elif, node.else);
+    case 'Elif':
+      return inTurn(node.clause, node.then);
+    case 'While':
+      return inTurn(node.clause, node.body);
+    case 'Case':
+      return inTurn(...node.items.map(({ body }) => body));
+    case 'For':
+    case 'ArithmeticFor':
+    case 'Subshell':
+    case 'BraceGroup':
+      return commandsIn(node.body);
+    default:
+      return [];
+  }
+}
+
+function split(line: string, depth: number): SimpleCommand[] {
+  const commands = commandsIn(parse(line.slice(0, LINE_LIMIT).replaceAll('\r\n', '\n')))
+    .slice(0, COMMAND_LIMIT)
+    .flatMap((command) => {
+      const [program = '', option = '', script] = command.words;
+      if (!script || depth >= NESTING_LIMIT || !/^(?:ba|z|da)?sh -l?c$/.test(`${program} ${option}`)) return command;
+      return joined(split(script, depth + 1), command.joint);
+    });
+  return commands.at(-1)?.joint === ';' ? joined(commands, '') : commands;
+}
+
+/** The programs that a command line runs, in order. It reads the line and never expands or runs it. */
+export const splitShell = rememberingLast((line) => split(line, 0));
 
 /** A command's arguments that are not options. */
 export function operands({ words }: SimpleCommand): string[] {

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { callsIn, inOrder, splitTurns } from '../../src/features/history/turns.ts';
 import type { JournalEvent } from '../../src/protocol/journal.ts';
-import { ask, journal, read, run, turn } from '../features/history/sessions.ts';
+import { callsIn, pastTurns } from '../../src/session/replay.ts';
+import { ask, journal, modelOf, read, run, turn } from '../features/history/sessions.ts';
 
 const shape = (events: JournalEvent[]) =>
-  splitTurns(inOrder(events)).map(({ request, events }) => [request, callsIn(events).length]);
+  pastTurns(modelOf(events)).map(({ request, events }) => [request, callsIn(events).length]);
 
 test('a turn that is sent back and revised stays one turn', () => {
   const events = journal(ask('Fix it'), run('a'), turn('1'), run('b'), turn('1'), ask('Next'), run('c'));

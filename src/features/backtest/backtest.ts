@@ -4,6 +4,7 @@ import { type AgentEvent, agentEventSchema } from '../../protocol/events.ts';
 import type { JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { Gate } from '../../session/gate/gate.ts';
+import { SessionModel } from '../../session/model.ts';
 import { type PreparedEvent, prepare } from '../../session/prepare.ts';
 import { Session } from '../../session/session.ts';
 import { type Identity, identify } from '../../store/identity.ts';
@@ -103,27 +104,31 @@ export class Backtest {
   }
 
   private open(ref: SessionRef, notes: Unsaved<NoteRecord>, { fixes, turns }: Past): Session {
-    const judge = new SessionGuard({
-      ref,
-      notes,
-      fixes,
-      preferences: () => ({ off: this.settings.notes.off, isQuieted: () => false }),
-      surroundings: (root, tsMs) => ({
-        files: projectFiles(root),
-        pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
-        workSince: (fromTsMs) =>
-          [...turns.values()]
-            .filter((turn) => turn.tsMs >= fromTsMs && turn.tsMs <= tsMs)
-            .slice(-PAST_TURNS)
-            .map((turn) => ({ capsuleId: turn.turnKey, files: turn.touchedPaths, reply: turn.assistantText })),
-        capsulesOfFixes: () => [],
-        capsuleOfTurn: (turnKey) => turnKey,
-      }),
-    });
+    const model = new SessionModel();
+    const judge = new SessionGuard(
+      {
+        ref,
+        notes,
+        fixes,
+        preferences: () => ({ off: this.settings.notes.off, isQuieted: () => false }),
+        surroundings: (root, tsMs) => ({
+          files: projectFiles(root),
+          pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
+          workSince: (fromTsMs) =>
+            [...turns.values()]
+              .filter((turn) => turn.tsMs >= fromTsMs && turn.tsMs <= tsMs)
+              .slice(-PAST_TURNS)
+              .map((turn) => ({ capsuleId: turn.turnKey, files: turn.touchedPaths, reply: turn.assistantText })),
+          capsulesOfFixes: () => [],
+          capsuleOfTurn: (turnKey) => turnKey,
+        }),
+      },
+      model,
+    );
     // The daemon logs a watcher's fault and goes on; here that would pass off a wrong count as a right one.
     const error = (details: unknown): never => {
       throw (details as { err: unknown }).err;
     };
-    return new Session({ ref, judge, watchers: [], log: { error } });
+    return new Session({ ref, model, judge, watchers: [], log: { error } });
   }
 }

@@ -19,10 +19,7 @@ export function decisionText({ decision, rationale }: Capsule): string {
 
 /** The checks that were left failing by capsules, given oldest first. */
 export function stillFailing(capsules: Capsule[]): BriefItem[] {
-  const outcomes = capsules.flatMap(({ id, tsMs, toolOutcomes = [] }) =>
-    toolOutcomes.map((outcome) => ({ ...outcome, id, tsMs })),
-  );
-  return failingChecks(outcomes).map((outcome) => itemOf(outcome, describeFailure(outcome)));
+  return failingChecks(capsules).map((outcome) => itemOf(outcome.turn, describeFailure(outcome)));
 }
 
 /** The next steps of capsules, given oldest first, that no later one took. The latest come first. */
@@ -30,7 +27,7 @@ export function openSteps(capsules: Capsule[]): BriefItem[] {
   const steps: BriefItem[] = [];
   const later: { done: Set<string>; isShared: boolean }[] = [];
   for (const capsule of capsules.toReversed()) {
-    const failures = failingChecks(capsule.toolOutcomes ?? []).map(({ command }) => `\`${command}\``);
+    const failures = failingChecks([capsule]).map(({ command }) => `\`${command}\``);
     for (const step of capsule.supersededBy ? [] : capsule.nextSteps) {
       const terms = termsOf(step);
       // A teammate's record takes none of the user's steps.

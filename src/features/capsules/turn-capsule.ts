@@ -42,6 +42,8 @@ export function turnCapsule({ session, turn }: PendingTurn, neighbours: Neighbou
     assistantText: turn.assistantText,
     touchedPaths: turn.touchedPaths,
     toolOutcomes: turn.toolOutcomes,
+    failingSeqs: turn.failingSeqs,
+    evidence: turn.evidence,
     usage: turn.usage,
     evaluation: turn.evaluation,
     interrupted: turn.interrupted,

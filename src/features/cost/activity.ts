@@ -1,7 +1,7 @@
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import { purposeOf } from '../../tools/programs.ts';
+import { mainCommands } from '../../tools/read-call.ts';
 import type { SimpleCommand } from '../../tools/shell.ts';
-import { commandsOf } from '../history/commands.ts';
 import type { Activity } from './api.ts';
 
 /** A command line that does several things counts as the first of these. */
@@ -31,7 +31,7 @@ export function activityOf(call: RecordedCall): Activity {
     case 'other':
       return LOOKS_UP.test(call.name) ? 'exploration' : 'other';
     case 'shell': {
-      const done = commandsOf(call).map(activityOfCommand);
+      const done = mainCommands(call).map(activityOfCommand);
       if (call.editedPaths.length > 0) done.push('implementation');
       return PRECEDENCE.find((activity) => done.includes(activity)) ?? 'other';
     }

@@ -1,7 +1,7 @@
 import type { JournalEvent, JournalEventOf } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
+import { ofType } from '../../session/replay.ts';
 import { groupBy, sum } from '../history/tally.ts';
-import { ofType } from '../history/turns.ts';
 import { activityOf } from './activity.ts';
 import type { Activity } from './api.ts';
 import { type Charge, contextOf } from './usage.ts';

@@ -1,7 +1,7 @@
 import { oneLine } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
+import { ofType, type PastTurn } from '../../session/replay.ts';
 import { groupBy, sum, top } from '../history/tally.ts';
-import { ofType, type Turn } from '../history/turns.ts';
 import type { ActivityCost, CallCost } from './api.ts';
 import { type CostedCall, costCalls } from './call-costs.ts';
 import { DelegationTracker, type Violation } from './delegation.ts';
@@ -66,7 +66,7 @@ function readDelegation(agentKind: string, events: JournalEvent[], costed: Coste
   return { applies, calls, delegations, lastDelegationSeq: lastHandover?.seq ?? 0, violations };
 }
 
-export function readCosts(agentKind: string, events: JournalEvent[], turns: Turn[]): SessionCosts {
+export function readCosts(agentKind: string, events: JournalEvent[], turns: PastTurn[]): SessionCosts {
   const requests = requestsIn(events);
   const calls = costCalls(events, requests);
   const costedAt = new Map(calls.map((call) => [call.seq, call]));

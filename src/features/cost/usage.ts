@@ -2,8 +2,8 @@ import { day } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { addUsage, type Usage } from '../../protocol/usage.ts';
+import { ofType } from '../../session/replay.ts';
 import { groupBy, sum } from '../history/tally.ts';
-import { ofType } from '../history/turns.ts';
 import type { Spending, Tokens } from './api.ts';
 
 export type Prices = Settings['prices'];

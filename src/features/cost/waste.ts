@@ -1,8 +1,9 @@
 import { day } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
-import { readsFile } from '../history/commands.ts';
+import type { RecordedCall } from '../../protocol/tool-call.ts';
+import { ofType } from '../../session/replay.ts';
+import { mainCommands } from '../../tools/read-call.ts';
 import { groupBy, sum } from '../history/tally.ts';
-import { ofType } from '../history/turns.ts';
 import type { Waste } from './api.ts';
 import type { CostedCall } from './call-costs.ts';
 import type { Episode } from './episodes.ts';
@@ -58,4 +59,10 @@ export function totalWaste(wasted: WasteRow[]): Waste {
     spirals: of('spirals'),
     total: sum(wasted, ({ tokens }) => tokens),
   };
+}
+
+function readsFile(call: RecordedCall): boolean {
+  return (
+    call.kind === 'read' || mainCommands(call).some(({ words }) => /^(?:cat|sed|head|tail|nl)$/.test(words[0] ?? ''))
+  );
 }

@@ -4,7 +4,7 @@ import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
 import { inert, quote } from '../../text/note-text.ts';
 import { same, sharedCount, termsOf, within } from '../../text/terms.ts';
-import { splitShell } from '../../tools/shell.ts';
+import { readCall } from '../../tools/read-call.ts';
 import { RULE_LIMIT, type Rule } from '../capsules/api.ts';
 import { alike, matterIn, optionTerms, type Stance } from '../capsules/decisions/stance.ts';
 import { optionsIn } from '../capsules/extract/options.ts';
@@ -105,7 +105,7 @@ export function promptAgainstChoices(said: string[], stances: Stance[]): Stance[
 
 /** The standing choices that turned down a package which the call installs, unless the prompt named it. */
 export function callAgainstChoices(call: RecordedCall, prompt: string, stances: () => Stance[]): Stance[] {
-  const added = call.kind === 'shell' ? splitShell(call.command ?? '').flatMap(packagesAdded) : [];
+  const added = readCall(call).commands.flatMap(packagesAdded);
   const unasked = added.map(termsOf).filter((name) => !within(name, termsOf(prompt)));
   const isTurnedDown = (option: ReadonlySet<string>): boolean => unasked.some((name) => same(name, option));
   return unasked.length === 0 ? [] : stances().filter(({ rejected }) => rejected.some(isTurnedDown));

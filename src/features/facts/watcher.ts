@@ -5,7 +5,8 @@ import type { Finding } from '../../protocol/verdict.ts';
 import type { Moment, Services, Watcher } from '../../session/feature.ts';
 import { readHead } from '../../store/checkout.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import { splitShell } from '../../tools/shell.ts';
+import { readCall } from '../../tools/read-call.ts';
+import type { SimpleCommand } from '../../tools/shell.ts';
 import { briefFinding } from '../brief/briefing.ts';
 import type { Rule } from '../capsules/api.ts';
 import { latestSession } from '../capsules/checkpoint.ts';
@@ -32,7 +33,7 @@ const MOST_COMMANDS = 100;
 
 /** The branch that a call ran on. Once it has run, the checkout may have moved on. */
 function branchAt({ event, origin, root }: Moment, call: RecordedCall): string | undefined {
-  const printed = /^\[([^\s\]]+) (?:\(root-commit\) )?[\da-f]{7,40}\]/m.exec(call.output ?? '')?.[1];
+  const printed = readCall(call).commit?.branch;
   const hasMoved = event.type === 'tool' && /\b(?:checkout|switch)\b/.test(call.command ?? '');
   return printed ?? (origin === 'live' && !hasMoved ? readHead(root).branch : undefined);
 }
@@ -41,7 +42,7 @@ function branchAt({ event, origin, root }: Moment, call: RecordedCall): string |
 export class MemoryWatcher implements Watcher {
   private prompt: { text: string; tsMs: number; said?: string[] } = { text: '', tsMs: 0 };
   /** The commands run since the last edit, as they stood before the latest call and after it. */
-  private ran = { before: [] as string[], after: [] as string[] };
+  private ran = { before: [] as SimpleCommand[], after: [] as SimpleCommand[] };
   /** Rules replaced since the session began are news to it, until a note has told it. */
   private startTsMs: number | undefined;
   private readonly toldReplaced = new Set<string>();
@@ -63,11 +64,11 @@ export class MemoryWatcher implements Watcher {
       for (const key of event.note.keys) if (key.startsWith(REPLACED)) this.toldReplaced.add(key);
     if (event.type === 'prompt') this.prompt = { text: event.text, tsMs: event.tsMs };
     if (event.type !== 'tool' || event.late) return;
-    const { kind, command, editedPaths } = event.call;
+    const { editedPaths } = event.call;
     const kept = editedPaths.some((path) => !/\.(?:md|txt)$/.test(path)) ? [] : this.ran.after;
     this.ran = {
       before: this.ran.after,
-      after: kind === 'shell' && command ? [...kept, command].slice(-MOST_COMMANDS) : kept,
+      after: [...kept, ...readCall(event.call).commands].slice(-MOST_COMMANDS),
     };
   }
 
@@ -146,7 +147,7 @@ export class MemoryWatcher implements Watcher {
     const strict = isAhead && this.services.settings().rules.policy === 'strict';
     const situation = {
       branch: () => branchAt(moment, call),
-      ranSinceEdit: () => (isAhead ? this.ran.after : this.ran.before).flatMap((command) => splitShell(command)),
+      ranSinceEdit: () => (isAhead ? this.ran.after : this.ran.before),
     };
     const choices =
       moment.origin === 'live' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];

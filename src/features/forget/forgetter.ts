@@ -14,7 +14,7 @@ import type { Workspaces } from '../../store/workspaces.ts';
 import type { Recorder } from '../capsules/recorder.ts';
 import { type Plan, planFor, type Target } from './plan.ts';
 import { type Derived, Tracer } from './tracer.ts';
-import { eventsOfTurn } from './turn-events.ts';
+import { eventsByTurn } from './turn-events.ts';
 
 export interface ForgetterParts {
   workspaces: Workspaces;
@@ -112,10 +112,11 @@ export class Forgetter {
   private scrub(workspace: Workspace, session: SessionFile, spans: ForgottenSpan[], tracer: Tracer): Promise<void> {
     const { agentKind, agentSessionId } = session;
     const ref = { agentKind, agentSessionId };
-    return this.parts.sessions.alter(workspace, ref, () => {
+    return this.parts.sessions.alter(workspace, ref, async () => {
       const own = spans.filter((span) => span.agentKind === agentKind && span.agentSessionId === agentSessionId);
       const events = [...workspace.journal.read(ref)];
-      const doomed = new Set(own.flatMap(({ turnKey }) => (turnKey ? eventsOfTurn(events, turnKey) : events)));
+      const turns = await eventsByTurn(events);
+      const doomed = new Set(own.flatMap(({ turnKey }) => (turnKey ? (turns.get(turnKey) ?? []) : events)));
       const kept = events.filter((event) => !doomed.has(event));
       const clean = kept.map((event) => tracer.scrubbed(ref, event));
       const changed = new Set(clean.filter((event, at) => event !== kept[at]));

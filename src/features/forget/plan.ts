@@ -9,7 +9,7 @@ import type { Workspace } from '../../store/workspace.ts';
 import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import { Quotations } from './quotations.ts';
 import { type Derived, signalsId, Tracer } from './tracer.ts';
-import { eventsOfTurn } from './turn-events.ts';
+import { eventsByTurn } from './turn-events.ts';
 
 export interface Target {
   /** Whole ids of capsules. One that the workspace does not hold is still refused from now on. */
@@ -47,7 +47,7 @@ function spanOf({ agentKind, agentSessionId }: SessionRef, events: JournalEvent[
 }
 
 /** What was named: capsules, and the stretches of the journals that they were made from. */
-function named(workspace: Workspace, target: Target, quotations: Quotations): Plan {
+async function named(workspace: Workspace, target: Target, quotations: Quotations): Promise<Plan> {
   const { capsules: log, journal } = workspace;
   const { ruleIds, everything } = target;
   const sessions = everything ? journal.sessions() : (target.sessions ?? []);
@@ -69,7 +69,7 @@ function named(workspace: Workspace, target: Target, quotations: Quotations): Pl
     quotations.add(decision, true);
     if (!agentKind || !agentSessionId || !turnKey || isInWhole(capsule)) continue;
     const session = { agentKind, agentSessionId };
-    addSpan(session, eventsOfTurn([...journal.read(session)], turnKey), turnKey);
+    addSpan(session, (await eventsByTurn(journal.read(session))).get(turnKey) ?? [], turnKey);
   }
   for (const session of sessions) addSpan(session, [...journal.read(session)]);
   const capsules = ids
@@ -86,7 +86,7 @@ export async function planFor(
   features: Feature[],
 ): Promise<{ plan: Plan; derived: Derived[] }> {
   const quotations = new Quotations();
-  const plan = named(workspace, target, quotations);
+  const plan = await named(workspace, target, quotations);
   const logs = features.flatMap((feature) => feature.logs ?? []);
   plan.revisedIds = plan.everything ? [] : features.flatMap((feature) => feature.madeFrom?.(workspace, plan) ?? []);
   const namedIds = new Set(plan.ids);

@@ -24,11 +24,11 @@ function clarity({ request, peak }: Turn): number {
   );
 }
 
-function verificationRigour(turn: Turn, { verification }: SessionState): number {
+function verificationRigour(turn: Turn, { checks }: SessionState): number {
   if (filesIn(turn).every(isProseFile)) return 1;
   const last = turn.checks.findLast(({ kind }) => kind !== 'run') ?? turn.checks.at(-1);
   if (!last) return 0;
-  if (verification.untested.length > 0) return 0.4;
+  if (checks.untested.length > 0) return 0.4;
   return last.passed ? 1 : 0.7;
 }
 

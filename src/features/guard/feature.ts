@@ -1,6 +1,7 @@
 import { UserError } from '../../base/errors.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Feature, Judge, Services } from '../../session/feature.ts';
+import type { SessionModel } from '../../session/model.ts';
 import { notesLog } from '../../store/notes-log.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { guardMethods, NoteView } from './api.ts';
@@ -10,7 +11,7 @@ import { guardParts } from './parts.ts';
 import { SessionGuard } from './session-guard.ts';
 
 export interface GuardFeature extends Feature<typeof guardMethods> {
-  judge(workspace: Workspace, session: SessionRef): Judge;
+  judge(workspace: Workspace, session: SessionRef, model: SessionModel): Judge;
 }
 
 function placed<T>(record: T, { id, name }: Workspace): T & Pick<NoteView, 'workspaceId' | 'workspaceName'> {
@@ -20,7 +21,7 @@ function placed<T>(record: T, { id, name }: Workspace): T & Pick<NoteView, 'work
 export function guardFeature(services: Services): GuardFeature {
   const { workspaces } = services;
   return {
-    judge: (workspace, ref) => new SessionGuard(guardParts(services, workspace, ref)),
+    judge: (workspace, ref, model) => new SessionGuard(guardParts(services, workspace, ref), model),
     logs: [fixesLog, notesLog],
     methods: {
       async notes({ agentSessionId, cause, delivered, limit, ...scope }) {

@@ -33,8 +33,8 @@ export function soughtBy({ call, commands }: Step): string | undefined {
 }
 
 /** The names of a tool's arguments are the same in every call, so only their values count. */
-function wordsOf({ print }: Step): Set<string> {
-  return new Set(print.replace(/"\w+":/g, ' ').match(/[\p{L}\d_.]+/gu));
+function wordsOf({ fingerprint }: Step): Set<string> {
+  return new Set(fingerprint.replace(/"\w+":/g, ' ').match(/[\p{L}\d_.]+/gu));
 }
 
 function withoutOptions({ commands }: Step): string {
@@ -51,7 +51,7 @@ function surveys(a: Step, b: Step): boolean {
 
 /** Whether two calls that got the same answer asked the same thing, or nearly. */
 export function asksTheSame(a: Step, b: Step): boolean {
-  if (a.print === b.print) return true;
+  if (a.fingerprint === b.fingerprint) return true;
   const { kind, name, path, failed, check, output = '', outputChars } = a.call;
   if (kind !== b.call.kind || (kind !== 'shell' && name !== b.call.name)) return false;
   if (kind === 'edit') return failed && path === b.call.path && !UNREAD_FILE.test(output);

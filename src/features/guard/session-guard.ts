@@ -3,6 +3,7 @@ import type { TurnAssessment } from '../../protocol/evaluation.ts';
 import type { Origin } from '../../protocol/events.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { Finding, Note } from '../../protocol/verdict.ts';
+import type { SessionModel } from '../../session/model.ts';
 import { readWording } from '../../text/read-prompt.ts';
 import { type FollowUp, followUp } from './aftermath.ts';
 import type { FixRecord, NoteRecord } from './api.ts';
@@ -11,7 +12,7 @@ import { Controller, type Preferences } from './controller.ts';
 import { DETECTORS } from './detectors/index.ts';
 import { lessons } from './fix-memory.ts';
 import type { Scene, Surroundings } from './scene.ts';
-import { type EndedTurn, SessionState } from './state/session.ts';
+import { SessionState } from './state/session.ts';
 
 export interface Records<T> {
   get(id: string): T | undefined;
@@ -40,11 +41,16 @@ const DETECTED = new Set<JournalEvent['type']>(['prompt', 'before-tool', 'tool',
 
 /** Watches one session: finds trouble, chooses what is said, and judges each turn. */
 export class SessionGuard {
-  private readonly session = new SessionState();
+  private readonly session: SessionState;
   private readonly controller = new Controller();
   private followed: { id: string; agentId?: string; outcome: FollowUp }[] = [];
 
-  constructor(private readonly parts: GuardParts) {}
+  constructor(
+    private readonly parts: GuardParts,
+    model: SessionModel,
+  ) {
+    this.session = new SessionState(model);
+  }
 
   foresee(text: string): void {
     readWording(text);
@@ -52,8 +58,6 @@ export class SessionGuard {
 
   observe(event: JournalEvent): void {
     this.session.observe(event);
-    // `assess` ended the turn without its judgement, and the state passes over late events.
-    if (event.type === 'turn' && event.late && event.agentId === undefined) this.session.end(event, event.tsMs);
     if (event.type !== 'note') return;
     this.controller.observe(event, this.session);
     const outcome = followUp(event, this.session);
@@ -76,8 +80,8 @@ export class SessionGuard {
     return preferences ? this.controller.choose(findings, this.scene(occasion), preferences) : null;
   }
 
-  assess(record: EndedTurn, tsMs: number): TurnAssessment {
-    const turn = this.session.end(record, tsMs);
+  assess(record: JournalEventOf<'turn'>): TurnAssessment {
+    const turn = this.session.end(record);
     if (!turn) return { failureMode: 'none', failureSignals: [] };
     return assessTurn(turn, record.assistantText, this.session);
   }

@@ -1,5 +1,7 @@
-import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
+import type { SessionRef } from '../../protocol/journal.ts';
 import type { Cause } from '../../protocol/verdict.ts';
+import type { SessionModel } from '../../session/model.ts';
+import { callsIn, ofType, pastTurns } from '../../session/replay.ts';
 import { readCosts, type SessionCosts } from '../cost/session-costs.ts';
 import type { Decision } from '../outcomes/api.ts';
 import { type CoachTotals, coachTotals } from '../outcomes/coach.ts';
@@ -8,7 +10,6 @@ import { type Ending, readEnding } from '../outcomes/ending.ts';
 import { readTrouble, type Trouble } from '../outcomes/trouble.ts';
 import { readSteps, type Step } from '../workflows/steps.ts';
 import { commonest, groupBy } from './tally.ts';
-import { callsIn, inOrder, ofType, splitTurns } from './turns.ts';
 
 /** A few kilobytes that stand for a session's journal in every report. */
 export interface Digest extends SessionRef {
@@ -32,9 +33,10 @@ export interface Digest extends SessionRef {
 const TOOLS_LIMIT = 30;
 
 /** Undefined for a session in which nothing was asked, done or spent. */
-export function digestSession({ agentKind, agentSessionId }: SessionRef, journal: JournalEvent[]): Digest | undefined {
-  const events = inOrder(journal);
-  const turns = splitTurns(events);
+export function digestSession({ agentKind, agentSessionId }: SessionRef, model: SessionModel): Digest | undefined {
+  const all = pastTurns(model);
+  const events = all.flatMap((turn) => turn.events);
+  const turns = all.filter(({ request, record, events }) => request || record || callsIn(events).length > 0);
   const times = events.flatMap(({ type, tsMs }) => (type === 'session-start' || type === 'session-end' ? [] : tsMs));
   if (turns.length === 0 && !events.some(({ type }) => type === 'request')) return undefined;
 
@@ -49,12 +51,12 @@ export function digestSession({ agentKind, agentSessionId }: SessionRef, journal
     agentSessionId,
     firstTsMs: times.reduce((a, b) => Math.min(a, b)),
     lastTsMs: times.reduce((a, b) => Math.max(a, b)),
-    lastSeq: journal.at(-1)?.seq ?? 0,
+    lastSeq: events.reduce((last, { seq }) => Math.max(last, seq), 0),
     turns: turns.filter(({ request, record }) => request || record).length,
     toolCalls: calls.length,
     decision: first ? { ...readDecision(first.request, first.tsMs), tools } : null,
     tools,
-    ending: readEnding(turns),
+    ending: readEnding(turns, model.checks),
     trouble: readTrouble(calls),
     coach: coachTotals(turns),
     notes: Object.fromEntries([...groupBy(causes, (cause) => cause)].map(([cause, same]) => [cause, same.length])),

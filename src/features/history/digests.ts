@@ -1,9 +1,8 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { makePrivateFolder, OWNER_ONLY } from '../../base/files.ts';
-import { eachPaced } from '../../base/pace.ts';
 import { VERSION } from '../../base/version.ts';
-import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
+import { replay } from '../../session/replay.ts';
 import { readCache } from '../../store/cache.ts';
 import type { SessionFile } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
@@ -18,13 +17,10 @@ interface Cached {
 /** In steps, with a digest's other parts weighing as much as 20: room for about 5,000 usual sessions. */
 const HELD = { maxSize: 200_000, baseSize: 20 };
 
-const folderOf = (workspace: Workspace): string => workspace.path('cache', 'digests');
+/** Raise it when a digest is worked out differently, so that the saved ones are made again. */
+const DIGEST_FORMAT = 2;
 
-export async function readEvents(workspace: Workspace, session: SessionRef): Promise<JournalEvent[]> {
-  const events: JournalEvent[] = [];
-  await eachPaced(workspace.journal.read(session), (event) => events.push(event));
-  return events;
-}
+const folderOf = (workspace: Workspace): string => workspace.path('cache', 'digests');
 
 /** Digests each journal once for each change. Those of finished sessions are kept on disk for the next daemon. */
 export class Digests {
@@ -37,14 +33,14 @@ export class Digests {
 
   async of(workspace: Workspace, file: SessionFile): Promise<Digest | undefined> {
     const path = `${folderOf(workspace)}/${file.id}.json`;
-    const version = `${VERSION} ${file.bytes} ${file.modifiedMs}`;
+    const version = `${VERSION} ${DIGEST_FORMAT} ${file.bytes} ${file.modifiedMs}`;
     const known = this.held.get(path) ?? (file.sealed ? readCache<Cached>(path) : undefined);
     if (known?.version === version) {
       this.held.set(path, known);
       return known.digest;
     }
     const { erasures } = this;
-    const fresh = { version, digest: digestSession(file, await readEvents(workspace, file)) };
+    const fresh = { version, digest: digestSession(file, await replay(workspace.journal.read(file))) };
     if (erasures !== this.erasures) return fresh.digest;
     this.held.set(path, fresh);
     if (file.sealed) save(workspace, path, fresh);

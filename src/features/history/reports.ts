@@ -10,7 +10,6 @@ import { analysisSchema } from '../outcomes/api.ts';
 import { insightsOf } from '../outcomes/insights.ts';
 import { recordOutcome } from '../outcomes/record.ts';
 import type { reportMethods } from './api.ts';
-import { readEvents } from './digests.ts';
 import { findById, notFound } from './find.ts';
 import { type History, hasWork, type PastSession, placeOf } from './history.ts';
 import { storyOf, summaryOf } from './story.ts';
@@ -62,7 +61,7 @@ export function reportHandlers({ workspaces, settings }: Services, history: Hist
     },
     async sessionStory(params) {
       const session = await oneSession(params);
-      return storyOf(session, await readEvents(session.workspace, session), settings());
+      return storyOf(session, settings());
     },
     async recordOutcome(params) {
       const session = await oneSession(params);

@@ -35,7 +35,7 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
       });
     },
     flush: () => spool.retryAll(),
-    watch: (_, session) => ({ observe: (event) => receiver.observe(session, event) }),
+    watch: (_, session, { checks }) => ({ observe: () => receiver.setDoubt(session, checks.isInDoubt) }),
     erase: () => receiver.unheard.clear(),
     problems: () => spool.problems(),
     close: () => state.save(),

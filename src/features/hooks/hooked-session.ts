@@ -3,7 +3,6 @@ import type { Hook } from '../../agents/hooks/adapter.ts';
 import type { Background } from '../../base/background.ts';
 import type { AgentEvent, Origin } from '../../protocol/events.ts';
 import type { HookKind } from '../../protocol/hooks.ts';
-import type { JournalEvent } from '../../protocol/journal.ts';
 import type { Intake, SessionAddress } from '../../session/intake.ts';
 import type { GivenNote } from '../../session/session.ts';
 import { humanText } from '../../text/human-text.ts';
@@ -28,22 +27,14 @@ export class HookedSession {
   private horizon: Horizon | undefined;
   private prompts = 0;
   private isInTurn = false;
-  /** Whether the turn has an edit or a failed check with no passing test after it. */
-  private isUnverified = false;
+  /** Whether the session's checks could speak against a claim of success. */
+  isInDoubt = false;
 
   constructor(
     readonly address: Required<SessionAddress>,
     private readonly intake: Intake,
     private readonly background: Background,
   ) {}
-
-  observe(event: JournalEvent): void {
-    if (event.type === 'prompt') this.isUnverified = false;
-    if (event.type !== 'tool') return;
-    const { check, editedPaths } = event.call;
-    if (check?.passed && check.kind === 'test') this.isUnverified = false;
-    else if (check?.passed === false || editedPaths.length > 0) this.isUnverified = true;
-  }
 
   async take(hook: Hook, arrival: Arrival): Promise<GivenNote[]> {
     const { kind, origin, tsMs } = arrival;
@@ -71,7 +62,7 @@ export class HookedSession {
   /** Only a claim about unverified work can be sent back, so no other stop waits for its reply to be written. */
   private async awaitReply(find: () => string | undefined, { deadlineMs }: Arrival): Promise<string | undefined> {
     let reply = find();
-    while (reply === undefined && this.isUnverified && Date.now() < deadlineMs - ANSWER_MARGIN_MS) {
+    while (reply === undefined && this.isInDoubt && Date.now() < deadlineMs - ANSWER_MARGIN_MS) {
       await sleep(REPLY_POLL_MS);
       reply = find();
     }

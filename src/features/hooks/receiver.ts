@@ -3,7 +3,7 @@ import { HOOK_ADAPTERS } from '../../agents/hooks/adapters.ts';
 import { type Spooled, stampOf, translate } from '../../agents/hooks/translate.ts';
 import type { Origin } from '../../protocol/events.ts';
 import type { Delivery, HookKind } from '../../protocol/hooks.ts';
-import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
+import type { SessionRef } from '../../protocol/journal.ts';
 import type { Services } from '../../session/feature.ts';
 import type { Intake } from '../../session/intake.ts';
 import type { GivenNote } from '../../session/session.ts';
@@ -60,8 +60,9 @@ export class Receiver {
     private readonly state: StateFile,
   ) {}
 
-  observe(session: SessionRef, event: JournalEvent): void {
-    if (!event.late) this.sessions.peek(keyOf(session))?.observe(event);
+  setDoubt(session: SessionRef, isInDoubt: boolean): void {
+    const hooked = this.sessions.peek(keyOf(session));
+    if (hooked) hooked.isInDoubt = isInDoubt;
   }
 
   /** `isAwaited`: whether the shim is still there to print the replies. */

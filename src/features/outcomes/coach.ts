@@ -1,6 +1,6 @@
 import type { CoachScore } from '../../protocol/evaluation.ts';
+import type { PastTurn } from '../../session/replay.ts';
 import { SMALLEST_SAMPLE, sum } from '../history/tally.ts';
-import type { Turn } from '../history/turns.ts';
 import type { CoachTrend } from './api.ts';
 
 /** A session's coach scores, summed over its turns. */
@@ -24,7 +24,7 @@ const NOTICEABLE = 0.1;
 /** On the worse half of the scale, a score is worth advice even when it is steady. */
 const WEAK = 0.5;
 
-export function coachTotals(turns: Turn[]): CoachTotals {
+export function coachTotals(turns: PastTurn[]): CoachTotals {
   const scored = turns.flatMap(({ record }) => record?.evaluation?.coach ?? []);
   const sums = Object.fromEntries(SCORES.map((score) => [score, sum(scored, (coach) => coach[score])]));
   return { turns: scored.length, sums: sums as CoachTotals['sums'] };

@@ -1,17 +1,18 @@
 import { oneLine } from '../../base/text.ts';
 import type { CheckResult, RecordedCall } from '../../protocol/tool-call.ts';
 import type { Cause } from '../../protocol/verdict.ts';
+import type { Checks } from '../../session/checks.ts';
+import { callsIn, ofType, type PastTurn } from '../../session/replay.ts';
 import { readRequest } from '../../text/read-prompt.ts';
-import { commits, reverts } from '../history/commands.ts';
+import { readCall } from '../../tools/read-call.ts';
 import { commonest, distinct } from '../history/tally.ts';
-import { callsIn, ofType, type Turn } from '../history/turns.ts';
 import type { Level, Phase } from './api.ts';
 import { REQUEST_LIMIT } from './decision.ts';
 
 /** What a session's last moves say of its outcome. */
 export interface Ending {
   phase: Phase;
-  /** The last run of each kind of check, latest last. A stale one ran before the last change to the code. */
+  /** The checks still failing, and the last run if it passed; latest last. A stale one ran before the last change to the code. */
   checks: { command: string; passed: boolean; stale: boolean; error?: string }[];
   /** What last happened to the work: it was changed, committed, or thrown away. */
   lastMove: 'none' | 'edit' | 'commit' | 'revert';
@@ -28,7 +29,6 @@ const RELATED_FILES = 5;
 /** The agent's verdict on its own work comes at the end of its reply. */
 const REPLY_ENDING = 1200;
 
-const PROSE_FILE = /\.(?:md|mdx|txt|rst)$/i;
 const RECALLS: Cause[] = ['brief', 'rediscovery', 'known_fix', 'decision_conflict'];
 const MEMORY_TOOL = /waymark[_-]+(?!record_outcome)/i;
 const DOUBTS =
@@ -52,30 +52,25 @@ export function errorOf({ failures: [first] }: CheckResult): string | undefined 
   return first && oneLine(first.message, REQUEST_LIMIT);
 }
 
-function lastChecks(calls: RecordedCall[]): Ending['checks'] {
-  const lastChange = calls.findLastIndex(({ editedPaths }) => editedPaths.some((path) => !PROSE_FILE.test(path)));
-  const byKind = new Map<string, Ending['checks'][number]>();
-  for (const [index, call] of calls.entries()) {
-    const check = verdictOf(call);
-    if (!check) continue;
-    byKind.delete(check.kind);
-    byKind.set(check.kind, {
+function lastChecks({ failing, last, lastEdit }: Checks): Ending['checks'] {
+  const runs = [...failing.filter(({ check }) => check.kind !== 'run'), ...(last?.check.passed ? [last] : [])];
+  return runs
+    .sort((a, b) => a.seq - b.seq)
+    .map(({ seq, check }) => ({
       command: oneLine(check.command, REQUEST_LIMIT),
       passed: check.passed,
-      stale: index < lastChange,
+      stale: seq < lastEdit,
       error: errorOf(check),
-    });
-  }
-  return [...byKind.values()];
+    }));
 }
 
 function moveOf(call: RecordedCall): Ending['lastMove'] {
-  if (commits(call)) return 'commit';
-  if (reverts(call)) return 'revert';
+  if (readCall(call).commit) return 'commit';
+  if (readCall(call).reverts) return 'revert';
   return call.editedPaths.length > 0 && !call.failed ? 'edit' : 'none';
 }
 
-function closingOf(turns: Turn[]): Ending['closing'] {
+function closingOf(turns: PastTurn[]): Ending['closing'] {
   const last = turns.findLastIndex(({ request }) => request);
   const turn = turns[last];
   if (!turn || last === turns.findIndex(({ request }) => request)) return undefined;
@@ -88,12 +83,12 @@ function closingOf(turns: Turn[]): Ending['closing'] {
 }
 
 /** The files that a turn changed, once for each edit. */
-export function editedIn({ events, record }: Turn): string[] {
+export function editedIn({ events, record }: PastTurn): string[] {
   const calls = callsIn(events);
   return calls.length > 0 ? calls.flatMap(({ editedPaths }) => editedPaths) : (record?.touchedPaths ?? []);
 }
 
-export function readEnding(turns: Turn[]): Ending {
+export function readEnding(turns: PastTurn[], checks: Checks): Ending {
   const events = turns.flatMap((turn) => turn.events);
   const calls = callsIn(events);
   const edited = turns.flatMap(editedIn);
@@ -104,7 +99,7 @@ export function readEnding(turns: Turn[]): Ending {
   const recalled = distinct(ofType(events, 'note').flatMap(({ note, delivered }) => (delivered ? note.causes : [])));
   return {
     phase: verified ? 'verifying' : edited.length > 0 ? 'implementing' : 'exploring',
-    checks: lastChecks(calls),
+    checks: lastChecks(checks),
     lastMove: last?.commitSha && moves.at(-1) !== 'revert' ? 'commit' : (moves.at(-1) ?? 'none'),
     everCommitted: moves.includes('commit') || turns.some(({ record }) => record?.commitSha),
     closing: closingOf(turns),

@@ -1,5 +1,6 @@
 import { clip, oneLine } from '../../base/text.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
+import { SessionModel, type Turn } from '../../session/model.ts';
 import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import { lastRun } from '../guard/state/fix-tracker.ts';
 import { SessionState } from '../guard/state/session.ts';
@@ -16,10 +17,9 @@ const STEPS_SHOWN = 30;
 /** Turns a session's journal into what a person would read, with the guard's own reading at each point. */
 export class TimelineBuilder {
   private readonly entries: TimelineEntry[] = [];
-  private readonly guard = new SessionState();
-  private readonly turns = new Map<string, Prompt>();
-  /** The prompts that no recorded turn has claimed yet. */
-  private readonly unclaimed: Prompt[] = [];
+  readonly model = new SessionModel();
+  private readonly guard = new SessionState(this.model);
+  private readonly prompts = new Map<Turn | undefined, Prompt>();
   private readonly answered = new WeakSet<Prompt>();
   private prompt: Prompt | undefined;
   private latestTsMs = 0;
@@ -65,15 +65,14 @@ export class TimelineBuilder {
   }
 
   private onPrompt(event: JournalEventOf<'prompt'>): void {
-    const { text, emotion, pushback, turnKey } = event;
+    const { text, emotion, pushback } = event;
     this.prompt = this.add(event, {
       type: 'prompt',
       text: clip(text, TEXT_LIMIT),
       emotion: emotion?.label,
       pushback,
     }) as Prompt;
-    if (turnKey === undefined) this.unclaimed.push(this.prompt);
-    else this.turns.set(turnKey, this.prompt);
+    this.prompts.set(this.model.reported, this.prompt);
   }
 
   private onTool(event: JournalEventOf<'tool'>): void {
@@ -107,18 +106,15 @@ export class TimelineBuilder {
 
   /** Some clients report a turn only once it is over, so its prompt and reply may both be news. */
   private onTurn(event: JournalEventOf<'turn'>): void {
-    const { turnKey, replacesKey = turnKey } = event;
-    const prompt = this.turns.get(turnKey) ?? this.turns.get(replacesKey) ?? this.claim(event);
-    prompt.capsuleId = turnCapsuleId(this.session, turnKey);
-    this.turns.set(turnKey, prompt);
+    const prompt = this.prompts.get(this.model.reported) ?? this.addPrompt(event);
+    prompt.capsuleId = turnCapsuleId(this.session, event.turnKey);
+    this.prompts.set(this.model.reported, prompt);
     if (this.answered.has(prompt) || prompt !== this.prompt) return;
     this.reply({ ...event, tsMs: event.late ? event.tsMs : this.latestTsMs }, event.assistantText, prompt);
   }
 
-  private claim(event: JournalEventOf<'turn'>): Prompt {
+  private addPrompt(event: JournalEventOf<'turn'>): Prompt {
     const text = clip(event.userText, TEXT_LIMIT);
-    const at = this.unclaimed.findLastIndex((prompt) => prompt.text === text);
-    if (at >= 0) return this.unclaimed.splice(at, 1)[0] as Prompt;
     // Its calls were journaled ahead of it, under the same time or an earlier one.
     const first = this.entries.findLastIndex(({ type }) => ['start', 'prompt', 'reply'].includes(type)) + 1;
     const tsMs = Math.min(event.tsMs, this.entries[first]?.tsMs ?? event.tsMs);

@@ -1,8 +1,8 @@
-import { setImmediate as nextTick } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { z } from 'zod';
 import { UserError } from '../../base/errors.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
+import { replay } from '../../session/replay.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { CurvePoint, dashboardMethods, Timeline, TimelineEntry } from './api.ts';
@@ -12,8 +12,6 @@ type Request = z.output<typeof dashboardMethods.timeline.params>;
 
 /** One for each tab that a person is likely to have open. */
 const CACHED_SESSIONS = 4;
-/** How long reading holds the event loop before it lets a check through. */
-const SLICE_MS = 2;
 /** About as many as a chart has room for. */
 const CURVE_POINTS = 400;
 /** An agent that has been silent for longer is waiting or gone. */
@@ -21,14 +19,7 @@ const ACTIVE_MS = 10 * 60_000;
 
 async function read(workspace: Workspace, session: SessionRef): Promise<TimelineEntry[]> {
   const builder = new TimelineBuilder(session);
-  let sliceEnd = 0;
-  for (const event of workspace.journal.read(session)) {
-    if (performance.now() > sliceEnd) {
-      await nextTick();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
-    builder.observe(event);
-  }
+  await replay(workspace.journal.read(session), builder.model, (event) => builder.observe(event));
   return builder.finish();
 }
 

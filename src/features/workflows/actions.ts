@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import { isCheck, purposeOf, subcommands } from '../../tools/programs.ts';
+import { mainCommands } from '../../tools/read-call.ts';
 import type { SimpleCommand } from '../../tools/shell.ts';
-import { commandsOf } from '../history/commands.ts';
 
 /** Something a call did that could be part of a procedure. */
 export interface Action {
@@ -93,7 +93,7 @@ function kindOf(command: SimpleCommand): Action['kind'] {
 export function actionsOf(call: RecordedCall): Action[] {
   const actions: Action[] = [];
   let folder: string | undefined;
-  for (const command of commandsOf(call)) {
+  for (const command of mainCommands(call)) {
     const [program, target = ''] = command.words;
     if (program === 'cd') folder = /^\w[\w./-]*$/.test(target) ? posix.join(folder ?? '', target) : undefined;
     const key = acts(command) ? keyOf(command) : undefined;

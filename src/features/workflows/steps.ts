@@ -1,6 +1,6 @@
 import { oneLine } from '../../base/text.ts';
-import { succeeded } from '../history/commands.ts';
-import { callsIn, type Turn } from '../history/turns.ts';
+import { callsIn, type PastTurn } from '../../session/replay.ts';
+import { readCall } from '../../tools/read-call.ts';
 import { verdictOf } from '../outcomes/ending.ts';
 import { type Action, actionsOf, isProgramCode } from './actions.ts';
 
@@ -20,7 +20,7 @@ const STEPS_LIMIT = 400;
 const REQUEST_LIMIT = 160;
 
 /** A session's steps in order, without the failures that a later run made good. */
-export function readSteps(turns: Turn[]): Step[] {
+export function readSteps(turns: PastTurn[]): Step[] {
   /** The steps, and the kinds of check, that succeed later on: the session is read from its end. */
   const madeGood = new Set<string>();
   const steps: Step[] = [];
@@ -33,7 +33,7 @@ export function readSteps(turns: Turn[]): Step[] {
       const actions = actionsOf(call).reverse();
       const check = verdictOf(call);
       const names = [...actions.map(({ key }) => key), ...(check ? [`${check.kind} check`] : [])];
-      const ok = succeeded(call);
+      const ok = readCall(call).succeeded;
       if (call.editedPaths.some(isProgramCode)) stint++;
       if (ok) for (const name of names) madeGood.add(name);
       // Which command of a line failed is not known, so any of them succeeding later makes the line good.

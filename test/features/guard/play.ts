@@ -7,6 +7,7 @@ import type { AgentEvent } from '../../../src/protocol/events.ts';
 import type { JournalEvent } from '../../../src/protocol/journal.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import type { Cause, Finding, Note } from '../../../src/protocol/verdict.ts';
+import { SessionModel } from '../../../src/session/model.ts';
 import { prepare } from '../../../src/session/prepare.ts';
 import { Session } from '../../../src/session/session.ts';
 import { NOTE_LIMIT } from '../../../src/text/note-text.ts';
@@ -54,6 +55,7 @@ export class Play {
   others: Finding[] = [];
   tsMs: number;
   private session: Session;
+  private model: SessionModel;
 
   constructor(private readonly options: Options = {}) {
     this.fixes = options.fixes ?? new Unsaved();
@@ -72,7 +74,10 @@ export class Play {
   /** Rebuilds the guard from the journal, as a restarted daemon does. */
   restart() {
     this.session = this.open();
-    for (const event of JSON.parse(JSON.stringify(this.journal))) this.session.replay(event);
+    for (const event of JSON.parse(JSON.stringify(this.journal))) {
+      this.model.observe(event);
+      this.session.observe(event);
+    }
   }
 
   async send(body: object, reading: object = {}) {
@@ -107,26 +112,30 @@ export class Play {
   private open() {
     const { ref, notes, fixes } = this;
     const { files = [], off = [] } = this.options;
-    const judge = new SessionGuard({
-      ref,
-      notes,
-      fixes,
-      preferences: () => ({ off, isQuieted: () => false }),
-      surroundings: (_, tsMs) => ({
-        files: { exists: (path) => files.includes(path), list: () => files },
-        pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
-        workSince: () => [],
-        capsulesOfFixes: () => [],
-        capsuleOfTurn: (key) => key,
-      }),
-    });
+    this.model = new SessionModel();
+    const judge = new SessionGuard(
+      {
+        ref,
+        notes,
+        fixes,
+        preferences: () => ({ off, isQuieted: () => false }),
+        surroundings: (_, tsMs) => ({
+          files: { exists: (path) => files.includes(path), list: () => files },
+          pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
+          workSince: () => [],
+          capsulesOfFixes: () => [],
+          capsuleOfTurn: (key) => key,
+        }),
+      },
+      this.model,
+    );
     const watchers = [
       { react: ({ event }: { event: JournalEvent }) => (event.type === 'turn' ? [] : this.others.splice(0)) },
     ];
     const error = ({ err }: { err: unknown }) => {
       throw err;
     };
-    return new Session({ ref, judge, watchers, log: { error } as never });
+    return new Session({ ref, model: this.model, judge, watchers, log: { error } as never });
   }
 }
 

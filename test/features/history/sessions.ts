@@ -3,6 +3,7 @@ import type { EventBody, JournalEvent } from '../../../src/protocol/journal.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import type { Usage } from '../../../src/protocol/usage.ts';
 import type { Cause } from '../../../src/protocol/verdict.ts';
+import { SessionModel } from '../../../src/session/model.ts';
 import { digestCall } from '../../../src/tools/digest-call.ts';
 
 /** An event without its place and time, or a call as a client reports it. */
@@ -70,7 +71,7 @@ export function journal(...moves: Move[]): JournalEvent[] {
 }
 
 export function digest(...moves: Move[]): Digest {
-  return digestSession({ agentKind: 'claude', agentSessionId: 'one' }, journal(...moves)) as Digest;
+  return digestSession({ agentKind: 'claude', agentSessionId: 'one' }, modelOf(journal(...moves))) as Digest;
 }
 
 /** Reads of distinct files, about 2,000 tokens each. */
@@ -103,3 +104,9 @@ export const RELEASE_STEPS = [
   'git tag v<version>',
   'npm publish',
 ];
+
+export function modelOf(events: JournalEvent[]) {
+  const model = new SessionModel(true);
+  for (const event of events) model.observe(event);
+  return model;
+}

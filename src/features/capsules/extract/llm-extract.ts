@@ -101,7 +101,7 @@ export async function extractWithLlm(
     decidedBy: (answer.decision && answer.decidedBy) || undefined,
     rationale: field(answer.rationale),
     rejected: list(answer.rejected),
-    nextSteps: list([...failingChecks(toolOutcomes).map(describeFailure), ...answer.nextSteps]),
+    nextSteps: list([...failingChecks([capsule]).map(describeFailure), ...answer.nextSteps]),
     questions: list(answer.questions).slice(0, MOST_QUESTIONS),
     symbols: mergeSymbols(capsule.symbols, answer.symbols.slice(0, SYMBOL_LIMIT).map(field).filter(Boolean)),
     failureMode: capsule.failureMode === 'none' ? answer.failureMode : capsule.failureMode,

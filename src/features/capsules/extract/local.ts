@@ -57,13 +57,13 @@ export function tidyList(texts: string[]): string[] {
 
 /** `previousReply` is what the agent said last in the session, which a bare "yes" answers. */
 export function extractLocally(turn: Said, previousReply = ''): Extract {
-  const { touchedPaths = [], toolOutcomes = [] } = turn;
+  const { touchedPaths = [] } = turn;
   const typed = humanText(clip(turn.userText, READ_LIMIT));
   const prompt = read(ownWords(sealQuotations(typed)));
   const answer = clip(turn.assistantText, READ_LIMIT);
   const ownAnswer = agentsVoice(answer);
   const reply = read(ownAnswer);
-  const failing = failingChecks(toolOutcomes);
+  const failing = failingChecks([turn]);
 
   const offer = agentsVoice(clip(previousReply, READ_LIMIT));
   const agreement = agreementOf(typed, offer, read);

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import type { RecordedCall } from '../../../protocol/tool-call.ts';
 import { purposeOf, subcommands } from '../../../tools/programs.ts';
+import { readCall } from '../../../tools/read-call.ts';
 import { type SimpleCommand, splitShell } from '../../../tools/shell.ts';
 import type { Constraint, GitAction } from './constraints.ts';
 import { toolName } from './tools.ts';
@@ -28,8 +29,8 @@ const SPELLINGS = new Map([
   ['--all', '-a'],
 ]);
 
-function stepsOf({ kind, command = '' }: RecordedCall, situation: Situation): Step[] {
-  const commands = kind === 'shell' ? splitShell(command) : [];
+function stepsOf(call: RecordedCall, situation: Situation): Step[] {
+  const { commands } = readCall(call);
   let { branch } = situation;
   return commands.map((current, at) => {
     const ran = (): SimpleCommand[] => [...situation.ranSinceEdit(), ...commands.slice(0, at)];

@@ -11,7 +11,7 @@ const PERIODS = [2, 3, 4, 5];
 const ROUNDS = 3;
 
 const isSame = (a: Step, b: Step | undefined): boolean =>
-  a.print !== '' && a.print === b?.print && a.call.outputHash === b.call.outputHash;
+  a.fingerprint !== '' && a.fingerprint === b?.fingerprint && a.call.outputHash === b.call.outputHash;
 
 export function roundIn(window: Step[]): Step[] | undefined {
   const period = PERIODS.find((length) => {
@@ -25,7 +25,7 @@ export function roundIn(window: Step[]): Step[] | undefined {
 export const cycle: Detector = ({ event, agent, session }) => {
   if (event.type !== 'tool' || agent.window.at(-1)?.seq !== event.seq) return undefined;
   const round = roundIn(agent.window);
-  const prints = [...new Set(round?.map(({ print }) => print))].sort();
+  const prints = [...new Set(round?.map(({ fingerprint }) => fingerprint))].sort();
   if (!round || prints.length < 2 || round.some((step) => isPolling(step, session.turn.request))) return undefined;
   // An edit and its reverse are told as such, by another detector.
   const changes = round.flatMap((step) => changeOf(step) ?? []);

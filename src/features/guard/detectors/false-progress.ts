@@ -31,22 +31,22 @@ function leavesAlone({ request, changes, calls, seq }: Turn, failedAt: number): 
 }
 
 function contradicts(
-  { scopes, seq, bypassed, moot }: Failing,
+  { scopes, seq, bypassed, isOutdated }: Failing,
   { about, sentence }: Claim,
   session: SessionState,
 ): boolean {
   if (bypassed && !/\b(?:all|every|full|whole|entire)\b/i.test(sentence)) return false;
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
   if (about === 'work')
-    return seq >= session.taskSeq && !moot && !wantsFailure(session.turn) && !leavesAlone(session.turn, seq);
-  const needs = moot ? undefined : NEEDS[about];
+    return seq >= session.taskSeq && !isOutdated && !wantsFailure(session.turn) && !leavesAlone(session.turn, seq);
+  const needs = isOutdated ? undefined : NEEDS[about];
   return scopes.some(({ kind }) => kind === about || kind === needs);
 }
 
 /** What is wrong with a closing reply, if it claims what the session's checks do not show. */
 export function falseClaim(reply: string, session: SessionState): Finding | undefined {
-  const { failing, untested, lastEdit } = session.verification;
-  if (failing.length + untested.length === 0) return undefined;
+  const { failing, untested, lastEdit } = session.checks;
+  if (!session.checks.isInDoubt) return undefined;
   const claims = findClaims(reply);
   for (const claim of claims) {
     const failure = failing.findLast((candidate) => contradicts(candidate, claim, session));
@@ -75,7 +75,7 @@ export function falseClaim(reply: string, session: SessionState): Finding | unde
     key: episodeKey('untested', '', session.turn.seq),
     text: `${facts} Run the tests, or tell the user that they were not run.`,
     evidence: [facts],
-    sinceTsMs: session.verification.untestedSinceTsMs,
+    sinceTsMs: session.checks.untestedSinceTsMs,
   };
 }
 

@@ -19,7 +19,7 @@ const SCATTERED_REPEATS = 5;
 function repeatsOf(last: Step, window: Step[]): { repeats: Step[]; between: number } {
   const isRepeat = (step: Step): boolean => resultOf(step) === resultOf(last) && asksTheSame(last, step);
   const isFresh = (step: Step): boolean =>
-    waits(step) || (step.print === last.print ? !isRepeat(step) : changesAnything(step));
+    waits(step) || (step.fingerprint === last.fingerprint ? !isRepeat(step) : changesAnything(step));
   const stretch = window.slice(window.findLastIndex(isFresh) + 1);
   const repeats = stretch.filter(isRepeat);
   const from = stretch.indexOf(repeats.at(-REPEATS) ?? last);
@@ -32,13 +32,13 @@ function errorOf({ call }: Step): Failure | undefined {
 
 /** What a loop on this call is about, in any session. */
 export function loopSubject(step: Step): string {
-  return errorOf(step)?.signature ?? soughtBy(step) ?? step.print;
+  return errorOf(step)?.signature ?? soughtBy(step) ?? step.fingerprint;
 }
 
 /** The same call, or nearly, keeps getting the same result while nothing changes. */
 export function loopIn(agent: Agent, session: SessionState, agentId?: string): Finding | undefined {
   const last = agent.window.at(-1);
-  if (!last?.print || last.missing) return undefined;
+  if (!last?.fingerprint || last.missing) return undefined;
   const { call } = last;
   // What worked is fair to do again when the user asks again.
   const window = call.failed
@@ -50,7 +50,7 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
   if (scattered && (repeats.length < SCATTERED_REPEATS || agent.reading.state === 'stable' || roundIn(window)))
     return undefined;
 
-  const exact = repeats.every(({ print }) => print === last.print);
+  const exact = repeats.every(({ fingerprint }) => fingerprint === last.fingerprint);
   const error = errorOf(last);
   const outcome = error
     ? `failed the same way each time: ${errorText(error.message)}`

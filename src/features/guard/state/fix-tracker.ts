@@ -100,19 +100,22 @@ export class FixTracker {
         remember(changes, change, CHANGE_LIMIT);
       }
     }
-    if (step.call.check?.kind === 'run') this.setAside(scopesOf(step.call.check));
+    if (step.call.check?.kind === 'run') this.setAside(step.scopes);
     this.struggles = this.struggles.filter(({ pending }) => pending.length < CHANGE_LIMIT);
     const check = step.call.failed || this.struggles.length > 0 ? asCheck(step) : undefined;
     if (check?.passed) this.pass(check, step);
     else if (check)
-      this.fail({
-        seq: step.seq,
-        tsMs,
-        check,
-        output: step.call.output ?? '',
-        changes: [],
-        isCheck: step.call.check !== undefined,
-      });
+      this.fail(
+        {
+          seq: step.seq,
+          tsMs,
+          check,
+          output: step.call.output ?? '',
+          changes: [],
+          isCheck: step.call.check !== undefined,
+        },
+        step.call.check ? step.scopes : scopesOf(step.commands, check),
+      );
     if (step.call.check && (step.call.failed || step.call.check.kind !== 'run')) this.sinceCheck = [];
   }
 
@@ -134,8 +137,7 @@ export class FixTracker {
     }
   }
 
-  private pass(check: CheckResult, { call }: Step): void {
-    const scopes = call.check ? scopesOf(check) : [];
+  private pass(check: CheckResult, { scopes }: Step): void {
     const isSame = (struggle: Struggle): boolean => lastRun(struggle).check.command === check.command;
     this.won = this.struggles
       .filter((struggle) => isSame(struggle) || overlaps(scopes, struggle.scopes))
@@ -146,8 +148,7 @@ export class FixTracker {
     this.struggles = this.struggles.filter((struggle) => !this.won.some((victory) => victory.struggle === struggle));
   }
 
-  private fail(run: Run): void {
-    const scopes = scopesOf(run.check);
+  private fail(run: Run, scopes: Scope[]): void {
     const struggle =
       this.struggles.findLast((open) => run.check.failures.some((failure) => shows(lastRun(open).check, failure))) ??
       this.struggles.findLast((open) => overlaps(scopes, open.scopes));

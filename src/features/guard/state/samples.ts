@@ -16,8 +16,10 @@ const TELLING_OUTPUT = 20;
 
 /** What a call says about its channels. It is already in the tracker, and not yet in the window or the turn. */
 export function sampleStep(step: Step, { window, fixes }: Agent, turn: Turn): Samples {
-  const { call, print } = step;
-  const samples: Samples = { repetition: Number(print !== '' && window.some((earlier) => earlier.print === print)) };
+  const { call, fingerprint } = step;
+  const samples: Samples = {
+    repetition: Number(fingerprint !== '' && window.some((earlier) => earlier.fingerprint === fingerprint)),
+  };
   if (call.kind !== 'edit' && call.outputChars >= TELLING_OUTPUT) {
     samples.noveltyCollapse = Number(window.some((earlier) => earlier.call.outputHash === call.outputHash));
   }

@@ -1,11 +1,11 @@
 import { remember } from '../../../base/recent.ts';
 
 import { clip } from '../../../base/text.ts';
-import type { TurnAssessment } from '../../../protocol/evaluation.ts';
-import type { JournalEvent, JournalEventOf, RecordedTurn } from '../../../protocol/journal.ts';
+import type { JournalEvent, JournalEventOf } from '../../../protocol/journal.ts';
 import { filesOf } from '../../../session/change.ts';
-import { Verification } from '../../../session/checks.ts';
-import { isBookkeeping, type Step, toStep } from '../../../session/step.ts';
+import type { Checks } from '../../../session/checks.ts';
+import type { SessionModel } from '../../../session/model.ts';
+import type { Step } from '../../../session/step.ts';
 import { type Request, readRequest } from '../../../text/read-prompt.ts';
 import { advance, CALM, higher, type Reading, type Samples } from './channels.ts';
 import { FixTracker } from './fix-tracker.ts';
@@ -22,8 +22,6 @@ export interface Agent {
   calls: number;
 }
 
-export type EndedTurn = Omit<RecordedTurn, keyof TurnAssessment> & Partial<TurnAssessment>;
-
 /** Holds three rounds of the longest cycle, with room for other calls between. */
 const WINDOW = 30;
 /** A complaint about older turns than these is a new matter. */
@@ -39,9 +37,6 @@ const LONG_PAUSE_MS = 30 * 60_000;
 export class SessionState {
   /** Oldest first. */
   readonly turns: Turn[] = [];
-  readonly verification = new Verification();
-  /** The latest call, whether or not the window holds it. */
-  step: Step | undefined;
   turnCount = 0;
   /** The event with which the current task began. */
   taskSeq = 0;
@@ -49,6 +44,17 @@ export class SessionState {
   private readonly subAgents = new Map<string, Agent>();
   private seq = 0;
   private tsMs = 0;
+
+  constructor(private readonly model: SessionModel) {}
+
+  get checks(): Checks {
+    return this.model.checks;
+  }
+
+  /** The latest call, whether or not the window holds it. */
+  get step(): Step | undefined {
+    return this.model.step;
+  }
 
   get turn(): Turn {
     return this.turns.at(-1) ?? this.open(0);
@@ -66,6 +72,7 @@ export class SessionState {
 
   observe(event: JournalEvent): void {
     this.seq = event.seq;
+    if (event.type === 'turn' && event.agentId === undefined) this.end(event);
     if (event.late) return;
     // A turn carries the time of its prompt, so only these two tell how time passes.
     if (event.agentId === undefined && (event.type === 'prompt' || event.type === 'tool')) this.pass(event.tsMs);
@@ -73,21 +80,22 @@ export class SessionState {
     if (event.agentId !== undefined) return;
     if (event.type === 'note') addNote(this.turn, event);
     if (event.type === 'stop') this.turn.lastReply = event.assistantText;
-    if (event.type === 'turn') this.end(event, event.tsMs);
     // After compaction the agent has to read everything again.
     if (event.type === 'session-start') this.main.window = [];
     const request = event.type === 'prompt' ? readRequest(event.text, event) : undefined;
-    if (request) this.ask(Object.assign(this.open(event.seq), { prompted: true }), request);
+    if (request)
+      this.ask(Object.assign(this.open(event.seq), { prompted: true, source: this.model.reported }), request);
   }
 
   /** Completes the turn that a record is about. Doing so again, for a revision, replaces what it set. */
-  end(record: EndedTurn, tsMs: number): Turn | undefined {
-    const turn = this.turnOf(record, tsMs);
+  end(record: JournalEventOf<'turn'>): Turn | undefined {
+    const turn = this.turnOf(record);
     if (!turn) return undefined;
     const files = [...new Set([...filesOf(turn.changes), ...record.touchedPaths])];
     if (!turn.ending && turn === this.turn) {
-      const untested = this.verification.untested.length > 0 || this.verification.failing.length > 0;
-      this.sample(sampleEnding(turn, this.turns.slice(0, -1), turn.lastReply ?? record.assistantText, untested));
+      this.sample(
+        sampleEnding(turn, this.turns.slice(0, -1), turn.lastReply ?? record.assistantText, this.checks.isInDoubt),
+      );
     }
     const { usage, failureMode, failureSignals, signalsSinceTsMs } = record;
     turn.ending = {
@@ -104,16 +112,13 @@ export class SessionState {
     return turn;
   }
 
-  private turnOf({ turnKey, replacesKey, userText }: EndedTurn, tsMs: number): Turn | undefined {
-    const revised = this.turns.find(({ ending }) => ending && (ending.key === turnKey || ending.key === replacesKey));
-    if (revised) return revised;
-    const { prompted, request, ending } = this.turn;
-    // A transcript read after the hooks have moved on tells of turns that are long over.
-    if (prompted && tsMs < this.turn.tsMs && (ending || request?.text !== readRequest(userText)?.text))
-      return undefined;
+  private turnOf({ userText, tsMs }: JournalEventOf<'turn'>): Turn | undefined {
+    const { reported, current } = this.model;
+    const known = this.turns.find(({ source }) => source === reported);
+    if (known || reported !== current) return known;
     // A client that reports only whole turns tells the request after the calls made for it.
-    const turn = ending ? this.open(ending.seq + 1) : this.turn;
-    if (!turn.prompted) this.ask(Object.assign(turn, { tsMs }), readRequest(userText));
+    const turn = this.turn.source ? this.open((this.turn.ending?.seq ?? this.turn.seq) + 1) : this.turn;
+    this.ask(Object.assign(turn, { tsMs, source: reported }), readRequest(userText));
     return turn;
   }
 
@@ -154,10 +159,9 @@ export class SessionState {
   }
 
   private onTool(event: JournalEventOf<'tool'>): void {
-    const step = toStep(event);
+    const step = this.model.step as Step;
     const agent = this.agent(event.agentId);
     const turn = this.turn.ending && !this.turn.prompted ? this.open(event.seq) : this.turn;
-    this.step = step;
     agent.calls += 1;
     agent.fixes.observe(step, event.tsMs);
     if (!isBookkeeping(step) && !step.stopped) {
@@ -166,7 +170,6 @@ export class SessionState {
     }
     // A sub-agent's transcript is read after its parent's, so its calls may belong to a turn long past.
     if (event.agentId !== undefined && event.tsMs < this.tsMs) return;
-    this.verification.observe(step);
     turn.peak = higher(turn.peak, agent.reading);
     addStep(turn, step, agent.fixes.won);
   }
@@ -179,4 +182,12 @@ export class SessionState {
 
 function newAgent(): Agent {
   return { window: [], fixes: new FixTracker(), reading: CALM, calls: 0 };
+}
+
+/** Commits, to-do lists and the like repeat in any healthy session, so the window leaves them out. */
+function isBookkeeping({ call, commit }: Step): boolean {
+  if (call.failed) return false;
+  return call.kind === 'shell'
+    ? Boolean(commit) && !call.check
+    : /todo|^task(?:create|update|list)|plan|waymark|report_intent/i.test(call.name);
 }

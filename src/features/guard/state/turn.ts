@@ -18,6 +18,8 @@ export interface Turn {
   tsMs: number;
   /** Whether a prompt event opened it. Some clients report a turn only once it is over. */
   prompted: boolean;
+  /** The session's turn that it stands for, once a prompt or a record has said which. */
+  source?: object;
   request?: Request;
   calls: number;
   changes: Change[];
