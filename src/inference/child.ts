@@ -1,37 +1,33 @@
-// The inference child: it holds one model and answers the daemon's requests in the order they come.
+// The inference child: it holds the models of one role and answers the daemon's requests in the order they come.
 import { messageOf } from '../base/errors.ts';
 import { ownWords } from '../text/own-words.ts';
-import { sha256Of } from './download.ts';
-import { Heads } from './heads/heads.ts';
-import { DEFAULT_ENCODER, PINNED } from './manifest.ts';
 import type { Operations, Reply, Request } from './messages.ts';
+import { Reader } from './reader.ts';
 import { Transformer } from './transformer.ts';
 
 let model: Transformer;
-let heads: Heads;
-let isDefaultEncoder = false;
+let reader: Reader;
 
-async function inTurn<Result>(texts: string[], run: (text: string) => Promise<Result>): Promise<Result[]> {
+async function inTurn<Item, Result>(items: Item[], run: (item: Item) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
-  for (const text of texts) results.push(await run(text));
+  for (const item of items) results.push(await run(item));
   return results;
 }
 
 const operations: Operations = {
   async open(files, role) {
-    model = await Transformer.open(files);
-    if (role === 'reranker') return true;
-    heads = new Heads();
-    isDefaultEncoder = (await sha256Of(files.weights)) === PINNED.get(DEFAULT_ENCODER)?.weights.sha256;
+    if (role !== 'reader') model = await Transformer.open(files);
+    if (role !== 'reranker') reader = await Reader.open();
     // The first pass is several times slower than the rest, and no prompt should pay for it.
-    await operations.read('Warm up.');
+    if (role === 'encoder') await operations.read('Warm up.');
     return true;
   },
   async read(text) {
     const words = ownWords(text);
     const vector = await model.embed(words || text);
-    return { vector, ...heads.judge(words, isDefaultEncoder ? vector : undefined) };
+    return { vector, ...(await reader.message(words)) };
   },
+  readPassages: (passages) => inTurn(passages, ({ voice, text }) => reader.passage(voice, text)),
   embed: (texts) => inTurn(texts, (text) => model.embed(text)),
   rerank: (query, passages) => inTurn(passages, (passage) => model.relevance(query, passage)),
 };

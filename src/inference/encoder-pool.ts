@@ -1,18 +1,31 @@
+import { chunk } from 'es-toolkit';
 import type { Logger } from 'pino';
-import { truncate } from '../base/text.ts';
 import type { Arguments, Result } from './messages.ts';
 import type { ModelSource } from './model-source.ts';
 import { Supervisor } from './supervisor.ts';
-import type { Priority } from './types.ts';
+import type { PassageReading, Priority, VoicedText } from './types.ts';
 
 /** One live turn has fewer passages than this. More, in one burst, is an import or a reindex. */
 const BULK_TEXTS = 24;
 /** A gap this long ends a burst, and with it the second child. */
-const BURST_GAP_MS = 5_000;
+export const BURST_GAP_MS = 5_000;
 /** Enough texts a message to make its cost negligible, few enough to be answered within seconds. */
-const BULK_BATCH = 16;
-/** More than any model reads, so that a huge text is not copied to the child. */
-export const MAX_SENT_CHARACTERS = 4_096;
+export const BULK_BATCH = 16;
+
+/** Null as soon as one batch has no answer. */
+export async function inBatches<Item, Answer>(
+  items: Item[],
+  size: number,
+  ask: (batch: Item[]) => Promise<Answer[] | null>,
+): Promise<Answer[] | null> {
+  const answers: Answer[] = [];
+  for (const batch of chunk(items, size)) {
+    const answer = await ask(batch);
+    if (!answer) return null;
+    answers.push(...answer);
+  }
+  return answers;
+}
 
 /**
  * The encoder's processes. A pass cannot be interrupted, so bulk work goes to a temporary second child that yields
@@ -39,16 +52,14 @@ export class EncoderPool {
   async embed(texts: string[], priority: Priority): Promise<Float32Array[] | null> {
     if (!this.readyOrLoading()) return null;
     const child = this.choose(priority, texts.length);
-    // The resident child gets one text at a time, so that a prompt waits for one pass at most.
-    const size = child === this.bulk ? BULK_BATCH : 1;
-    const vectors: Float32Array[] = [];
-    for (let start = 0; start < texts.length; start += size) {
-      const batch = texts.slice(start, start + size).map((text) => truncate(text, MAX_SENT_CHARACTERS));
-      const answer = await this.ask(child, priority, 'embed', batch);
-      if (!answer) return null;
-      vectors.push(...answer);
-    }
-    return vectors;
+    return inBatches(texts, this.batchSize(child), (batch) => this.ask(child, priority, 'embed', batch));
+  }
+
+  /** Null unless the encoder is loaded: reading passages is no reason to fetch it. */
+  async readPassages(passages: VoicedText[], priority: Priority): Promise<PassageReading[] | null> {
+    if (this.resident.state !== 'ready') return null;
+    const child = this.choose(priority, passages.length);
+    return inBatches(passages, this.batchSize(child), (batch) => this.ask(child, priority, 'readPassages', batch));
   }
 
   async close(): Promise<void> {
@@ -61,6 +72,11 @@ export class EncoderPool {
     return false;
   }
 
+  /** The resident child gets one text at a time, so that a prompt waits for one pass at most. */
+  private batchSize(child: Supervisor): number {
+    return child === this.bulk ? BULK_BATCH : 1;
+  }
+
   private choose(priority: Priority, texts: number): Supervisor {
     if (priority === 'interactive') return this.resident;
     const now = Date.now();
@@ -69,7 +85,7 @@ export class EncoderPool {
   }
 
   /** Background work has time for a second try, on the resident child, when its own dies under it. */
-  private async ask<Name extends 'read' | 'embed'>(
+  private async ask<Name extends 'read' | 'readPassages' | 'embed'>(
     child: Supervisor,
     priority: Priority,
     operation: Name,

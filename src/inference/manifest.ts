@@ -1,4 +1,6 @@
 import manifest from '../../models/manifest.json' with { type: 'json' };
+import reader from '../../models/reader.json' with { type: 'json' };
+import { packagePath } from '../base/package-path.ts';
 
 export const DEFAULT_ENCODER = 'Xenova/all-MiniLM-L6-v2';
 export const RERANKER = 'cross-encoder/ms-marco-MiniLM-L6-v2';
@@ -20,3 +22,9 @@ export interface ModelFiles<File = string> {
 export const PINNED: ReadonlyMap<string, ModelFiles<HubFile> & { revision: string }> = new Map(
   Object.entries(manifest),
 );
+
+export const READER_ID = `reader#${reader.sha256.slice(0, 16)}`;
+export const READER_FILES: ModelFiles = {
+  weights: packagePath('models', 'reader.onnx'),
+  tokenizer: packagePath('models', 'reader-tokenizer.json'),
+};

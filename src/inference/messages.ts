@@ -1,12 +1,14 @@
 import type { ModelFiles } from './manifest.ts';
-import type { Reading } from './types.ts';
+import type { PassageReading, Reading, VoicedText } from './types.ts';
 
-export type Role = 'encoder' | 'reranker';
+/** An encoder's child holds the reader too. */
+export type Role = 'encoder' | 'reader' | 'reranker';
 
 /** What the daemon can ask of an inference child. `open` comes first, once. */
 export interface Operations {
   open(files: ModelFiles, role: Role): Promise<true>;
   read(text: string): Promise<Reading>;
+  readPassages(passages: VoicedText[]): Promise<PassageReading[]>;
   embed(texts: string[]): Promise<Float32Array[]>;
   rerank(query: string, passages: string[]): Promise<number[]>;
 }

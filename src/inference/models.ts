@@ -3,11 +3,11 @@ import { clip, truncate } from '../base/text.ts';
 import { within } from '../base/within.ts';
 import type { Download } from '../protocol/core.ts';
 import type { Settings } from '../protocol/settings.ts';
-import { EncoderPool, MAX_SENT_CHARACTERS } from './encoder-pool.ts';
-import { RERANKER } from './manifest.ts';
+import { BULK_BATCH, BURST_GAP_MS, EncoderPool, inBatches } from './encoder-pool.ts';
+import { READER_FILES, READER_ID, RERANKER } from './manifest.ts';
 import { type ModelSource, modelSource } from './model-source.ts';
 import { Supervisor } from './supervisor.ts';
-import type { Models, Priority, Reading } from './types.ts';
+import type { Models, PassageReading, Priority, Reading, VoicedText } from './types.ts';
 
 /** Enough of a message's two ends to find the user's own words around a long paste. */
 const MAX_MESSAGE_CHARACTERS = 16_384;
@@ -17,6 +17,10 @@ const PROMPT_PATIENCE_MS = 5_000;
 const RERANKER_PATIENCE_MS = 15_000;
 /** Queries come in runs. Between runs the cross-encoder's memory is worth more than its half-second start. */
 const RERANKER_IDLE_MS = 60_000;
+/** More than any model reads, so that a huge text is not copied to the child. */
+const MAX_SENT_CHARACTERS = 4_096;
+
+const shorten = (text: string): string => truncate(text, MAX_SENT_CHARACTERS);
 
 export interface ModelsOptions {
   /** The model cache. */
@@ -26,6 +30,9 @@ export interface ModelsOptions {
 }
 
 class LocalModels implements Models {
+  readonly readerId = READER_ID;
+  /** Stands in while no encoder's child is there to hold the reader. */
+  private readonly loneReader: Supervisor;
   private readonly reranker: Supervisor;
   private pool: EncoderPool;
   private chosen: Settings['models'];
@@ -34,6 +41,13 @@ class LocalModels implements Models {
   constructor(private readonly options: ModelsOptions) {
     this.chosen = options.settings().models;
     this.pool = new EncoderPool(this.source(this.chosen.encoder), options.log);
+    this.loneReader = new Supervisor({
+      source: { id: READER_ID, obtain: async () => READER_FILES },
+      role: 'reader',
+      log: options.log,
+      yielding: true,
+      idleMs: BURST_GAP_MS,
+    });
     this.reranker = new Supervisor({
       source: this.source(RERANKER),
       role: 'reranker',
@@ -68,21 +82,29 @@ class LocalModels implements Models {
     return priority === 'interactive' ? within(PROMPT_PATIENCE_MS, reading) : reading;
   }
 
+  async readPassages(passages: VoicedText[], priority: Priority): Promise<PassageReading[] | null> {
+    const sent = passages.map(({ voice, text }) => ({ voice, text: shorten(text) }));
+    const ask = (batch: VoicedText[]): Promise<PassageReading[] | null> => this.loneReader.ask('readPassages', batch);
+    return (
+      (await this.encoder().readPassages(sent, priority)) ??
+      inBatches(sent, BULK_BATCH, async (batch) => (await ask(batch)) ?? ask(batch))
+    );
+  }
+
   embed(texts: string[], priority: Priority): Promise<Float32Array[] | null> {
-    return this.encoder().embed(texts, priority);
+    return this.encoder().embed(texts.map(shorten), priority);
   }
 
   async rerank(query: string, passages: string[]): Promise<number[] | null> {
     if (passages.length === 0) return [];
     this.followSettings();
     if (!(await within(RERANKER_PATIENCE_MS, this.reranker.load()))) return null;
-    const shorten = (text: string): string => truncate(text, MAX_SENT_CHARACTERS);
     return this.reranker.ask('rerank', shorten(query), passages.map(shorten));
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([this.pool.close(), this.reranker.close()]);
+    await Promise.all([this.pool.close(), this.loneReader.close(), this.reranker.close()]);
   }
 
   private source(model: string): ModelSource {

@@ -1,13 +1,43 @@
 import type { z } from 'zod';
 import type { Download } from '../protocol/core.ts';
 import type { Emotion } from '../protocol/verdict.ts';
+import type { Voice } from '../text/passages.ts';
 
-/** All that one pass of the encoder says of a message. */
+/** What the encoder and the reader say of a message. */
 export interface Reading {
   /** Of unit length. It stands for the writer's own words, or for the paste when there is nothing else. */
   vector: Float32Array;
   emotion: Emotion;
   pushback: boolean;
+}
+
+export interface VoicedText {
+  voice: Voice;
+  text: string;
+}
+
+/** What the reader says of a passage. The numbers are chances from 0 to 1, and all but `durable` hold from 0.5. */
+export interface PassageReading {
+  /** The likeliest, supposing that the passage is durable. */
+  kind: 'decision' | 'rule' | 'trap' | 'howto';
+  /** How well worth remembering it is: 0.35 is borderline, 0.75 useful, and 1 worth telling unasked. */
+  durable: number;
+  /** Supposing that it is durable, it cannot be understood without the passage before it. */
+  dependent: number;
+  /** It reverses or replaces an earlier stance. */
+  reversal: number;
+  /** A user's passage is pasted, an example or boilerplate. */
+  quoted: number;
+  /** A user limits what the agent may do in this task. */
+  constraint: number;
+  /** An agent says that tests pass. */
+  claimsTests: number;
+  /** An agent says that the build, lint or type check passes. */
+  claimsBuild: number;
+  /** An agent says that the work is done. */
+  claimsWork: number;
+  /** An agent says that something still fails or is unverified. */
+  admits: number;
 }
 
 /** Interactive work overtakes background work. */
@@ -21,10 +51,14 @@ export interface Models {
   readonly download: Download | undefined;
   /** Names the encoder: vectors compare only under one name. */
   readonly encoderId: string;
+  /** Changes with the reader's weights. */
+  readonly readerId: string;
   /** Fetches and loads the encoder if need be, and says whether it is ready. Never rejects. */
   load(): Promise<boolean>;
   /** Null, at once, unless the models are ready; it then starts loading them. */
   read(text: string, priority: Priority): Promise<Reading | null>;
+  /** Needs no download and no encoder, and waits for the reader to load. Null only if the reader cannot run. */
+  readPassages(passages: VoicedText[], priority: Priority): Promise<PassageReading[] | null>;
   embed(texts: string[], priority: Priority): Promise<Float32Array[] | null>;
   /** A relevance logit for each passage; null if the cross-encoder cannot be had. */
   rerank(query: string, passages: string[]): Promise<number[] | null>;

@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, cpSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -112,11 +112,23 @@ describe('downloading', () => {
   });
 });
 
+test('passages are read with no encoder and no download, just as they are beside the encoder', async () => {
+  const hub = await startHub();
+  const passages = Array.from({ length: 40 }, (_, i) => ({ voice: 'user' as const, text: `Keep ${i} replicas` }));
+  const [offline, online] = [open(scratchFolder(), { download: false }), open(scratchFolder())];
+  const alone = await offline.readPassages(passages, 'background');
+  expect(alone).toHaveLength(40);
+  expect([await online.readPassages(passages, 'interactive'), hub.requests]).toEqual([alone, 0]);
+  await expect.poll(childrenOf, PATIENT).toEqual([]);
+
+  await online.load();
+  expect([await online.readPassages(passages, 'interactive'), childrenOf().length]).toEqual([alone, 1]);
+  expect(await online.readPassages(passages, 'background')).toEqual(alone);
+});
+
 describe('an encoder in a folder', () => {
-  test('takes over when the setting changes, under a new id, and the heads go on from the words alone', async () => {
+  test('takes over when the setting changes, under a new id, and prompts are read as before', async () => {
     const folder = copyOfEncoder();
-    // Sets the ONNX file's doc_string: the same network, but no longer the file that the heads were trained on.
-    appendFileSync(join(folder, WEIGHTS), Buffer.from([0x32, 1, 0x78]));
     const chosen = { encoder: DEFAULT_ENCODER };
     const models = open(SHARED_MODELS, chosen);
     await models.load();
