@@ -8,8 +8,8 @@ import { readCall } from '../../tools/read-call.ts';
 import { RULE_LIMIT, type Rule } from '../capsules/api.ts';
 import { alike, matterIn, optionTerms, type Stance } from '../capsules/decisions/stance.ts';
 import { optionsIn } from '../capsules/extract/options.ts';
-import { breachesOf, packagesAdded, type Situation } from './rules/breach.ts';
-import { constraintsOf } from './rules/constraints.ts';
+import { breachesOf, packagesAdded, type Situation } from '../guard/rules/breach.ts';
+import { constraintsOf } from '../guard/rules/constraints.ts';
 import { asksAgainst } from './rules/opposition.ts';
 import { isFirm } from './rules/pick-up.ts';
 

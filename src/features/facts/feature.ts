@@ -5,7 +5,7 @@ import type { Workspaces } from '../../store/workspaces.ts';
 import { redact } from '../../text/redact.ts';
 import type { memoryMethods, Rule, RuleView } from '../capsules/api.ts';
 import { oldestFirst } from '../capsules/entries.ts';
-import { constraintsOf } from './rules/constraints.ts';
+import { constraintsOf } from '../guard/rules/constraints.ts';
 import { activeRules, addRule, confirmRule, findRule, rulesLog } from './rules/rulebook.ts';
 
 type RuleHandlers = Pick<Handlers<typeof memoryMethods>, 'rules' | 'addRule' | 'confirmRule' | 'removeRule'>;

@@ -1,7 +1,7 @@
 import { same, sharedCount, termsOf, within } from '../../../text/terms.ts';
 import { anyOf, QUESTION, withoutOpener } from '../../capsules/extract/cues.ts';
 import { optionsIn } from '../../capsules/extract/options.ts';
-import { pathFits } from './breach.ts';
+import { pathFits } from '../../guard/rules/breach.ts';
 import {
   branchesIn,
   type Constraint,
@@ -9,8 +9,8 @@ import {
   constraintsOf,
   gitActionsIn,
   toolChosenIn,
-} from './constraints.ts';
-import { toolName } from './tools.ts';
+} from '../../guard/rules/constraints.ts';
+import { toolName } from '../../guard/rules/tools.ts';
 
 const NEGATIVE = /\b(?:never|don't|do not|not|avoid|no|stop|without)\b/i;
 const PERMITS = anyOf(

@@ -5,8 +5,8 @@ import { usersVoice } from '../../../text/speaker.ts';
 import { RULE_LIMIT } from '../../capsules/api.ts';
 import { anyOf, GUESS, QUESTION, withoutOpener } from '../../capsules/extract/cues.ts';
 import { sentencesOf, wordCount } from '../../capsules/extract/sentences.ts';
-import { constraintsOf, toolChosenIn } from './constraints.ts';
-import { TOOL } from './tools.ts';
+import { constraintsOf, toolChosenIn } from '../../guard/rules/constraints.ts';
+import { TOOL } from '../../guard/rules/tools.ts';
 
 /** A longer prompt is a specification or a pasted command, whose "always" and "never" are about that one task. */
 const LONGEST_PROMPT = 2000;

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import type { Rule } from '../../../src/features/capsules/api.ts';
 import { callAgainstRules } from '../../../src/features/facts/conflicts.ts';
-import { breachesOf } from '../../../src/features/facts/rules/breach.ts';
-import { constraintsOf } from '../../../src/features/facts/rules/constraints.ts';
+import { breachesOf } from '../../../src/features/guard/rules/breach.ts';
+import { constraintsOf } from '../../../src/features/guard/rules/constraints.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import { digestCall } from '../../../src/tools/digest-call.ts';
 import { splitShell } from '../../../src/tools/shell.ts';
