@@ -112,16 +112,12 @@ await inScratchHome((scratch) => {
   waymark('daemon', 'drain');
   const cost = waymark<CostReport>('cost', '--all');
   const { sessions: judged, byOutcome, unknown } = waymark<Insights>('insights', '--all');
-  const sessions = new Workspaces(home.workspaces)
-    .all()
-    .flatMap(({ journal }) =>
-      journal
-        .sessions()
-        .map((file) => ({
-          agentKind: file.agentKind,
-          events: [...journal.read(file)].sort((a, b) => a.tsMs - b.tsMs),
-        })),
-    );
+  const sessions = new Workspaces(home.workspaces).all().flatMap(({ journal }) =>
+    journal.sessions().map((file) => ({
+      agentKind: file.agentKind,
+      events: [...journal.read(file)].sort((a, b) => a.tsMs - b.tsMs),
+    })),
+  );
 
   tokenTotals(transcripts, cost);
   callCosts(sessions);

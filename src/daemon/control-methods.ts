@@ -1,16 +1,9 @@
-import type { Stage } from '../base/background.ts';
+import { BUILD, isOverwritten } from '../base/daemon-build.ts';
 import { VERSION } from '../base/version.ts';
 import { isNewer } from '../client/newer.ts';
 import type { controlMethods } from '../protocol/core.ts';
 import type { Handlers } from '../protocol/method.ts';
-import type { Services } from '../session/feature.ts';
-import { BUILD, isOverwritten } from './lifecycle/build.ts';
-
-export interface Controls {
-  drain(upTo: Stage, timeoutMs?: number): Promise<number>;
-  problems(): string[];
-  stop(): void;
-}
+import type { Controls, Services } from '../session/feature.ts';
 
 /** The methods about the daemon itself. */
 export function controlHandlers(

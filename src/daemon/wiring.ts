@@ -7,7 +7,7 @@ import { memoryFeature } from '../features/capsules/feature.ts';
 import { dataHandlers } from '../features/capsules/reading.ts';
 import { Recorder } from '../features/capsules/recorder.ts';
 import { Upkeep } from '../features/capsules/upkeep.ts';
-import { reshapeHandlers } from '../features/forget/feature.ts';
+import { forgetHandlers } from '../features/forget/feature.ts';
 import { Forgetter, wasInterrupted } from '../features/forget/forgetter.ts';
 import { guardFeature } from '../features/guard/feature.ts';
 import { learningFeature } from '../features/history/feature.ts';
@@ -99,7 +99,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     ...controlHandlers(services, { drain, problems, stop }),
     ...pauseHandlers(services, drain),
     ...dataHandlers(workspaces),
-    ...reshapeHandlers(workspaces, forgetter, { drain, stop }),
+    ...forgetHandlers(workspaces, forgetter, { drain, stop }),
     ...guard.methods,
     ...hooks.methods,
     ...search.methods,

@@ -1,5 +1,6 @@
+import { hash } from '../base/hash.ts';
 import type { FailureMode, TurnEvaluation } from './evaluation.ts';
-import type { ToolOutcome } from './journal.ts';
+import type { SessionRef, ToolOutcome } from './journal.ts';
 import type { Evidence } from './tool-call.ts';
 import type { Usage } from './usage.ts';
 import type { Emotion } from './verdict.ts';
@@ -73,4 +74,9 @@ export interface Capsule extends Extract {
 export interface CapsuleView extends Capsule {
   workspaceId: string;
   workspaceName: string;
+}
+
+/** Never from extracted text or the workspace, so that re-extraction, merging and a second import keep it. */
+export function turnCapsuleId({ agentKind, agentSessionId }: SessionRef, turnKey: string): string {
+  return hash('turn', agentKind, agentSessionId, turnKey);
 }

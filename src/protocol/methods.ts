@@ -1,21 +1,22 @@
 import type { z } from 'zod';
 import { memoryMethods } from '../features/capsules/api.ts';
+import { forgetMethods } from '../features/forget/api.ts';
 import { guardMethods } from '../features/guard/api.ts';
 import { learningMethods } from '../features/history/api.ts';
+import { pauseMethods } from '../features/pause/api.ts';
 import { searchMethods } from '../features/search/api.ts';
 import { syncMethods } from '../features/sync/api.ts';
 import { dashboardMethods } from '../features/timeline/api.ts';
-import { controlMethods, dataMethods, eventMethods, reshapeMethods } from './core.ts';
+import { controlMethods, dataMethods, eventMethods } from './core.ts';
 import { hooksMethods } from './hooks.ts';
 import type { ResultOf } from './method.ts';
-import { pauseMethods } from './pause.ts';
 
 /** Every JSON-RPC method, shared by the daemon and its clients. */
 export const methods = {
   ...eventMethods,
   ...controlMethods,
   ...dataMethods,
-  ...reshapeMethods,
+  ...forgetMethods,
   ...pauseMethods,
   ...hooksMethods,
   ...searchMethods,

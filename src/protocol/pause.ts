@@ -1,5 +1,3 @@
-import { method, scopeSchema } from './method.ts';
-
 /** A time in which nothing is recorded or said. It is kept after its end, so that no transcript brings that time in. */
 export interface Pause {
   /** The main folders of the workspace's clones. Absent for a pause everywhere. */
@@ -10,18 +8,3 @@ export interface Pause {
 
 /** Why a place is closed. `unreadable`: it cannot be told what is excluded or paused, so every place is. */
 export type Closure = 'excluded' | 'paused' | 'unreadable';
-
-export interface Recording {
-  /** Why nothing is recorded in the workspace that was asked about, if that is so. */
-  closed: Closure | null;
-  /** The pauses in force, in any workspace. */
-  pauses: Pause[];
-}
-
-export const pauseMethods = {
-  /** With `all`, everywhere. */
-  pause: method(scopeSchema).returns<Recording>(),
-  /** With `all`, ends every pause. */
-  resume: method(scopeSchema).returns<Recording>(),
-  recording: method(scopeSchema).returns<Recording>(),
-};

@@ -63,3 +63,12 @@ export interface RecordedCall extends Omit<ToolCall, 'paths'> {
   outputHash: string;
   check?: CheckResult;
 }
+
+/** The edits and commands between two runs of a check. */
+export interface Attempt {
+  /** Equal when the same change is made again. */
+  print: string;
+  /** One line, such as: cart.ts ("get total() {"). */
+  summary: string;
+  files: string[];
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { SessionRef } from './journal.ts';
 
 export const causeSchema = z.enum([
   'loop',
@@ -65,4 +66,23 @@ export interface Note {
   recordIds?: string[];
   sinceTsMs?: number;
   deny?: boolean;
+}
+
+/**
+ * What followed a note. `ended`: the trouble stopped, as when the check passed. `continued`: it went on.
+ * `unknown`: nothing has shown either way, or the note named no trouble, as a brief does.
+ */
+export type Aftermath = 'ended' | 'continued' | 'unknown';
+
+/** A line of a workspace's metrics.jsonl. */
+export interface NoteRecord extends SessionRef, Omit<Note, 'deny'> {
+  id: string;
+  tsMs: number;
+  agentId?: string;
+  /** False for what the guard would have said on imported history. */
+  delivered: boolean;
+  next: Aftermath;
+  /** What showed it, such as "`npm test` passed". */
+  nextDetail?: string;
+  thumbsDown?: boolean;
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { hash } from '../base/hash.ts';
-import type { Attempt } from '../features/guard/api.ts';
+import type { Attempt } from '../protocol/tool-call.ts';
 import { inert } from '../text/note-text.ts';
 import type { Step } from './step.ts';
 

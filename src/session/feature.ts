@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Background } from '../base/background.ts';
+import type { Background, Stage } from '../base/background.ts';
 import type { Home } from '../base/home.ts';
 import type { Llm, Models, Reading } from '../inference/types.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
@@ -27,6 +27,13 @@ export interface Services {
   models: Models;
   llm: Llm;
   background: Background;
+}
+
+/** What a method may ask of the daemon itself. */
+export interface Controls {
+  drain(upTo: Stage, timeoutMs?: number): Promise<number>;
+  problems(): string[];
+  stop(): void;
 }
 
 /** A new event, with what is known about it only as it happens. */

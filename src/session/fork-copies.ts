@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { turnCapsuleId } from '../features/capsules/turn-capsule.ts';
+import { turnCapsuleId } from '../protocol/capsule.ts';
 import type { SessionRef } from '../protocol/journal.ts';
 import { CLOCK_SLACK_MS, forgottenSpans, promptPrint } from '../store/forgotten.ts';
 import { isUniqueId, sessionId } from '../store/journal.ts';

@@ -1,8 +1,7 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { within } from '../base/within.ts';
-import type { Recorder } from '../features/capsules/recorder.ts';
-import { turnCapsuleId } from '../features/capsules/turn-capsule.ts';
 import type { Reading } from '../inference/types.ts';
+import { turnCapsuleId } from '../protocol/capsule.ts';
 import type { Stored } from '../protocol/core.ts';
 import type { AgentEvent, Origin } from '../protocol/events.ts';
 import type { SessionRef } from '../protocol/journal.ts';
@@ -39,6 +38,14 @@ export interface Answer {
   reading?: Reading;
 }
 
+/** What the intake needs of whatever makes capsules of the turns. */
+export interface TurnRecorder {
+  /** Writes the latest turns at once. */
+  storeNow(workspace: Workspace): void;
+  /** Resolves when it can take more turns. */
+  room(): Promise<void>;
+}
+
 /** The one way in for events: whatever it answers is on disk. */
 export class Intake {
   private readonly inFlight = new Set<Promise<unknown>>();
@@ -50,7 +57,7 @@ export class Intake {
   constructor(
     private readonly services: Services,
     private readonly sessions: Sessions,
-    private readonly recorder: Recorder,
+    private readonly recorder: TurnRecorder,
   ) {
     this.forkCopies = new ForkCopies(services.workspaces);
   }

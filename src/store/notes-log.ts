@@ -1,6 +1,5 @@
-import type { NoteRecord } from '../features/guard/api.ts';
 import type { SessionRef } from '../protocol/journal.ts';
-import type { Note } from '../protocol/verdict.ts';
+import type { Note, NoteRecord } from '../protocol/verdict.ts';
 import { defineLog, type Sources } from './define-log.ts';
 
 /** Stands in for the words of a note whose source was forgotten. */

@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ResponseError } from 'vscode-jsonrpc/node';
+import { isOverwritten } from '../../base/daemon-build.ts';
 import type { Home } from '../../base/home.ts';
 import { VERSION } from '../../base/version.ts';
 import { STOPPING, STOPPING_NOTICE } from '../../client/rpc/channel.ts';
@@ -8,7 +9,6 @@ import { encodeFrame } from '../../client/rpc/frames.ts';
 import { type Handle, serve } from '../../client/rpc/serve.ts';
 import { openLog } from '../log.ts';
 import { wire } from '../wiring.ts';
-import { isOverwritten } from './build.ts';
 import type { Claim } from './claim.ts';
 
 /** How soon a deleted home, a new build or the end of the idle time is noticed. */

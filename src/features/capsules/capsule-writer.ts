@@ -1,6 +1,7 @@
 import type { Capsule } from '../../protocol/capsule.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
-import { type Neighbours, type PendingTurn, turnCapsule, turnCapsuleId } from './turn-capsule.ts';
+import { type Neighbours, type PendingTurn, turnCapsule } from './turn-capsule.ts';
 
 /** The latest capsules before a turn, in its session and with a decision, in one pass over the catalog. */
 function neighboursOf({ session, turn }: PendingTurn, log: CapsuleLog): Neighbours {

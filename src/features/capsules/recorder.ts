@@ -1,10 +1,11 @@
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import type { Background } from '../../base/background.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { writeCapsules } from './capsule-writer.ts';
 import { Chunker } from './chunker.ts';
-import { type PendingTurn, turnCapsuleId } from './turn-capsule.ts';
+import type { PendingTurn } from './turn-capsule.ts';
 
 /** Turns extracted in one go: about 10 ms, after which requests are let through. */
 const SLICE = 8;

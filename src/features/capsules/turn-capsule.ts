@@ -1,6 +1,6 @@
-import { hash } from '../../base/hash.ts';
 import { oneLine } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import { keptFromLlm } from './extract/llm-extract.ts';
 import { extractLocally } from './extract/local.ts';
@@ -11,11 +11,6 @@ const PREVIOUS_DECISION_LIMIT = 200;
 export interface PendingTurn {
   session: SessionRef;
   turn: JournalEventOf<'turn'>;
-}
-
-/** Never from extracted text or the workspace, so that re-extraction, merging and a second import keep it. */
-export function turnCapsuleId({ agentKind, agentSessionId }: SessionRef, turnKey: string): string {
-  return hash('turn', agentKind, agentSessionId, turnKey);
 }
 
 export interface Neighbours {

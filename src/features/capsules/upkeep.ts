@@ -1,13 +1,13 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import type { Background } from '../../base/background.ts';
 import { replaceFile } from '../../base/files.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { Sessions } from '../../session/sessions.ts';
 import { readCache } from '../../store/cache.ts';
 import { latestTurns } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Recorder } from './recorder.ts';
-import { turnCapsuleId } from './turn-capsule.ts';
 
 /** A session silent for this long is over: its open turn is closed and its journal compressed. */
 const SEAL_AFTER_MS = 24 * 60 * 60_000;

@@ -1,4 +1,5 @@
 import { hash } from '../../base/hash.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
@@ -13,7 +14,6 @@ import { latestSession } from '../capsules/checkpoint.ts';
 import { type Stance, supersedes } from '../capsules/decisions/stance.ts';
 import { capsulesOf, inSession } from '../capsules/entries.ts';
 import type { Keeper } from '../capsules/keeper.ts';
-import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import {
   callAgainstChoices,
   callAgainstRules,

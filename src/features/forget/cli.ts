@@ -4,7 +4,7 @@ import { oneLine, plural } from '../../base/text.ts';
 import { command, daemon, type ScopeOptions, scopeOf, withScope } from '../../cli/action.ts';
 import { confirm } from '../../cli/confirm.ts';
 import { print } from '../../cli/output.ts';
-import type { Forgotten } from '../../protocol/core.ts';
+import type { Forgotten } from './api.ts';
 
 interface ForgetOptions extends ScopeOptions {
   session?: string;

@@ -1,19 +1,19 @@
 import { UsageError } from '../../base/errors.ts';
-import type { Controls } from '../../daemon/control-methods.ts';
-import type { reshapeMethods } from '../../protocol/core.ts';
 import type { Handlers } from '../../protocol/method.ts';
+import type { Controls } from '../../session/feature.ts';
 import { mergeInto } from '../../store/merge.ts';
 import type { Workspaces } from '../../store/workspaces.ts';
 import { describeWorkspace } from '../capsules/reading.ts';
+import type { forgetMethods } from './api.ts';
 import type { Forgetter } from './forgetter.ts';
 import { forget } from './request.ts';
 
 /** The methods that change what is already stored. */
-export function reshapeHandlers(
+export function forgetHandlers(
   workspaces: Workspaces,
   forgetter: Forgetter,
   controls: Pick<Controls, 'drain' | 'stop'>,
-): Handlers<typeof reshapeMethods> {
+): Handlers<typeof forgetMethods> {
   return {
     forget: (request) => controls.drain('keywords').then(() => forget(request, workspaces, forgetter)),
 

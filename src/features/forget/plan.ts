@@ -1,12 +1,12 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { hash } from '../../base/hash.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { Erasure, Feature } from '../../session/feature.ts';
 import { idsOf } from '../../session/ledger.ts';
 import { type ForgottenSpan, promptPrint } from '../../store/forgotten.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import { Quotations } from './quotations.ts';
 import { type Derived, signalsId, Tracer } from './tracer.ts';
 import { eventsByTurn } from './turn-events.ts';

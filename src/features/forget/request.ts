@@ -1,15 +1,15 @@
 import type { z } from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
-import type { Forgotten, reshapeMethods } from '../../protocol/core.ts';
 import { isUniqueId, type SessionFile } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Workspaces } from '../../store/workspaces.ts';
 import { findCapsule } from '../capsules/reading.ts';
 import { rulesLog } from '../facts/rules/rulebook.ts';
+import type { Forgotten, forgetMethods } from './api.ts';
 import type { Forgetter } from './forgetter.ts';
 
-type ForgetRequest = z.output<typeof reshapeMethods.forget.params>;
+type ForgetRequest = z.output<typeof forgetMethods.forget.params>;
 type Held = { workspace: Workspace; session: SessionFile };
 
 /** As `waymark rules` lists them. A shorter id could be meant for a capsule. */

@@ -1,7 +1,6 @@
 import type { JournalEventOf } from '../../protocol/journal.ts';
-import type { Cause, Finding } from '../../protocol/verdict.ts';
+import type { Cause, Finding, NoteRecord } from '../../protocol/verdict.ts';
 import { filesOf } from '../../session/change.ts';
-import type { NoteRecord } from './api.ts';
 import { falseClaim } from './detectors/false-progress.ts';
 import { code } from './phrases.ts';
 import type { Scene } from './scene.ts';

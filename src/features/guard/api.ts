@@ -1,36 +1,8 @@
 import { z } from 'zod';
 import type { SessionRef } from '../../protocol/journal.ts';
 import { method, scopeSchema } from '../../protocol/method.ts';
-import type { Failure } from '../../protocol/tool-call.ts';
-import { causeSchema, type Note } from '../../protocol/verdict.ts';
-
-/**
- * What followed a note. `ended`: the trouble stopped, as when the check passed. `continued`: it went on.
- * `unknown`: nothing has shown either way, or the note named no trouble, as a brief does.
- */
-export type Aftermath = 'ended' | 'continued' | 'unknown';
-
-/** A line of a workspace's metrics.jsonl. */
-export interface NoteRecord extends SessionRef, Omit<Note, 'deny'> {
-  id: string;
-  tsMs: number;
-  agentId?: string;
-  /** False for what the guard would have said on imported history. */
-  delivered: boolean;
-  next: Aftermath;
-  /** What showed it, such as "`npm test` passed". */
-  nextDetail?: string;
-  thumbsDown?: boolean;
-}
-
-/** The edits and commands between two runs of a check. */
-export interface Attempt {
-  /** Equal when the same change is made again. */
-  print: string;
-  /** One line, such as: cart.ts ("get total() {"). */
-  summary: string;
-  files: string[];
-}
+import type { Attempt, Failure } from '../../protocol/tool-call.ts';
+import { causeSchema, type NoteRecord } from '../../protocol/verdict.ts';
 
 /** A line of a workspace's fixes.jsonl: one error in one session, and what was done about it. */
 export interface FixRecord extends SessionRef {

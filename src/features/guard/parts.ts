@@ -1,8 +1,8 @@
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Services } from '../../session/feature.ts';
 import { notesLog } from '../../store/notes-log.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import { groupBy } from '../history/tally.ts';
 import { pastFixes } from './fix-memory.ts';
 import { fixesLog } from './fixes-log.ts';

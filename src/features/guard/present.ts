@@ -1,7 +1,8 @@
 import { day, oneLine, plural, printable } from '../../base/text.ts';
 import { indent, style, table, when } from '../../cli/output.ts';
+import type { NoteRecord } from '../../protocol/verdict.ts';
 import { NOTE_MARK } from '../../text/note-text.ts';
-import type { BacktestReport, KnownError, NoteRecord, NoteView } from './api.ts';
+import type { BacktestReport, KnownError, NoteView } from './api.ts';
 
 const SHORT_ID = 8;
 

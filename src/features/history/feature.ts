@@ -1,5 +1,5 @@
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { Feature, Services } from '../../session/feature.ts';
-import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import { delegationsLog } from '../cost/logs.ts';
 import { outcomesLog, requestsLog } from '../outcomes/logs.ts';
 import { workflowHandlers } from '../workflows/feature.ts';

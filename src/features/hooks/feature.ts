@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
+import { BUILT_MS } from '../../base/daemon-build.ts';
 import { launchMark } from '../../base/spool.ts';
 import { VERSION } from '../../base/version.ts';
-import { BUILT_MS } from '../../daemon/lifecycle/build.ts';
 import type { hooksMethods } from '../../protocol/hooks.ts';
 import type { Feature, Services } from '../../session/feature.ts';
 import type { Intake } from '../../session/intake.ts';

@@ -1,5 +1,5 @@
 import { oneLine } from '../../base/text.ts';
-import type { NoteRecord } from '../guard/api.ts';
+import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { PastSession } from '../history/history.ts';
 import { groupBy, rate, top } from '../history/tally.ts';
 import type { Dimension, GroupRate, Insights, NoteEffect, Outcome, OutcomeResult } from './api.ts';

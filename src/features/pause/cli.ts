@@ -2,7 +2,8 @@ import type { Command } from 'commander';
 import { oneLine } from '../../base/text.ts';
 import { command, daemon, type ScopeOptions, scopeOf, withScope } from '../../cli/action.ts';
 import { print, when } from '../../cli/output.ts';
-import type { Closure, Pause, Recording } from '../../protocol/pause.ts';
+import type { Closure, Pause } from '../../protocol/pause.ts';
+import type { Recording } from './api.ts';
 
 export const CLOSURES: Record<Closure, string> = {
   excluded: 'nothing is recorded or said: the `exclude` setting covers this folder',

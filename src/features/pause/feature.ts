@@ -1,10 +1,10 @@
 import { UsageError, UserError } from '../../base/errors.ts';
 import { replaceFile } from '../../base/files.ts';
-import type { Controls } from '../../daemon/control-methods.ts';
 import type { Handlers, Scope } from '../../protocol/method.ts';
-import type { Pause, pauseMethods, Recording } from '../../protocol/pause.ts';
-import type { Services } from '../../session/feature.ts';
+import type { Pause } from '../../protocol/pause.ts';
+import type { Controls, Services } from '../../session/feature.ts';
 import { identify } from '../../store/identity.ts';
+import type { pauseMethods, Recording } from './api.ts';
 
 /** What happened just before a pause is still taken in, but a large import is not waited for. */
 const SETTLE_MS = 2000;

@@ -4,7 +4,7 @@ import { Tag } from '../../dashboard/page/parts/basics.tsx';
 import { LongText } from '../../dashboard/page/parts/long-text.tsx';
 import { NoteCard } from '../../dashboard/page/parts/note-card.tsx';
 import { href } from '../../dashboard/page/route.ts';
-import type { NoteRecord } from '../guard/api.ts';
+import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { Step, TimelineEntry } from './api.ts';
 
 type EntryOf<Type> = Extract<TimelineEntry, { type: Type }>;

@@ -1,7 +1,7 @@
 import { clip, oneLine } from '../../base/text.ts';
+import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import { SessionModel, type Turn } from '../../session/model.ts';
-import { turnCapsuleId } from '../capsules/turn-capsule.ts';
 import { lastRun } from '../guard/state/fix-tracker.ts';
 import { SessionState } from '../guard/state/session.ts';
 import type { TimelineBody, TimelineEntry } from './api.ts';

@@ -7,7 +7,7 @@ import { Await, Card, Heading, Tag } from '../../dashboard/page/parts/basics.tsx
 import { Action, Pager } from '../../dashboard/page/parts/controls.tsx';
 import { OutcomeTag } from '../../dashboard/page/parts/session-table.tsx';
 import { href, offsetOf, type ViewProps } from '../../dashboard/page/route.ts';
-import type { NoteRecord } from '../guard/api.ts';
+import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { SessionStory } from '../history/api.ts';
 import type { Timeline, TimelineEntry } from './api.ts';
 import { EntryBody } from './entry.tsx';

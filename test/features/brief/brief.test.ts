@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { briefOf, sift } from '../../../src/features/brief/brief.ts';
 import type { Brief, BriefItem, Rule } from '../../../src/features/capsules/api.ts';
-import type { Attempt, FixRecord } from '../../../src/features/guard/api.ts';
+import type { FixRecord } from '../../../src/features/guard/api.ts';
 import type { Capsule } from '../../../src/protocol/capsule.ts';
+import type { Attempt } from '../../../src/protocol/tool-call.ts';
 import { BRIEF_LIMIT, NOTE_MARK } from '../../../src/text/note-text.ts';
 import { turnAt } from '../capsules/turn-at.ts';
 

@@ -1,12 +1,12 @@
 import { expect } from 'vitest';
 import { Unsaved } from '../../../src/features/backtest/backtest.ts';
-import type { FixRecord, NoteRecord } from '../../../src/features/guard/api.ts';
+import type { FixRecord } from '../../../src/features/guard/api.ts';
 import { pastFixes } from '../../../src/features/guard/fix-memory.ts';
 import { SessionGuard } from '../../../src/features/guard/session-guard.ts';
 import type { AgentEvent } from '../../../src/protocol/events.ts';
 import type { JournalEvent } from '../../../src/protocol/journal.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
-import type { Cause, Finding, Note } from '../../../src/protocol/verdict.ts';
+import type { Cause, Finding, Note, NoteRecord } from '../../../src/protocol/verdict.ts';
 import { SessionModel } from '../../../src/session/model.ts';
 import { prepare } from '../../../src/session/prepare.ts';
 import { Session } from '../../../src/session/session.ts';

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { NoteRecord } from '../../../features/guard/api.ts';
+import type { NoteRecord } from '../../../protocol/verdict.ts';
 import { ask } from '../api.ts';
 import { CAUSES } from '../format.ts';
 import { Prose, Tag } from './basics.tsx';

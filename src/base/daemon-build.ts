@@ -1,5 +1,5 @@
-import { packagePath } from '../../base/package-path.ts';
-import { buildOf, builtMs } from '../../base/version.ts';
+import { packagePath } from './package-path.ts';
+import { buildOf, builtMs } from './version.ts';
 
 const SCRIPT = packagePath('dist', 'daemon.js');
 
