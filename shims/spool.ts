@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Hook, HookEvent } from '../src/agents/hooks/adapter.ts';
 import { type Spooled, stampOf, translate } from '../src/agents/hooks/translate.ts';
+import type { JobCall } from '../src/agents/transcripts/jobs.ts';
 import { OWNER_ONLY, replaceFile } from '../src/base/files.ts';
 import type { Home } from '../src/base/home.ts';
 import { droppedTally, SPOOL_FILES, spooledFiles } from '../src/base/spool.ts';
@@ -13,11 +14,18 @@ import { redactDeep } from '../src/text/redact.ts';
 
 /** An event as the journal would keep it, but with whole paths: only the daemon knows the session's project. */
 function reduced(event: AgentEvent): AgentEvent {
+  // Only the daemon knows which command a late result belongs to, so it is the one to read that output.
+  const { job }: Partial<JobCall> = 'call' in event ? event.call : {};
+  if (job && job.role !== 'start') return redactDeep(event);
   const kept = { ...event, ...prepare(event, event.directory) } as AgentEvent;
   if ('call' in kept && 'editedPaths' in kept.call) {
     const whole = (path: string): string => resolve(event.directory, path);
     const { path, editedPaths } = kept.call;
-    Object.assign(kept.call, { path: path && whole(path), editedPaths: (editedPaths as string[]).map(whole) });
+    Object.assign(kept.call, {
+      job: redactDeep(job),
+      path: path && whole(path),
+      editedPaths: (editedPaths as string[]).map(whole),
+    });
   }
   return kept;
 }

@@ -38,10 +38,11 @@ export class Hooks {
     const isOurs = text.startsWith(NOTE_MARK);
     if (!session.isBusy && !isOurs) session.prompt = message;
     session.isBusy = true;
-    if (isOurs || (await session.address).agentID) return;
+    if (isOurs) return;
+    const { agentID } = await session.address;
     const notices = await Promise.all([
       isFirst ? this.#tell(sessionID, 'session.start', { reason: session.isNew ? 'new' : 'resume' }) : undefined,
-      this.#tell(sessionID, 'chat.message', { messageID, text }),
+      agentID ? undefined : this.#tell(sessionID, 'chat.message', { messageID, text }),
     ]);
     const note = notices.flatMap((notice) => notice?.note ?? []).join('\n\n');
     const last = parts.at(-1);

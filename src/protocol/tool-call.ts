@@ -28,6 +28,10 @@ export const toolCallSchema = z.object({
   output: z.string().optional(),
   exitCode: z.number().int().optional(),
   isError: z.boolean().optional(),
+  /** It is still running. Its result, if one comes, is a call of its own with the same command. */
+  unfinished: z.boolean().optional(),
+  /** `output` is only a preview, or is missing, because the client saved it to a file that cannot be read. */
+  partial: z.boolean().optional(),
   evidence: z.array(evidenceSchema).max(20).optional(),
 });
 export type ToolCall = z.infer<typeof toolCallSchema>;

@@ -4,7 +4,7 @@ import { callOf, hookOf, type Payload, payloadOf, reply, sessionEvents } from '.
 import { lastRows, newRow } from '../hooks/last-rows.ts';
 import type { ClientCall } from '../transcripts/calls.ts';
 import { type Fields, fields, objects, prose, text } from '../transcripts/fields.ts';
-import { claudeToolCall, summaryIn } from './tools.ts';
+import { claudeToolCall, endedTasks, summaryIn } from './tools.ts';
 
 /** PostToolBatch has no error flag, so a call that never ran is known by how Claude Code words its refusal. */
 const REFUSAL = new RegExp(
@@ -46,7 +46,8 @@ function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
   if (kind === 'before-tool') return [{ type: kind, call: claudeToolCall(callOf(payload)) }];
   const summary = (): string =>
     summaryIn(newRow(payload.transcript_path, 'isCompactSummary', (row) => row.isCompactSummary === true));
-  if (kind !== 'tool') return sessionEvents(payload, kind, summary);
+  const ended = endedTasks(prose(payload.prompt)).map((call): HookEvent => ({ type: 'tool', call }));
+  if (kind !== 'tool') return [...sessionEvents(payload, kind, summary), ...ended];
   const calls = 'tool_calls' in payload ? objects(payload.tool_calls) : [payload];
   return calls.map((call) => ({ type: kind, call: claudeToolCall(finished(call, text(payload.transcript_path))) }));
 }
@@ -59,6 +60,7 @@ function isFromCopilot({ timestamp, transcript_path }: Payload): boolean {
 export const claudeHooks: HookAdapter = {
   kinds: {
     SessionStart: 'session-start',
+    SubagentStart: 'session-start',
     UserPromptSubmit: 'prompt',
     PreToolUse: 'before-tool',
     PostToolBatch: 'tool',

@@ -4,7 +4,7 @@ import type { Installer, Place } from '../setup/installer.ts';
 import { hookGroups, mcpServer } from '../setup/patches.ts';
 
 /** PostToolBatch is the one event that shows every call, failed edits included, and calls made together share it. */
-const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolBatch', 'Stop', 'SessionEnd'];
+const EVENTS = ['SessionStart', 'SubagentStart', 'UserPromptSubmit', 'PostToolBatch', 'Stop', 'SessionEnd'];
 
 function mcpFile({ folder, userHome, project }: Place): string {
   if (project) return join(project, '.mcp.json');

@@ -16,7 +16,7 @@ import {
 import { configHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
 import { entryKey } from '../transcripts/reading.ts';
-import { claudeToolCall, isPlanTool, summaryIn } from './tools.ts';
+import { claudeToolCall, endedTasks, isPlanTool, summaryIn } from './tools.ts';
 
 const CONVERSATION = new Set<unknown>(['user', 'assistant', 'system', 'attachment']);
 /** The types of the entries that hold nothing to remember. */
@@ -36,7 +36,10 @@ const BOOKKEEPING = [
   'tag',
 ];
 const BOOKKEEPING_TYPE = new RegExp(`^(?:${BOOKKEEPING.join('|')})$`);
+const MACHINE_ORIGIN = /^(?:task-notification|channel|peer|coordinator|agent|teammate|auto-continuation|observer)/;
 const INTERRUPTED = '[Request interrupted by user';
+
+const isHuman = ({ origin }: Fields): boolean => !MACHINE_ORIGIN.test(prose(fields(origin).kind));
 
 /** A prompt may come in several blocks, of which the editor and the client wrote some. */
 function typedText(content: unknown): string {
@@ -59,8 +62,8 @@ function readUser(conversation: Conversation, entry: Fields, path: string): void
   if (results.length > 0) return;
   if (prose(content).startsWith(INTERRUPTED)) return void conversation.unfinished();
   if (entry.isCompactSummary) conversation.summarised(summaryIn(entry));
-  const origin = fields(entry.origin).kind ?? 'human';
-  const byMachine = entry.isMeta || entry.isCompactSummary || origin === 'task-notification';
+  for (const call of endedTasks(prose(content))) conversation.tool(call);
+  const byMachine = entry.isMeta || entry.isCompactSummary || !isHuman(entry);
   const typed = byMachine ? '' : typedText(content);
   const entryId = identifier(entry.uuid);
   // An unlost capsule of this turn carries the same ending in its pointer.
@@ -113,8 +116,10 @@ function readEntry(conversation: Conversation, entry: Fields, path: string): boo
   if (entry.type === 'user') readUser(conversation, entry, path);
   else if (entry.type === 'assistant') readAssistant(conversation, entry);
   else if (entry.subtype === 'compact_boundary') conversation.compacted();
-  else if (attachment.type === 'queued_command' && !attachment.isMeta)
-    conversation.interject(typedText(attachment.prompt));
+  else if (attachment.type === 'queued_command') {
+    for (const call of endedTasks(prose(attachment.prompt))) conversation.tool(call);
+    if (!attachment.isMeta && isHuman(attachment)) conversation.interject(typedText(attachment.prompt));
+  }
   return entry.type === 'system' || entry.type === 'attachment' || isFields(entry.message);
 }
 

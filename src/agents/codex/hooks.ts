@@ -6,13 +6,14 @@ import { lastRows, newRow } from '../hooks/last-rows.ts';
 import { fields, integer, text } from '../transcripts/fields.ts';
 import { codexToolCall, summaryIn } from './tools.ts';
 
-/** The hook leaves out a command's exit code, which the rollout has by then. */
+/** The hook leaves out a command's exit code and a slow one's earlier output, which the rollout has by then. */
 function withExitCode(call: ToolCall, rollout: string | undefined): ToolCall {
   if (call.kind !== 'shell' || call.exitCode !== undefined || !call.id || !rollout) return call;
   for (const row of lastRows(rollout, call.id)) {
     const item = fields(fields(row.payload).item);
     const exitCode = item.id === call.id ? integer(item.exit_code) : undefined;
-    if (exitCode !== undefined) return { ...call, exitCode, isError: exitCode !== 0 };
+    if (exitCode !== undefined)
+      return { ...call, output: text(item.aggregated_output) ?? call.output, exitCode, isError: exitCode !== 0 };
   }
   return call;
 }
@@ -28,6 +29,7 @@ function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
 export const codexHooks: HookAdapter = {
   kinds: {
     SessionStart: 'session-start',
+    SubagentStart: 'session-start',
     UserPromptSubmit: 'prompt',
     PreToolUse: 'before-tool',
     PostToolUse: 'tool',
@@ -36,7 +38,8 @@ export const codexHooks: HookAdapter = {
   },
   read(raw, kind) {
     const payload = payloadOf(raw);
-    return hookOf(payload, eventsOf(payload, kind));
+    // An ephemeral session is one that the user wants no record of, and has no rollout.
+    return payload.transcript_path === null ? undefined : hookOf(payload, eventsOf(payload, kind));
   },
   reply,
 };

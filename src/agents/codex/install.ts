@@ -4,7 +4,7 @@ import type { Installer } from '../setup/installer.ts';
 import { hookGroups } from '../setup/patches.ts';
 import { mcpTable } from './mcp-table.ts';
 
-const EVENTS = ['SessionStart', 'UserPromptSubmit', 'PostToolUse', 'Stop', 'SessionEnd'];
+const EVENTS = ['SessionStart', 'SubagentStart', 'UserPromptSubmit', 'PostToolUse', 'Stop', 'SessionEnd'];
 /** Codex warns about a longer limit for the end of a session. */
 const END_TIMEOUT_SECONDS = 3;
 

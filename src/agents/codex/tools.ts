@@ -11,7 +11,7 @@ const KINDS = toolKinds({
   read: ['read_file', 'view_image'],
   search: ['grep_files', 'list_dir'],
   edit: ['apply_patch'],
-  delegate: ['spawn_agent'],
+  delegate: ['spawn_agent', 'collaborationspawn_agent'],
 });
 /** The lines about timing and exit status that stand before a command's own output. */
 const HEADER =
@@ -22,18 +22,35 @@ const REFUSAL = /^(?:apply_patch verification failed|\w+ failed(?: for|:)|failed
 /** Older clients give a command as `["bash", "-lc", script]`. */
 function script(command: unknown): string {
   const words = strings(command);
-  return text(command) ?? (words.length === 3 && /^-l?c$/.test(words[1] ?? '') ? words.slice(2) : words).join(' ');
+  return (
+    text(command) ??
+    (words.length >= 3 && /^-(?:l?c|Command)$/.test(words.at(-2) ?? '') && /sh|shell/i.test(words[0] ?? '')
+      ? words.slice(-1)
+      : words
+    ).join(' ')
+  );
 }
 
-function outcome(result: unknown): Pick<ToolCall, 'output' | 'exitCode'> {
+/** The number of the process, for a command that has not ended. */
+export function runningProcess(result: unknown): string | undefined {
+  return /^Process running with session ID (\d+)$/m.exec(HEADER.exec(prose(result))?.[0] ?? '')?.[1];
+}
+
+function outcome(result: unknown): Pick<ToolCall, 'output' | 'exitCode' | 'unfinished'> {
   const shown = prose(result);
   const wrapped = fields(shown.startsWith('{"output":') ? parseJson(shown) : result);
   if ('output' in wrapped || 'content' in wrapped) {
-    return { output: prose(wrapped.output ?? wrapped.content), exitCode: integer(fields(wrapped.metadata).exit_code) };
+    const exitCode = integer(wrapped.exit_code ?? fields(wrapped.metadata).exit_code);
+    const unfinished = (exitCode === undefined && Boolean(wrapped.running || wrapped.session_id)) || undefined;
+    return { output: prose(wrapped.output ?? wrapped.content), exitCode, unfinished };
   }
   const header = HEADER.exec(shown)?.[0] ?? '';
   const exit = EXIT_LINE.exec(header);
-  return { output: shown.slice(header.length), exitCode: exit ? Number(exit[1]) : undefined };
+  return {
+    output: shown.slice(header.length),
+    exitCode: exit ? Number(exit[1]) : undefined,
+    unfinished: runningProcess(result) ? true : undefined,
+  };
 }
 
 /** `input` is a hook's `tool_input` or a rollout's arguments; `result` is a `tool_response` or a call's `output`. */
@@ -44,7 +61,7 @@ export function codexToolCall(call: ClientCall): ToolCall {
     ? requestOf({ ...call, name: SHELL, input: { command: script(cmd ?? command), workdir } }, KINDS)
     : requestOf({ ...call, input }, KINDS);
   if (!hasRun(call)) return request;
-  const { output = '', exitCode } = outcome(call.result);
+  const { output = '', exitCode, unfinished } = outcome(call.result);
   if (call.name === 'request_user_input') {
     const given = fields(fields(parseJson(output) ?? call.result).answers);
     const chosen = ({ id }: Fields): string[] =>
@@ -54,7 +71,7 @@ export function codexToolCall(call: ClientCall): ToolCall {
   const isError = call.isError || (exitCode === undefined ? REFUSAL.test(output) : exitCode !== 0);
   // A shell hook carries no exit code, so its silence does not mean success.
   const isKnown = isError || exitCode !== undefined || request.kind !== 'shell';
-  return { ...request, output, exitCode, isError: isKnown ? isError : undefined };
+  return { ...request, output, exitCode, unfinished, isError: isKnown ? isError : undefined };
 }
 
 /** Empty where OpenAI's server did the compaction, since its summary is encrypted. */

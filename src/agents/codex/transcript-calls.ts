@@ -1,47 +1,74 @@
 import { LRUCache } from 'lru-cache';
 import type { ClientCall } from '../transcripts/calls.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
-import { type Fields, fields, integer, parseJson, prose } from '../transcripts/fields.ts';
+import { type Fields, fields, identifier, parseJson, prose, text } from '../transcripts/fields.ts';
+import { itemCall, scriptCall } from './scripts.ts';
+import { codexToolCall, runningProcess } from './tools.ts';
 
-const STILL_RUNNING = /^Process running with session ID (\d+)$/m;
-/** That line stands in the header, before the command's own output. */
-const HEADER_CHARS = 200;
 /** Codex itself keeps 64 processes at most. */
 const RUNNING_LIMIT = 64;
+/** Begins the id of each call that a script makes. */
+const IN_SCRIPT = 'exec-';
 
-/** The tool items of a rollout. A slow command's ending arrives as the result of a later `write_stdin` call. */
+/**
+ * The calls of a rollout. Most models make them from inside a script, and each is then recorded by an event as it ends.
+ * Hooks report a slow command once, at its end, so that is the event which keeps its id.
+ */
 export class CodexCalls {
-  private readonly running = new LRUCache<number, Pick<ClientCall, 'name' | 'input'>>({ max: RUNNING_LIMIT });
+  private readonly running = new LRUCache<string, ClientCall>({ max: RUNNING_LIMIT });
+  /** The kinds of call that events have recorded since the latest script began. */
+  private readonly recorded = new Set<unknown>();
+  /** Older clients record a script's commands nowhere. */
+  private recordsCommands = false;
 
   constructor(private readonly conversation: Conversation) {}
 
   read(item: Fields): void {
     const { calls } = this.conversation;
-    switch (item.type) {
-      case 'function_call':
-      case 'custom_tool_call':
-        calls.start(item.call_id, item.name, item.arguments ?? item.input);
-        break;
-      case 'local_shell_call':
-        calls.start(item.call_id, 'local_shell', item.action);
-        break;
-      case 'function_call_output':
-      case 'custom_tool_call_output':
-        calls.finish(item.call_id, { ...this.commandEnded(item), result: item.output });
-        break;
-    }
+    if (item.type === 'local_shell_call') calls.start(item.call_id, 'local_shell', item.action);
+    else if (item.type === 'function_call' || item.type === 'custom_tool_call') {
+      this.recorded.clear();
+      calls.start(item.call_id, item.name, item.arguments ?? item.input);
+    } else if (item.type === 'function_call_output' || item.type === 'custom_tool_call_output') this.result(item);
   }
 
-  /** The command that this result is the end of, when an earlier call started it. */
-  private commandEnded(item: Fields): Partial<ClientCall> | undefined {
-    const call = this.conversation.calls.find(item.call_id);
-    const running = STILL_RUNNING.exec(prose(item.output).slice(0, HEADER_CHARS));
-    if (call?.name === 'exec_command' && running)
-      this.running.set(Number(running[1]), { name: call.name, input: call.input });
-    if (call?.name !== 'write_stdin' || running) return undefined;
-    const process = integer(fields(parseJson(prose(call.input))).session_id) ?? -1;
-    const command = this.running.get(process);
-    this.running.delete(process);
-    return command;
+  /** Whether the event was the end of a call that no result reports. */
+  ended(event: Fields): boolean {
+    this.recordsCommands ||= event.type === 'item_completed';
+    const call = itemCall(fields(event.item ?? event));
+    const process = [...this.running].find(([, { id }]) => id === call?.id)?.[0];
+    if (!call || (process === undefined && !call.id?.startsWith(IN_SCRIPT))) return false;
+    if (process !== undefined) this.running.delete(process);
+    const read = codexToolCall(call);
+    this.recorded.add(read.kind);
+    this.conversation.tool(read);
+    return true;
+  }
+
+  private result({ call_id: reference, output: result }: Fields): void {
+    const { calls } = this.conversation;
+    const call = calls.find(reference);
+    const process = runningProcess(result);
+    if (call?.name === 'exec') this.scriptEnded(reference, { ...call, result });
+    else if (call?.name === 'exec_command' && process) {
+      this.running.set(process, call);
+      calls.finish(reference, { id: identifier(`${call.id}:start`), result });
+    } else if (call?.name === 'write_stdin' && !process) {
+      const polled = String(fields(parseJson(text(call.input) ?? '')).session_id);
+      calls.finish(reference, { ...this.running.get(polled), result });
+      this.running.delete(polled);
+    } else calls.finish(reference, { result });
+  }
+
+  private scriptEnded(reference: unknown, script: ClientCall): void {
+    const { calls } = this.conversation;
+    const inner = scriptCall(prose(script.input), prose(script.result), this.recordsCommands);
+    if (inner && (inner.isError || !this.recorded.has('shell'))) calls.finish(reference, inner);
+    else if (
+      this.recorded.size > 0 &&
+      (this.recordsCommands || !/tools\.(?:exec|shell)_command/.test(prose(script.input)))
+    )
+      calls.drop(reference);
+    else calls.finish(reference, { result: script.result });
   }
 }

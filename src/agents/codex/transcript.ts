@@ -7,7 +7,12 @@ import { codexToolCall, summaryIn } from './tools.ts';
 import { CodexCalls } from './transcript-calls.ts';
 import { TokenCounts } from './transcript-usage.ts';
 
-const BOOKKEEPING = new Set<unknown>(['world_state', 'token_usage_record', 'state']);
+const BOOKKEEPING = new Set<unknown>([
+  'world_state',
+  'token_usage_record',
+  'inter_agent_communication_metadata',
+  'state',
+]);
 
 /** What Codex sends in the user's name when they accept a plan. */
 const PLAN_APPROVAL = 'Implement the plan.';
@@ -76,7 +81,8 @@ class Rollout {
     }
     if (event.type === 'token_count') this.tokens(fields(event.info));
     if (this.isCopy) return;
-    if (event.type === 'user_message' || (event.type === 'item_completed' && item.type === 'UserMessage')) {
+    if (this.calls.ended(event)) this.lastResults++;
+    else if (event.type === 'user_message' || (event.type === 'item_completed' && item.type === 'UserMessage')) {
       this.promptEvent ??= event.type;
       if (this.promptEvent === event.type) this.prompt(prose(event.message ?? item.content));
     } else if (event.type === 'turn_aborted') this.conversation.unfinished();

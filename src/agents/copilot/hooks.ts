@@ -51,6 +51,7 @@ function usualTranscript(sessionId: string): string {
 export const copilotHooks: HookAdapter = {
   kinds: {
     sessionStart: 'session-start',
+    subagentStart: 'session-start',
     preCompact: 'session-start',
     userPromptSubmitted: 'prompt',
     preToolUse: 'before-tool',

@@ -5,6 +5,7 @@ import { mcpServer, ownFile } from '../setup/patches.ts';
 
 const EVENTS = [
   'sessionStart',
+  'subagentStart',
   'userPromptSubmitted',
   'postToolUse',
   'postToolUseFailure',

@@ -1,8 +1,9 @@
 import type { Evidence, ToolCall } from '../../protocol/tool-call.ts';
 import { withoutTagged } from '../../text/tagged.ts';
 import { type ClientCall, hasRun, requestOf, toolKinds } from '../transcripts/calls.ts';
-import { answers, refusal, withEvidence } from '../transcripts/evidence.ts';
+import { answers, plan, refusal, withEvidence } from '../transcripts/evidence.ts';
 import { fields, objects, parseJson, prose, text } from '../transcripts/fields.ts';
+import { clientFile } from '../transcripts/saved-output.ts';
 
 const KINDS = toolKinds({
   shell: ['run_shell_command'],
@@ -17,10 +18,17 @@ const EXIT_LINE = /^Exit Code: (-?\d{1,10})$/m;
 const STATUS_LINES = /^(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*\n?/gm;
 /** Only a failure has an exit line, so a command that has this line without one has succeeded. */
 const ENDED_LINE = /^Process Group PGID: /m;
+const BACKGROUNDED = /^Command (?:is running in|moved to) background/;
+const APPROVED_PLAN = /^Plan approved\.[\s\S]*? stored at: (.+)/;
+const PLAN_FILE = /\/\.gemini\/tmp\/.+\/plans\/[^/]+\.md$/;
 const PLAN_FEEDBACK = /^Plan rejected\. User feedback: ([\s\S]*?)(?:\n\nThe plan is stored at[\s\S]*)?$/;
 
 function evidenceIn(call: ToolCall, input: unknown): Evidence[] {
-  if (call.name === 'exit_plan_mode') return refusal(call, PLAN_FEEDBACK);
+  if (call.name === 'exit_plan_mode')
+    return [
+      ...refusal(call, PLAN_FEEDBACK),
+      ...plan(clientFile(APPROVED_PLAN.exec(call.output ?? '')?.[1], PLAN_FILE)),
+    ];
   if (call.name !== 'ask_user') return [];
   const given = fields(fields(parseJson(call.output ?? '')).answers);
   return answers(input, (_, index) => given[index]);
@@ -38,6 +46,7 @@ export function geminiToolCall(call: ClientCall): ToolCall {
   const failed = Boolean(call.isError) || error !== undefined;
   const read = { ...request, output, isError: failed };
   if (request.kind !== 'shell') return withEvidence(read, evidenceIn(read, call.input));
+  if (BACKGROUNDED.test(output)) return { ...read, unfinished: true };
   const exit = EXIT_LINE.exec(output)?.[1] ?? (!failed && ENDED_LINE.test(output) ? '0' : undefined);
   const exitCode = exit === undefined ? undefined : Number(exit);
   const own = output.replace(/^Output: /, '').replace(STATUS_LINES, '');

@@ -1,12 +1,12 @@
 import { hash } from '../../base/hash.ts';
 import { clip } from '../../base/text.ts';
 import type { AgentEvent, AgentEventOf } from '../../protocol/events.ts';
-import type { ToolCall } from '../../protocol/tool-call.ts';
 import type { Usage } from '../../protocol/usage.ts';
 import { humanText } from '../../text/human-text.ts';
 import { plan, withEvidence } from './evidence.ts';
 import { fitted, TEXT_LIMIT } from './fit.ts';
 import type { Format } from './format.ts';
+import { type JobCall, Jobs } from './jobs.ts';
 import { OpenCalls } from './open-calls.ts';
 import { Outbox } from './outbox.ts';
 import { type Place, placeOf, usableFolder } from './place.ts';
@@ -32,6 +32,7 @@ export class Conversation {
   /** The sub-agent that the current entry belongs to. */
   agentId: string | undefined;
   tsMs = 0;
+  private readonly jobs = new Jobs();
   private place: Place | undefined;
   /** The folder in which the transcript says that the session began, and the one that it is in now. */
   private folders: { first: string; current: string } | undefined;
@@ -128,8 +129,9 @@ export class Conversation {
     if (turn) turn.reply = '';
   }
 
-  tool(call: ToolCall): void {
-    this.emit({ ...this.envelope(), type: 'tool', call: fitted(call, this.where()) });
+  tool(given: JobCall): void {
+    const call = this.jobs.resolve(given);
+    if (call) this.emit({ ...this.envelope(), type: 'tool', call: fitted(call, this.where()) });
   }
 
   request(id: string, usage: Usage): void {

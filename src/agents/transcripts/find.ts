@@ -5,7 +5,7 @@ import { UserError } from '../../base/errors.ts';
 import { isStorageTree } from '../opencode/storage-tree.ts';
 import { FORMATS } from './formats.ts';
 
-const CANDIDATE = /\.(?:jsonl|ndjson|json|db|sqlite3?)$/i;
+const CANDIDATE = /\.(?:jsonl(?:\.zst)?|ndjson|json|db|sqlite3?)$/i;
 /** Claude Code keeps one beside each sub-agent's transcript. */
 const SIDECAR = /\.meta\.json$/;
 const NOT_HISTORY = new Set(['node_modules', '.git', 'tool-results']);

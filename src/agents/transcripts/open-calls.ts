@@ -42,11 +42,16 @@ export class OpenCalls {
   }
 
   finish(reference: unknown, outcome: Partial<ClientCall>): ToolCall | undefined {
-    const index = this.open.findIndex((open) => open.reference === reference);
-    const [open] = index < 0 ? [] : this.open.splice(index, 1);
-    const call = open && this.toolCall({ ...open.call, ...outcome, result: outcome.result ?? '' });
+    const open = this.drop(reference);
+    const call = open && this.toolCall({ ...open, ...outcome, result: outcome.result ?? '' });
     if (call) this.conversation.tool(call);
     return call;
+  }
+
+  /** Takes a call off the list without reporting it. */
+  drop(reference: unknown): ClientCall | undefined {
+    const index = this.open.findIndex((open) => open.reference === reference);
+    return index < 0 ? undefined : this.open.splice(index, 1)[0]?.call;
   }
 
   /** The user has moved on, so the main agent's open calls will never get results. */

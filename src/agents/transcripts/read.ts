@@ -15,11 +15,35 @@ import { NotATranscript, Reading } from './reading.ts';
 const DOCUMENT_LIMIT_MB = 128;
 /** A transcript shows its format in its first entries; past this many, a file is something else. */
 const OPENING_LINES = 200;
+const ZSTD_MARK = '28b52ffd';
+/** Transcripts shrink about tenfold, so this unpacks to about one ordinary chunk. */
+const PACKED_BYTES = 64 * 1024;
 const UNKNOWN = 'not a transcript in a known format (Claude Code, Copilot CLI, OpenCode, Codex, Gemini CLI, unlost)';
 
-async function opening(path: string): Promise<string> {
-  for await (const chunk of createReadStream(path, { end: 255, encoding: 'utf8' })) return chunk;
-  return '';
+async function opening(path: string): Promise<Buffer> {
+  for await (const chunk of createReadStream(path, { end: 255 })) return chunk;
+  return Buffer.alloc(0);
+}
+
+async function* chunksOf(path: string, isCompressed: boolean, reading: Reading): AsyncGenerator<Buffer> {
+  const ready: Buffer[] = [];
+  const zstd = isCompressed
+    ? new (await import('fzstd')).Decompress((data) => ready.push(Buffer.from(data)))
+    : undefined;
+  const unpack = (chunk: Buffer, isLast: boolean): void => {
+    try {
+      zstd?.push(chunk, isLast);
+    } catch (error) {
+      throw new NotATranscript(path, `damaged Zstandard data (${messageOf(error)})`);
+    }
+  };
+  for await (const chunk of createReadStream(path, { highWaterMark: zstd ? PACKED_BYTES : CHUNK_BYTES })) {
+    reading.bytesRead += chunk.length;
+    unpack(chunk, false);
+    yield* zstd ? ready.splice(0) : [chunk];
+  }
+  unpack(Buffer.alloc(0), true);
+  yield* ready;
 }
 
 /** A pretty-printed document opens with a lone brace, where a file of lines opens with a whole entry. */
@@ -36,10 +60,9 @@ function readDocument(path: string, size: number, entries: Entries, reading: Rea
   entries.add(document);
 }
 
-async function* readLines(path: string, entries: Entries, reading: Reading): AsyncGenerator<AgentEvent[]> {
+async function* readLines(chunks: AsyncIterable<Buffer>, entries: Entries): AsyncGenerator<AgentEvent[]> {
   const cutter = new LineCutter();
-  for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
-    reading.bytesRead += chunk.length;
+  for await (const chunk of chunks) {
     for (const line of cutter.cut(chunk)) {
       entries.addLine(line);
       const { tornLines, unknownEntries } = entries.passedOver;
@@ -51,11 +74,13 @@ async function* readLines(path: string, entries: Entries, reading: Reading): Asy
 }
 
 async function* readFile(path: string, size: number, reading: Reading): AsyncGenerator<AgentEvent[]> {
-  const start = await opening(path);
+  const first = await opening(path);
+  const isCompressed = first.toString('hex', 0, 4) === ZSTD_MARK;
+  const start = isCompressed ? '' : first.toString();
   if (start.startsWith(SQLITE_MARK)) return yield* readDatabase(path, reading);
   const entries = new Entries(path, reading);
   if (isDocument(start)) readDocument(path, size, entries, reading);
-  else yield* readLines(path, entries, reading);
+  else yield* readLines(chunksOf(path, isCompressed, reading), entries);
   if (!entries.conversation) throw new NotATranscript(path, whyUnread(start, entries));
   reading.count(entries.passedOver);
   yield entries.conversation.end();

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Hook } from '../../agents/hooks/adapter.ts';
+import type { Hook, HookEvent } from '../../agents/hooks/adapter.ts';
+import { Jobs } from '../../agents/transcripts/jobs.ts';
 import type { Background } from '../../base/background.ts';
 import type { AgentEvent, Origin } from '../../protocol/events.ts';
 import type { HookKind } from '../../protocol/hooks.ts';
@@ -23,6 +24,7 @@ export interface Arrival {
 
 /** One session as its hooks report it. Losing this state costs detail, never an event. */
 export class HookedSession {
+  private readonly jobs = new Jobs();
   private follower: Follower | undefined;
   private horizon: Horizon | undefined;
   private prompts = 0;
@@ -39,14 +41,15 @@ export class HookedSession {
   async take(hook: Hook, arrival: Arrival): Promise<GivenNote[]> {
     const { kind, origin, tsMs } = arrival;
     // A sub-agent's prompt and stop are its parent's tool call, not a turn of the user's.
-    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool') {
+    if (hook.agentId && kind !== 'tool' && kind !== 'before-tool' && kind !== 'session-start') {
       await this.submitHistory(hook.history ?? []);
       return [];
     }
     const reply = hook.findReply && (await this.awaitReply(hook.findReply, arrival));
     const notes: GivenNote[] = [];
     for (const event of hook.events) {
-      const whole = event.type === 'stop' && reply ? { ...event, assistantText: reply } : event;
+      const whole = this.completed(event, reply);
+      if (!whole) continue;
       const from = { workedIn: [hook.directory], agentId: hook.agentId, tsMs };
       const { note } = await this.intake.submit({ ...whole, ...this.address, ...from }, origin);
       if (note && origin === 'live') notes.push(note);
@@ -57,6 +60,13 @@ export class HookedSession {
     // Flushes the session's turns now; the hook does not wait for them.
     if (kind === 'session-end') void this.background.drain();
     return notes;
+  }
+
+  private completed(event: HookEvent, reply: string | undefined): HookEvent | undefined {
+    if (event.type === 'stop' && reply) return { ...event, assistantText: reply };
+    if (!('call' in event)) return event;
+    const call = this.jobs.resolve(event.call);
+    return call && { ...event, call };
   }
 
   /** Only a claim about unverified work can be sent back, so no other stop waits for its reply to be written. */
@@ -71,16 +81,17 @@ export class HookedSession {
 
   private followAfter(hook: Hook, { kind, tsMs }: Arrival): void {
     const [event] = hook.events;
+    const isTyped = event?.type === 'prompt' && humanText(event.text) !== '';
     if (event?.type === 'stop') {
       this.follow(hook, stopHorizon(tsMs, hook.findReply ?? (() => event.assistantText)));
-    } else if (kind === 'prompt' && this.isInTurn) {
+    } else if (isTyped && this.isInTurn) {
       // The turn before was interrupted, and had no stop.
       this.follow(hook, { untilMs: tsMs, hasEnded: (turn) => turn.tsMs < tsMs - PROMPT_LEAD_MS });
     } else if (kind === 'session-end' && (this.isInTurn || this.follower)) {
       const stop = this.horizon?.waits ? this.horizon : undefined;
       this.follow(hook, { hasEnded: () => true, ...stop, untilMs: Number.POSITIVE_INFINITY });
     }
-    if (event?.type === 'prompt' && humanText(event.text)) this.prompts++;
+    if (isTyped) this.prompts++;
     if (kind === 'prompt' || kind === 'stop') this.isInTurn = kind === 'prompt';
   }
 

@@ -72,8 +72,8 @@ test('the ending of a slow command is reported with that command', async () => {
     ...call('b', 'write_stdin', { session_id: 7 }, 'Process exited with code 101\nOutput:\n2 failed'),
   ];
   const [first, second] = only('tool', await eventsIn(fileOf(rollout(entries))));
-  expect(first?.call.exitCode).toBeUndefined();
-  expect(second?.call).toMatchObject({ id: 'b', kind: 'shell', command: 'cargo test', exitCode: 101 });
+  expect(first?.call).toMatchObject({ id: 'a:start', unfinished: true });
+  expect(second?.call).toMatchObject({ id: 'a', kind: 'shell', command: 'cargo test', exitCode: 101 });
 });
 
 test('a prompt typed during a turn gets a key of its own', async () => {
@@ -117,4 +117,50 @@ test('the first layout, with bare items, is read too', async () => {
   expect(only('turn', await eventsIn(fileOf(jsonl(entries))))).toMatchObject([
     { agentSessionId: 'old', directory: PROJECT, userText: 'Hello', assistantText: 'Hi.' },
   ]);
+});
+
+const script = (id: string, input: string, shown: string, ...ended: object[]): object[] => [
+  { type: 'response_item', payload: { type: 'custom_tool_call', call_id: id, name: 'exec', input } },
+  ...ended.map((item) => event('item_completed', { item })),
+  { type: 'response_item', payload: { type: 'custom_tool_call_output', call_id: id, output: shown } },
+];
+const callsIn = async (...entries: object[]): Promise<object[]> =>
+  only('tool', await eventsIn(fileOf(rollout([meta('s'), ...entries])))).map(({ call }) => call);
+
+test("the calls inside scripts count once, under the hooks' ids, and a patch that did not apply has failed", async () => {
+  const ran = { type: 'CommandExecution', command: ['/bin/sh', '-c', 'make'], aggregated_output: 'no', exit_code: 2 };
+  const changes = { '/shop/a.c': { type: 'update', unified_diff: '@@\n-x\n+y\n' } };
+  const [done, make] = ['Script completed\nOutput:\n', 'text(await tools.exec_command({cmd: "make"}))'];
+  const failed = 'Script failed\nOutput:\nScript error:\napply_patch verification failed: no such line';
+  expect(
+    await callsIn(
+      ...script('a', make, done, { ...ran, id: 'exec-1' }, { type: 'FileChange', id: 'exec-2', changes }),
+      ...script('b', 'tools.apply_patch("*** Begin Patch\\n*** Update File: b.c\\n-p\\n+q\\n")', failed),
+      ...script('c', make, done),
+      ...script('d', 'tools.write_stdin({session_id: 1})', done, { ...ran, id: 'exec-3' }),
+    ),
+  ).toMatchObject([
+    { id: 'exec-1', command: 'make', exitCode: 2, output: 'no' },
+    { id: 'exec-2', kind: 'edit', paths: ['/shop/a.c'], oldText: 'x', newText: 'y', isError: false },
+    { kind: 'edit', paths: ['b.c'], isError: true },
+    { command: 'make', unfinished: true },
+    { id: 'exec-3', command: 'make', exitCode: 2 },
+  ]);
+});
+
+test("where no event records a script's one command, it is read from the script", async () => {
+  const shown = 'Script completed\nOutput:\nExit code: 1\nOutput:\nFAIL';
+  expect(await callsIn(...script('a', "text(await tools.shell_command({command: 'go test'}))", shown))).toMatchObject([
+    { kind: 'shell', command: 'go test', exitCode: 1, output: 'FAIL' },
+  ]);
+});
+
+test('a compressed rollout is read, and a damaged one is named', async () => {
+  const body = Buffer.from(rollout([meta('s'), ...asks('a1', 'Choose a queue')]));
+  // A frame of one block that is stored as it is.
+  const header = Buffer.from('28b52ffd0058000000', 'hex');
+  header.writeUIntLE((body.length << 3) | 1, 6, 3);
+  const packed = Buffer.concat([header, body]);
+  expect(only('turn', await eventsIn(folderOf({ 'a.jsonl.zst': packed })))).toHaveLength(1);
+  await expect(eventsIn(folderOf({ 'a.jsonl.zst': packed.subarray(0, 40) }))).rejects.toThrow('damaged Zstandard');
 });

@@ -32,7 +32,9 @@ export async function startModelServer(socket: string, respond: Respond): Promis
     const system = body.system ?? body.instructions ?? body.systemInstruction ?? all.shift();
     const preamble = JSON.stringify([system, body.tools]);
     const messages = all.map((message) => JSON.stringify(message));
-    const reply = body.tools?.length ? respond({ preamble, messages, text: raw }) : { text: 'Side reply', calls: [] };
+    // Codex's default model is given its tools as the first item of the input.
+    const hasTools = body.tools?.length || system?.tools?.length;
+    const reply = hasTools ? respond({ preamble, messages, text: raw }) : { text: 'Side reply', calls: [] };
     if (reply === 'error') return json(400, { error: { type: 'invalid_request_error', message: 'scripted failure' } });
 
     const { whole, stream } = format.encode({ ...reply, n: ++n, model: body.model });
