@@ -87,7 +87,7 @@ describe('four homes', () => {
     expect(fourth.filesHolding('Quokka')).not.toEqual([]);
 
     await Promise.all(homes.map((home) => write(home, 3)));
-    await second.json('forget', id);
+    await first.json('forget', id);
     await expectAllInStep();
     expect(homes.flatMap((home) => home.filesHolding('Quokka'))).toEqual([]);
     expect(await holding('Quokka')).toEqual([]);

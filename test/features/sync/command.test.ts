@@ -108,14 +108,24 @@ describe('forgetting', () => {
     expect(quoting.map(({ source }) => source).sort()).toEqual(['checkpoint', 'turn']);
     expect(filesHolding(store, 'Quokkamq')).not.toEqual([]);
 
-    await devbox.json('forget', quoting.find(({ source }) => source === 'turn')?.id ?? '');
-    for (const home of [devbox, laptop, devbox]) await sync(home);
+    await laptop.json('forget', quoting.find(({ source }) => source === 'turn')?.id ?? '');
+    for (const home of [laptop, devbox]) await sync(home);
     for (const home of [laptop, devbox]) {
       await home.drain();
       expect(home.filesHolding('Quokkamq')).toEqual([]);
     }
     expect(filesHolding(store, 'Quokkamq')).toEqual([]);
     expect((await memoryOf(devbox)).filter(({ source }) => source === 'checkpoint')).toHaveLength(1);
+  });
+
+  it('hides a teammate’s record here, and leaves their original', async () => {
+    const { id } = await note(laptop, 'The kiosk runs on a Wombatboard');
+    for (const home of [laptop, devbox]) await sync(home);
+    expect(await devbox.json('forget', id)).toMatchObject({ matched: 1 });
+    for (const home of [devbox, laptop, devbox]) await sync(home);
+    await devbox.drain();
+    expect(devbox.filesHolding('Wombatboard')).toEqual([]);
+    expect(await memoryOf(laptop)).toContainEqual(expect.objectContaining({ id }));
   });
 
   it('a whole workspace takes back only what was made there', async () => {

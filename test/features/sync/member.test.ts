@@ -119,9 +119,9 @@ describe('syncing', () => {
 describe('a store that has changed under its members', () => {
   it('is not made again unasked, and is refilled when asked, with what was forgotten still forgotten', async () => {
     const { store, a, b } = await pair();
+    a.forget('one');
+    await a.sync();
     a.note('two');
-    b.forget('one');
-    await b.sync();
     rmSync(store.uri, { recursive: true });
     await expect(a.sync()).rejects.toThrow(/no longer at/);
     expect(existsSync(store.uri)).toBe(false);
