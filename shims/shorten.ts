@@ -5,7 +5,7 @@ export const PAYLOAD_LIMIT = 1_000_000;
 /** With less room than this a value no longer says anything, so some of its neighbours go instead. */
 const LEAST_ROOM = 200;
 /** Deeper than anything that is read of a payload, and far from what the daemon refuses or the stack holds. */
-const DEPTH_LIMIT = 16;
+export const DEPTH_LIMIT = 16;
 
 type Entry = [name: string, value: unknown];
 

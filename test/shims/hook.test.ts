@@ -205,9 +205,9 @@ test('empty, cut-off and unusable input is logged without its text, and whole in
   expect(prompts(box)).toEqual(['Go on']);
 });
 
-test('a result larger than a message may be is stored by its two ends', async () => {
+test('a result of 70 MB is stored by its two ends', async () => {
   const { box, command, tool } = setUp();
-  await runHook(command('PostToolBatch'), tool('a', `first\n${'line\n'.repeat(4e6)}last`), { env: PATIENT });
+  await runHook(command('PostToolBatch'), tool('a', `first\n${'line\n'.repeat(12e6)}last`), { env: PATIENT });
   await box.drain();
   expect(journal(box)).toMatchObject([{ call: { output: expect.stringMatching(/^first\n[\s\S]*last$/) } }]);
 });
@@ -234,7 +234,7 @@ test('the log of errors stays small', async () => {
   const { box, command } = setUp();
   box.write(shimLog(box.home), 'old\n'.repeat(20_000));
   await runHook(command('Stop'), '');
-  expect(readFileSync(shimLog(box.home), 'utf8')).toMatch(/^\S+ claude Stop: the input \(0 bytes\)[^\n]*\n$/);
+  expect(readFileSync(shimLog(box.home), 'utf8')).toMatch(/^\S+ claude Stop: the input \(0 characters\)[^\n]*\n$/);
 });
 
 test('WAYMARK_DISABLE=1 makes the hook do nothing', async () => {
