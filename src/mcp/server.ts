@@ -1,9 +1,10 @@
 import { McpServer } from '@modelcontextprotocol/server';
-import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { VERSION } from '../base/version.ts';
 import type { Client } from '../client/client.ts';
 import { addOutcomeTools } from '../features/outcomes/mcp.ts';
 import { addMemoryTools } from '../features/search/mcp.ts';
+import { checkedInput } from './input.ts';
 
 /** These reach the model in every session, so they are short and never change. */
 const INSTRUCTIONS =
@@ -14,11 +15,13 @@ const TOOLS = [addMemoryTools, addOutcomeTools];
 
 /** Serves until standard input ends. The daemon is first reached when a tool is called, and again if it has left. */
 export function serveMcp(daemon: Client, directory: string): void {
-  serveStdio(() => {
+  const transport = new StdioServerTransport(checkedInput(process.stdin, process.stdout));
+  const newServer = (): McpServer => {
     const server = new McpServer({ name: 'waymark', version: VERSION }, { instructions: INSTRUCTIONS });
     for (const add of TOOLS) add({ server, daemon, directory });
     return server;
-  });
+  };
+  serveStdio(newServer, { transport });
   // A request that is still waiting for the daemon would otherwise keep the process alive.
   process.stdin.once('end', () => void daemon.close());
 }

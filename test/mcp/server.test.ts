@@ -88,3 +88,23 @@ test('it exits when its input ends', async () => {
   server.stdin.end();
   expect(await once(server, 'exit')).toEqual([0, null]);
 });
+
+test('a message that is too deep or too large is refused, and the next is served', async () => {
+  const server = box.spawn(['mcp']);
+  onTestFinished(() => void server.kill());
+  const send = async (id: number, method: string, params: string) => {
+    server.stdin.write(`{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}\n`);
+    return JSON.parse(String(await once(server.stdout, 'data')));
+  };
+  const search = (id: number, query: string) =>
+    send(id, 'tools/call', `{"name":"search","arguments":{"query":${query}}}`);
+  await send(
+    1,
+    'initialize',
+    '{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"t","version":"1"}}',
+  );
+  expect(await search(2, '['.repeat(1e6) + ']'.repeat(1e6))).toMatchObject({ id: 2, result: { isError: true } });
+  expect((await search(3, `[${'[],'.repeat(6e5)}0]`)).error.message).toContain('arrays and objects');
+  expect((await search(4, `"${'x'.repeat(12e6)}"`)).error.message).toContain('4 MiB');
+  expect(JSON.stringify(await search(5, '"invoices"'))).toContain('SQS');
+});
