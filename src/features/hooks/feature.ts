@@ -36,7 +36,6 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
     },
     flush: () => spool.retryAll(),
     watch: (_, session, { checks }) => ({ observe: () => receiver.setDoubt(session, checks.isInDoubt) }),
-    erase: () => receiver.unheard.clear(),
     problems: () => spool.problems(),
     close: () => state.save(),
   };

@@ -49,7 +49,7 @@ function originOf({ tsMs }: Delivery, kind: HookKind, isAwaited: boolean): Origi
 
 /** Turns deliveries into events, and the guard's verdicts into each client's kind of reply. */
 export class Receiver {
-  readonly unheard = new Unheard();
+  private readonly unheard: Unheard;
   private readonly sessions = new LRUCache<string, HookedSession>({ max: SESSIONS_LIMIT });
   /** Undefined for a delivery that could not be stored. */
   private readonly recent = new LRUCache<string, Promise<Taken | undefined>>({ max: RECENT_LIMIT });
@@ -58,7 +58,9 @@ export class Receiver {
     private readonly services: Services,
     private readonly intake: Intake,
     private readonly state: StateFile,
-  ) {}
+  ) {
+    this.unheard = new Unheard(services);
+  }
 
   setDoubt(session: SessionRef, isInDoubt: boolean): void {
     const hooked = this.sessions.peek(keyOf(session));
@@ -110,7 +112,8 @@ export class Receiver {
       await miss(notes);
       return { replies: [] };
     }
-    const held = kind === 'prompt' || kind === 'tool' ? this.unheard.take(listener, notes) : [];
+    const held =
+      kind === 'prompt' || kind === 'tool' ? await this.unheard.take(listener, session.address.directory, notes) : [];
     void this.intake.markDelivered(session.address, held, true);
     const given = [...held, ...notes];
     if (given.length === 0) return { replies: [] };

@@ -267,6 +267,20 @@ describe('a note that missed its hook', () => {
     expect(await delivered(claude)).toEqual([false, true]);
   });
 
+  test.each([
+    ['is given by the next daemon', false],
+    ['is never given once its source is forgotten', true],
+  ])('%s', async (_, isForgotten) => {
+    const claude = session('claude');
+    const { id } = await box.request('addRule', { directory: claude.cwd, text: 'Never deploy on Fridays' });
+    spool(claude.delivery('SessionStart'));
+    expect(await delivered(claude)).toEqual([false]);
+    if (isForgotten) await box.request('forget', { directory: claude.cwd, ids: [id] });
+    await box.kill();
+    const next = JSON.stringify(await claude.send('UserPromptSubmit', { prompt: 'Hello' }));
+    expect(next.includes('Fridays')).toBe(!isForgotten);
+  });
+
   test('at the start counts as delivered once a later hook has carried it', async () => {
     const claude = session('claude');
     await box.request('addRule', { directory: claude.cwd, text: 'Never commit to master' });
