@@ -26,6 +26,15 @@ function rulesNamed(workspace: Workspace, prefixes: string[]): string[] {
   return ids.filter((id) => prefixes.some((prefix) => prefix.length >= RULE_PREFIX && id.startsWith(prefix)));
 }
 
+/** One rule has one id in every project, so only the project at hand loses it, or else the only one that has it. */
+function ruleHolders(all: Workspace[], here: Workspace[], prefixes: string[]): Workspace[] {
+  const holders = all.filter((workspace) => rulesNamed(workspace, prefixes).length > 0);
+  const near = holders.filter((workspace) => here.includes(workspace));
+  if (near.length > 0) return near;
+  if (holders.length <= 1) return holders;
+  throw new UsageError(`Several workspaces have that rule. Add ${holders.map(({ id }) => `--in ${id}`).join(' or ')}.`);
+}
+
 /** A short id such as `default` recurs in sessions that have nothing to do with each other, and only one is meant. */
 function sessionNamed(all: Held[], { agentSessionId = '', agentKind }: ForgetRequest, here: Workspace[]): Held[] {
   const same = all.filter(
@@ -52,6 +61,7 @@ export async function forget(request: ForgetRequest, workspaces: Workspaces, for
     workspace.journal.sessions().map((session) => ({ workspace, session })),
   );
   const sessions = sessionNamed(held, request, here);
+  const withRules = ruleHolders(workspaceId ? here : workspaces.all(), here, ids);
   const result: Forgotten = { matched: 0, sessions: 0, rules: 0, affected: [] };
   const list = (kind: string, fate: 'erased' | 'revised', id: string, text: () => string | undefined): void => {
     const known = result.affected.find((group) => group.kind === kind && group.fate === fate);
@@ -63,8 +73,7 @@ export async function forget(request: ForgetRequest, workspaces: Workspaces, for
   for (const workspace of workspaces.all()) {
     const target = {
       ids: capsules.filter((found) => found.workspace === workspace).map(({ id }) => id),
-      // One rule has one id in every project, so only the project at hand loses it.
-      ruleIds: here.includes(workspace) ? rulesNamed(workspace, ids) : [],
+      ruleIds: withRules.includes(workspace) ? rulesNamed(workspace, ids) : [],
       sessions: sessions.filter((found) => found.workspace === workspace).map(({ session }) => session),
       everything: wholeWorkspace && here.includes(workspace),
     };

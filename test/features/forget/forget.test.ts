@@ -105,6 +105,17 @@ it('erases a rule by its id, with the brief that quoted it', async () => {
   await expectGone(box);
 });
 
+it('finds a rule from another folder, unless several projects have it', async () => {
+  const box = sandbox({ models: false });
+  const add = (name: string) => box.request('addRule', { directory: box.repository(name), text: 'Never use yarn' });
+  const [first, second] = [await add('first'), await add('second')];
+  const forget = (workspaceId?: string) => box.request('forget', { ids: [first.id], workspaceId });
+  await expect(forget()).rejects.toThrow(`--in ${second.workspaceId}`);
+  expect(await forget(first.workspaceId)).toMatchObject({ rules: 1 });
+  expect(await forget(first.workspaceId)).toMatchObject({ rules: 0 });
+  expect(await forget()).toMatchObject({ rules: 1 });
+});
+
 it('names what would go and erases nothing on a dry run', async () => {
   const box = sandbox({ models: false });
   await box.request('importEvents', { events: history(box) });
