@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { hash } from '../base/hash.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
 import type { Origin } from '../protocol/events.ts';
@@ -8,7 +9,7 @@ import { Checks } from './checks.ts';
 import { callFingerprint } from './ledger.ts';
 import type { ReportedTurn } from './prepare.ts';
 import { type Step, toStep } from './step.ts';
-import { joinPaths, joinWork, NO_WORK, type Work, workOf } from './work.ts';
+import { joinWork, NO_WORK, type Work, workOf } from './work.ts';
 
 export type AssembledTurn = Omit<RecordedTurn, keyof TurnAssessment>;
 
@@ -141,7 +142,7 @@ export class SessionModel {
       provisional: reported.provisional,
       userText: reported.userText,
       assistantText: reported.assistantText,
-      touchedPaths: joinPaths(stored?.touchedPaths ?? [], work.touchedPaths, reported.touchedPaths ?? []),
+      touchedPaths: uniq([stored?.touchedPaths ?? [], work.touchedPaths, reported.touchedPaths ?? []].flat()),
       toolOutcomes: work.outcomes,
       toolCallCount: work.callCount,
       failingSeqs: isLatest ? this.checks.failing.map(({ seq }) => seq) : stored?.failingSeqs,

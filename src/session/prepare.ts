@@ -14,7 +14,6 @@ const GROUNDING_NOTE_LIMIT = 2000;
 /** How much of a call is read for checks and edits. Clients cut their own far shorter; this bounds the time taken. */
 const READ_COMMAND_LIMIT = 32_000;
 const READ_OUTPUT_LIMIT = 256_000;
-export const MAX_TOUCHED_PATHS = 64;
 
 type Envelope = Pick<AgentEvent, 'tsMs' | 'agentId'>;
 
@@ -71,7 +70,7 @@ function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
     userText,
     assistantText: isMachineWritten ? '' : assistantWords(turn.assistantText),
     toolCalls: turn.toolCalls?.map((call) => prepareCall(call, place)),
-    touchedPaths: turn.touchedPaths?.slice(0, MAX_TOUCHED_PATHS).map((path) => projectPath(redact(path), place)),
+    touchedPaths: turn.touchedPaths?.map((path) => projectPath(redact(path), place)),
     groundingNote: turn.groundingNote && clip(redact(turn.groundingNote), GROUNDING_NOTE_LIMIT),
     usage: redactDeep(turn.usage),
     sourcePointer: turn.sourcePointer && redact(turn.sourcePointer),

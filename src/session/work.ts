@@ -1,8 +1,8 @@
+import { union } from 'es-toolkit';
 import { oneLine } from '../base/text.ts';
 import type { ToolOutcome } from '../protocol/journal.ts';
 import type { Evidence } from '../protocol/tool-call.ts';
 import { callFingerprint } from './ledger.ts';
-import { MAX_TOUCHED_PATHS } from './prepare.ts';
 import type { Step } from './step.ts';
 
 /** How a turn ended matters more than how it began, so the latest are kept. */
@@ -54,10 +54,6 @@ export function workOf(step: Step): Work {
   };
 }
 
-export function joinPaths(...lists: string[][]): string[] {
-  return [...new Set(lists.flat())].slice(0, MAX_TOUCHED_PATHS);
-}
-
 /** Far more id-less calls than one turn makes; it keeps joining cheap for a client that never ends its turns. */
 const MAX_FINGERPRINTS = 1000;
 
@@ -65,7 +61,8 @@ export function joinWork(earlier: Work, later: Work): Work {
   return {
     callCount: earlier.callCount + later.callCount,
     fingerprints: [...earlier.fingerprints, ...later.fingerprints].slice(-MAX_FINGERPRINTS),
-    touchedPaths: joinPaths(earlier.touchedPaths, later.touchedPaths),
+    touchedPaths:
+      later.touchedPaths.length > 0 ? union(earlier.touchedPaths, later.touchedPaths) : earlier.touchedPaths,
     outcomes: [...earlier.outcomes, ...later.outcomes].slice(-MAX_OUTCOMES),
     evidence: [...earlier.evidence, ...later.evidence].slice(-MAX_OUTCOMES),
     commit: later.commit ?? earlier.commit,

@@ -23,8 +23,6 @@ const OUTPUT_LIMITS: Record<ToolKind, number> = { shell: 240, delegate: 240, oth
 /** A longer output of something that is no check is a file or a listing, with no timings to look for. */
 const LISTING_CHARS = 2000;
 const PATH_LIMIT = 1024;
-/** A codemod can touch thousands of files; these say enough about it. */
-const EDITED_PATHS_LIMIT = 50;
 
 export interface Place {
   /** The agent's working folder, and the root of its checkout. */
@@ -73,7 +71,7 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
   // A command line that got as far as its check has made its edits, whatever the check then said.
   const tookEffect = ending !== 'stopped' && (!failed || check !== undefined);
   const targets = kind === 'edit' ? (call.paths ?? (call.path ? [call.path] : [])) : shellEdits(commands);
-  const edited = tookEffect ? targets.slice(0, EDITED_PATHS_LIMIT).map((path) => projectPath(path, place)) : [];
+  const edited = tookEffect ? targets.map((path) => projectPath(path, place)) : [];
 
   const [oldText, newText] = changedPart(call);
   const mayVary = check !== undefined || failed || (kind !== 'read' && output.length < LISTING_CHARS);

@@ -155,3 +155,21 @@ describe('a pause', () => {
     expect(await claude(directory).hook('SessionStart', {})).toHaveLength(1);
   });
 });
+
+test('a turn keeps every file that it touched, however many, but for the excluded ones', async () => {
+  const directory = box.repository('codemod');
+  box.configure({ exclude: [join(directory, 'vault')] });
+  const files = (folder: string) => Array.from({ length: 300 }, (_, n) => `${folder}/file${n}.ts`);
+  await box.request('recordTurn', {
+    ...box.session('codemod'),
+    directory,
+    userText: 'Rename the logger',
+    assistantText: 'Renamed it.',
+    toolCalls: [{ name: 'edit', paths: files('lib') }],
+    touchedPaths: [...files('src'), 'vault/takeover.ts'],
+  });
+  await box.drain();
+  const turn = (await box.request('export', { directory })).find(({ source }) => source === 'turn');
+  expect(turn?.touchedPaths).toEqual([...files('lib'), ...files('src')]);
+  expect(box.filesHolding('takeover')).toEqual([]);
+});

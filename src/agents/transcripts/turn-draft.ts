@@ -5,8 +5,6 @@ import { TEXT_LIMIT } from './fit.ts';
 
 /** Only a turn's latest requests are ever revised; earlier ones are folded into a sum. */
 const OPEN_REQUESTS = 64;
-/** More than any person would look through. */
-const PATHS_LIMIT = 500;
 
 type TurnEvent = AgentEventOf<'turn'>;
 type Whence = Pick<TurnEvent, 'tsMs' | 'workedIn'>;
@@ -38,7 +36,7 @@ export class TurnDraft {
   }
 
   touch(path: string): void {
-    if (this.paths.size < PATHS_LIMIT) this.paths.add(path);
+    this.paths.add(path);
   }
 
   spend(requestId: string, usage: Usage): void {
