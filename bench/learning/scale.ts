@@ -67,7 +67,8 @@ async function timed(work: () => unknown): Promise<{ ms: number; longestStallMs:
 
 const root = mkdtempSync(join(tmpdir(), 'waymark-bench-'));
 try {
-  const { workspace } = await new Workspaces(join(root, 'workspaces')).open(root);
+  const workspaces = new Workspaces(join(root, 'workspaces'));
+  const { workspace } = await workspaces.open(root);
   const { journal } = workspace;
   for (let session = 0; session < SESSIONS; session++) {
     journal.append(
@@ -76,14 +77,13 @@ try {
     );
   }
   for (const file of journal.sessions()) journal.seal(file);
-  const sources = { policy: () => 'report' as const, pushedBack: () => false };
-  const history = new History(sources);
+  const history = new History(workspaces);
   const sessions = () => history.sessions([workspace]);
   const rows = {
     'only reading the journals': await timed(() => journal.sessions().map((file) => [...journal.read(file)].length)),
     'the first report': await timed(async () => insightsOf(await sessions(), [])),
     'the first after a restart': await timed(async () =>
-      insightsOf(await new History(sources).sessions([workspace]), []),
+      insightsOf(await new History(workspaces).sessions([workspace]), []),
     ),
     'insights again': await timed(async () => insightsOf(await sessions(), [])),
     'cost again': await timed(async () => costReport(await sessions(), settingsSchema.parse({}), 10)),

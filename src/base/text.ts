@@ -1,4 +1,6 @@
-import { stripVTControlCharacters } from 'node:util';
+// The page shares this file, so it imports nothing of Node's.
+
+export { day, plural } from './amounts.ts';
 
 const CUT_MARK = '\n[…]\n';
 
@@ -20,9 +22,13 @@ export function truncate(text: string, limit: number): string {
   return text.length <= limit ? text : `${text.slice(0, boundary(text, limit - 1)).trimEnd()}…`;
 }
 
+/** A terminal's commands, as ECMA-48 frames them: a string with its terminator, a control sequence, or a short escape. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: they are what it looks for.
+const ESCAPES = /\x1b\][^\x07\x1b\x9c]*(?:\x07|\x1b\\|\x9c)|(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[ -/]*[0-~]/g;
+
 /** Removes escape sequences, control characters and direction overrides, keeping line breaks and tabs. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
+  return text.replace(ESCAPES, '').replace(/[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
 /** Code, or a string in quotation marks. Every character in it counts. */
@@ -63,15 +69,4 @@ export function withoutMarkup(markdown: string): string {
   if (text.includes('*')) text = withoutItalics(withoutBold(text));
   if (text.includes('](')) text = withoutLinks(text);
   return text.includes('’') ? withPlainContractions(text) : text;
-}
-
-/** `plural(2, 'fix', 'fixes')` is "2 fixes". */
-export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
-}
-
-/** The local date, as 2026-03-09. */
-export function day(tsMs: number): string {
-  const date = new Date(tsMs);
-  return new Date(tsMs - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }

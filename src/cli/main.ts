@@ -8,20 +8,30 @@ import { addDashboardCommands } from '../dashboard/cli.ts';
 import { addMemoryCommands } from '../features/brief/cli.ts';
 import { addDataCommands } from '../features/capsules/cli.ts';
 import { addConfigCommands } from '../features/config/cli.ts';
+import { addCostCommands } from '../features/cost/cli.ts';
 import { addGuardCommands } from '../features/guard/cli.ts';
-import { addLearningCommands } from '../features/history/cli.ts';
+import { addHistoryCommands } from '../features/history/cli.ts';
 import { addImportCommands } from '../features/import/cli.ts';
+import { addOutcomeCommands } from '../features/outcomes/cli.ts';
 import { addPauseCommands } from '../features/pause/cli.ts';
 import { addSearchCommands } from '../features/search/cli.ts';
 import { addSetupCommands } from '../features/setup/cli.ts';
 import { addSyncCommands } from '../features/sync/cli.ts';
+import { addWorkflowCommands } from '../features/workflows/cli.ts';
 import { addMcpCommands } from '../mcp/cli.ts';
 import { addDaemonCommands } from './daemon.ts';
 
 const GROUPS = {
   'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands, addPauseCommands],
   'Memory:': [addSearchCommands, addMemoryCommands, addDataCommands, addSyncCommands],
-  'Looking back:': [addDashboardCommands, addGuardCommands, addLearningCommands],
+  'Looking back:': [
+    addDashboardCommands,
+    addGuardCommands,
+    addHistoryCommands,
+    addOutcomeCommands,
+    addCostCommands,
+    addWorkflowCommands,
+  ],
   'For programs:': [addDaemonCommands, addMcpCommands],
 };
 

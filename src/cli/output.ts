@@ -1,6 +1,9 @@
 import picocolors from 'picocolors';
 import stringWidth from 'string-width';
-import { day, oneLine, truncate } from '../base/text.ts';
+import type { Block, Phrase, Table } from '../base/present.ts';
+import { oneLine, printable, truncate } from '../base/text.ts';
+
+export { when } from '../base/amounts.ts';
 
 const { stdout, stderr, env } = process;
 
@@ -20,9 +23,10 @@ export function toJson(value: unknown, indent?: number): string {
   );
 }
 
-/** Prints a result: as one JSON value under `--json`, otherwise as `render` words it. */
-export function print<T>(options: { json?: boolean }, value: T, render: (value: T) => string): void {
-  stdout.write(`${options.json ? toJson(value, 2) : render(value)}\n`);
+/** Prints a result: as one JSON value under `--json`, otherwise as `present` words it. */
+export function print<T>(options: { json?: boolean }, value: T, present: (value: T) => string | Block[]): void {
+  const shown = options.json ? toJson(value, 2) : present(value);
+  stdout.write(`${typeof shown === 'string' ? shown : asText(shown)}\n`);
 }
 
 export function warn(message: string): void {
@@ -46,9 +50,64 @@ export function indent(text: string, by = 2): string {
   return text.replace(/^(?=.)/gm, ' '.repeat(by));
 }
 
-/** The local date and time, as 2026-03-09 14:05. */
-export function when(tsMs: number): string {
-  return `${day(tsMs)} ${new Date(tsMs).toTimeString().slice(0, 5)}`;
+/** However narrow the terminal, a cut column keeps this much. */
+const NARROWEST_COLUMN = 24;
+const COLOURS = { plain: style.dim, good: style.green, bad: style.red, note: style.yellow, info: style.cyan };
+
+function coloured({ text, tone }: Phrase, limit?: number): string {
+  return tone ? COLOURS[tone](oneLine(text, limit)) : oneLine(text, limit);
+}
+
+/** The main column is cut to what the others, the gaps and a section's indent leave of the terminal's width. */
+function fitted({ header, rows, main, right, cut }: Table): string {
+  const widthOf = (title: string, at: number): number =>
+    Math.max(title.length, ...rows.map((row) => stringWidth(oneLine(row[at]?.text ?? ''))));
+  const taken = header.reduce((sum, title, at) => sum + 2 + (at === main ? 0 : widthOf(title, at)), 0);
+  const room = Math.max(NARROWEST_COLUMN, columns() - taken);
+  const cells = rows.map((row) => row.map((cell, at) => coloured(cell, at === main ? room : undefined)));
+  return (
+    table(cells, { header: header.map((title) => title.toLowerCase()), right }) + (cut ? `\n${style.dim(cut)}` : '')
+  );
+}
+
+function blockAsText(block: Block): string {
+  switch (block.type) {
+    case 'line':
+      return block.phrases.map((phrase) => coloured(phrase)).join(' ');
+    case 'figures':
+      return table(
+        block.figures.map(([label, value, detail]) => [label, style.bold(value), style.dim(detail)]),
+        { right: [1] },
+      );
+    case 'fields':
+      return table(
+        block.fields.map(([label, values]) => [style.dim(label), values.map((value) => coloured(value)).join('; ')]),
+      );
+    case 'table':
+      return fitted(block);
+    case 'quotation':
+      return printable(block.text).trimEnd();
+    case 'section': {
+      const title = block.title.map((phrase) => (phrase.tone ? coloured(phrase) : style.bold(coloured(phrase))));
+      return `${title.join('  ')}\n${indent(block.blocks.map(blockAsText).join('\n'))}`;
+    }
+  }
+}
+
+export const asText = (blocks: Block[]): string => blocks.map(blockAsText).join('\n\n');
+
+/** Stored text is escaped or indented as code, so that it cannot turn into markup. */
+export function asMarkdown(blocks: Block[], level = 2): string {
+  const escaped = (phrases: Phrase[], joint: string): string =>
+    phrases.map(({ text }) => oneLine(text).replace(/[\\`*_[\]<>&]/g, '\\$&')).join(joint);
+  const parts = blocks.map((block) => {
+    if (block.type === 'section')
+      return `${'#'.repeat(level)} ${escaped(block.title, ' ')}\n\n${asMarkdown(block.blocks, level + 1)}`;
+    if (block.type === 'fields')
+      return block.fields.map(([label, values]) => `- **${label}:** ${escaped(values, '; ')}`).join('\n');
+    return indent(printable(blockAsText(block)), 4);
+  });
+  return parts.join('\n\n');
 }
 
 export interface Progress {

@@ -7,15 +7,19 @@ import { memoryFeature } from '../features/capsules/feature.ts';
 import { dataHandlers } from '../features/capsules/reading.ts';
 import { Recorder } from '../features/capsules/recorder.ts';
 import { Upkeep } from '../features/capsules/upkeep.ts';
+import { costFeature } from '../features/cost/feature.ts';
 import { forgetHandlers } from '../features/forget/feature.ts';
 import { Forgetter, wasInterrupted } from '../features/forget/forgetter.ts';
 import { guardFeature } from '../features/guard/feature.ts';
-import { learningFeature } from '../features/history/feature.ts';
+import { historyFeature } from '../features/history/feature.ts';
+import { History } from '../features/history/history.ts';
 import { hooksFeature } from '../features/hooks/feature.ts';
+import { outcomesFeature } from '../features/outcomes/feature.ts';
 import { pauseHandlers } from '../features/pause/feature.ts';
 import { searchFeature } from '../features/search/feature.ts';
 import { syncFeature } from '../features/sync/feature.ts';
 import { dashboardFeature } from '../features/timeline/feature.ts';
+import { workflowsFeature } from '../features/workflows/feature.ts';
 import { createLlm } from '../inference/llm/llm.ts';
 import { createModels } from '../inference/models.ts';
 import type { Settings } from '../protocol/settings.ts';
@@ -75,11 +79,15 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const hooks = hooksFeature(services, intake);
   const search = searchFeature(services);
   const memory = memoryFeature(services, search.methods);
-  const learning = learningFeature(services);
+  const history = new History(workspaces);
+  const past = historyFeature(services, history);
+  const cost = costFeature(services, history);
+  const outcomes = outcomesFeature(services, history);
+  const workflows = workflowsFeature(services, history);
   const dashboard = dashboardFeature(services);
   const sync = syncFeature(services, forgetter);
   // Search comes last, so that it erases from the index what the others have erased from the logs.
-  const features: Feature[] = [guard, hooks, memory, learning, dashboard, sync, search];
+  const features: Feature[] = [guard, hooks, memory, past, cost, outcomes, workflows, dashboard, sync, search];
 
   async function drain(upTo: Stage, timeoutMs?: number): Promise<number> {
     await Promise.all(features.map((feature) => feature.flush?.()));
@@ -104,7 +112,10 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     ...hooks.methods,
     ...search.methods,
     ...memory.methods,
-    ...learning.methods,
+    ...past.methods,
+    ...cost.methods,
+    ...outcomes.methods,
+    ...workflows.methods,
     ...dashboard.methods,
     ...sync.methods,
   };

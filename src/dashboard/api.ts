@@ -10,7 +10,6 @@ export const PAGE_METHODS = [
   'timeline',
   'notes',
   'thumbsDown',
-  'knownErrors',
   'query',
   'list',
   'show',

@@ -1,4 +1,6 @@
+import { pick } from 'es-toolkit';
 import type { CostReport } from '../features/cost/api.ts';
+import type { Totals } from '../features/cost/present.ts';
 import type { Insights } from '../features/outcomes/api.ts';
 import type { MemorySummary } from '../features/timeline/api.ts';
 import type { Scope } from '../protocol/method.ts';
@@ -8,7 +10,7 @@ import type { Ask } from './api.ts';
 export interface Summary {
   memory: MemorySummary;
   insights: Insights;
-  cost: Pick<CostReport, 'tokens' | 'dollars' | 'toolCalls' | 'waste' | 'stuck' | 'byDay'>;
+  cost: Totals & Pick<CostReport, 'byDay'>;
 }
 
 export interface Report extends Summary {
@@ -17,10 +19,21 @@ export interface Report extends Summary {
 }
 
 export async function loadSummary(ask: Ask, scope: Scope): Promise<Summary> {
-  const [memory, insights, { tokens, dollars, toolCalls, waste, stuck, byDay }] = await Promise.all([
+  const [memory, insights, cost] = await Promise.all([
     ask('memorySummary', scope),
     ask('insights', scope),
     ask('cost', { ...scope, limit: 1 }),
   ]);
-  return { memory, insights, cost: { tokens, dollars, toolCalls, waste, stuck, byDay } };
+  const totals = pick(cost, [
+    'sessions',
+    'toolCalls',
+    'tokens',
+    'dollars',
+    'listDollars',
+    'unpricedTokens',
+    'waste',
+    'stuck',
+    'byDay',
+  ]);
+  return { memory, insights: { ...insights, corrections: [] }, cost: totals };
 }

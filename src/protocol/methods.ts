@@ -1,12 +1,15 @@
 import type { z } from 'zod';
 import { memoryMethods } from '../features/capsules/api.ts';
+import { costMethods } from '../features/cost/api.ts';
 import { forgetMethods } from '../features/forget/api.ts';
 import { guardMethods } from '../features/guard/api.ts';
-import { learningMethods } from '../features/history/api.ts';
+import { historyMethods } from '../features/history/api.ts';
+import { outcomeMethods } from '../features/outcomes/api.ts';
 import { pauseMethods } from '../features/pause/api.ts';
 import { searchMethods } from '../features/search/api.ts';
 import { syncMethods } from '../features/sync/api.ts';
 import { dashboardMethods } from '../features/timeline/api.ts';
+import { workflowMethods } from '../features/workflows/api.ts';
 import { controlMethods, dataMethods, eventMethods } from './core.ts';
 import { hooksMethods } from './hooks.ts';
 import type { ResultOf } from './method.ts';
@@ -22,7 +25,10 @@ export const methods = {
   ...searchMethods,
   ...memoryMethods,
   ...guardMethods,
-  ...learningMethods,
+  ...historyMethods,
+  ...costMethods,
+  ...outcomeMethods,
+  ...workflowMethods,
   ...dashboardMethods,
   ...syncMethods,
 };

@@ -1,25 +1,23 @@
 import './styles/index.css';
 import { type JSX, render } from 'preact';
-import { InsightsBody } from '../../features/outcomes/insights-body.tsx';
+import { when } from '../../base/amounts.ts';
+import { presentInsights } from '../../features/outcomes/present.ts';
 import type { Report } from '../summary.ts';
-import { moment } from './format.ts';
 import { Brand, Heading, Linked } from './parts/basics.tsx';
-import { OverviewBody } from './views/overview-body.tsx';
+import { Blocks } from './parts/blocks.tsx';
+import { SummaryBody } from './parts/summary.tsx';
 
 function ReportPage({ report }: { report: Report }): JSX.Element {
   return (
     <Linked.Provider value={false}>
       <main class="alone">
         <Brand />
-        <Heading
-          title={report.title}
-          lead={`How work with coding agents has gone here, as of ${moment(report.tsMs)}.`}
-        />
-        <OverviewBody summary={report} />
+        <Heading title={report.title} lead={`How work with coding agents has gone here, as of ${when(report.tsMs)}.`} />
+        <SummaryBody {...report} />
         {report.insights.sessions > 0 && (
           <>
             <Heading title="Insights" />
-            <InsightsBody insights={report.insights} />
+            <Blocks of={presentInsights(report.insights)} />
           </>
         )}
       </main>

@@ -20,7 +20,7 @@ export function TracePage({ route, scope }: ViewProps): JSX.Element {
     <>
       <Heading title="Trace" lead="How a file or a topic came to be as it is, oldest first." />
       <search class="filters">
-        <Field route={route} name="target" label="A file, folder or topic" main />
+        <Field route={route} name="target" label="A file, folder or topic" type="search" focused />
       </search>
       <Await loaded={loaded}>
         {(capsules) =>

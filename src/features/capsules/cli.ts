@@ -4,11 +4,11 @@ import { type Command, Option } from 'commander';
 import { OWNER_ONLY } from '../../base/files.ts';
 import { oneLine, plural } from '../../base/text.ts';
 import { command, daemon, type OutputOptions, type ScopeOptions, scopeOf, withScope } from '../../cli/action.ts';
-import { print, table, toJson, when } from '../../cli/output.ts';
+import { asMarkdown, print, table, toJson, when } from '../../cli/output.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { WorkspaceInfo } from '../../protocol/core.ts';
 import { addForgetCommand } from '../forget/cli.ts';
-import { capsuleAsMarkdown, renderCapsule } from './present.ts';
+import { presentHeadedCapsule } from './present.ts';
 
 interface ExportOptions extends ScopeOptions {
   format: 'jsonl' | 'markdown' | 'md';
@@ -29,7 +29,7 @@ async function* exported(options: ExportOptions): AsyncGenerator<string> {
   let count = 0;
   for await (const capsule of everyCapsule(options)) {
     if (options.json) yield `${count++ === 0 ? '[' : ','}\n${toJson(capsule)}`;
-    else yield options.format === 'jsonl' ? `${toJson(capsule)}\n` : `${capsuleAsMarkdown(capsule)}\n\n`;
+    else yield options.format === 'jsonl' ? `${toJson(capsule)}\n` : `${asMarkdown(presentHeadedCapsule(capsule))}\n\n`;
   }
   if (options.json) yield count === 0 ? '[]\n' : '\n]\n';
 }
@@ -50,7 +50,7 @@ function renderWorkspaces(workspaces: WorkspaceInfo[]): string {
 export function addDataCommands(program: Command): void {
   command(program, 'show <id>', 'show one capsule whole', 'show 3f2a9c1e').action(
     async (id: string, options: OutputOptions) => {
-      print(options, await daemon.request('show', { id }), renderCapsule);
+      print(options, await daemon.request('show', { id }), presentHeadedCapsule);
     },
   );
 

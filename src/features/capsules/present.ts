@@ -1,67 +1,96 @@
-import { oneLine, printable } from '../../base/text.ts';
-import { indent, style, table, when } from '../../cli/output.ts';
+import { when } from '../../base/amounts.ts';
+import {
+  type Block,
+  blocks,
+  byline,
+  dim,
+  type Field,
+  fields,
+  filled,
+  literal,
+  quotation,
+  section,
+} from '../../base/present.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
+import type { Hit } from '../search/api.ts';
 
-/** A capsule's filled fields, as label and one line of text. */
-function fields(capsule: CapsuleView): [string, string][] {
-  const { origin, usage, userEmotion, toolOutcomes = [] } = capsule;
-  const all: [string, string | undefined][] = [
-    ['Intent', capsule.intent],
-    ['Decision', capsule.decision],
-    ['Reason', capsule.rationale],
-    ['Rejected', capsule.rejected.join('; ')],
-    ['Next', capsule.nextSteps.join('; ')],
-    ['Replaced by', capsule.supersededBy],
-    ['Changed', capsule.touchedPaths.join(', ')],
-    ['Symbols', capsule.symbols.filter((symbol) => !capsule.touchedPaths.includes(symbol)).join(', ')],
-    [
-      'Checks',
-      toolOutcomes
-        .flatMap(({ check, command, ok }) => (check ? `${command} (${ok ? 'passed' : 'failed'})` : []))
-        .slice(-3)
-        .join('; '),
-    ],
-    ['Trouble', capsule.failureMode === 'none' ? '' : [capsule.failureMode, ...capsule.failureSignals].join('; ')],
-    ['Mood', userEmotion?.label === 'neutral' ? '' : userEmotion?.label],
-    ['Git', [capsule.branch, (capsule.commitSha ?? capsule.headSha)?.slice(0, 10)].filter(Boolean).join(' at ')],
-    ['Commits', capsule.commits?.map(({ sha, subject }) => `${sha.slice(0, 10)} ${subject}`).join('; ')],
-    ['Extraction', capsule.extractionError && `local only: ${capsule.extractionError}`],
-    ['Model', usage?.modelId],
-    ['Session', capsule.agentSessionId],
-    ['Shared by', origin?.author],
-    ['Source', capsule.sourcePointer],
-  ];
-  return all.flatMap(([label, text]) => (text ? [[label, oneLine(text)]] : []));
-}
+/** Git needs about this many characters of a hash in a large repository. */
+const SHORT_SHA = 10;
+/** How a turn ended shows in its last few checks. */
+const LAST_CHECKS = 6;
 
-function texts({ source, userText, assistantText }: CapsuleView): [string, string][] {
-  const all: [string, string][] = [
-    ['Prompt', userText],
-    [source === 'turn' ? 'Reply' : 'Text', assistantText],
-  ];
-  return all.filter(([, text]) => text !== '').map(([label, text]) => [label, printable(text)]);
-}
-
-function byline(capsule: CapsuleView): string {
-  return oneLine(
-    [when(capsule.tsMs), capsule.workspaceName, capsule.agentKind ?? capsule.source, capsule.category].join(' · '),
+/** When, where and by whom it was made. */
+export function originOf(capsule: CapsuleView, withProject: boolean): string {
+  const { tsMs, source, agentKind, workspaceName, origin } = capsule;
+  return byline(
+    when(tsMs),
+    source === 'turn' ? agentKind : source,
+    withProject && workspaceName,
+    origin && `shared by ${origin.author}`,
   );
 }
 
-export function renderCapsule(capsule: CapsuleView): string {
-  return [
-    `${style.yellow(capsule.id)}  ${style.dim(byline(capsule))}`,
-    table(fields(capsule).map(([label, text]) => [style.dim(label), text])),
-    ...texts(capsule).map(([label, text]) => `${style.bold(label)}\n${indent(text)}`),
-  ].join('\n\n');
+/** What is enough to know a capsule by in a list. */
+export function gistOf(capsule: CapsuleView & Partial<Hit>): Field[] {
+  const { intent, decision, decidedBy, replacedBy, supersededBy: id } = capsule;
+  return filled({
+    Intent: intent !== decision && intent,
+    [decidedBy ? 'Decision' : 'Outcome']: decision,
+    Reason: capsule.rationale,
+    'Replaced by': [literal(replacedBy?.id ?? id, { view: 'capsule', query: { id } }), replacedBy?.decision],
+    Files: capsule.touchedPaths.map((target) => literal(target, { view: 'trace', query: { target } })),
+    'Changed since': capsule.changedPaths?.map((path) => literal(path)),
+  });
 }
 
-/** Stored text is escaped or indented as code, so that it cannot turn into markup. */
-export function capsuleAsMarkdown(capsule: CapsuleView): string {
-  const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&]/g, '\\$&');
-  return [
-    `## ${escaped(byline(capsule))}`,
-    [['Id', capsule.id], ...fields(capsule)].map(([label, text = '']) => `- **${label}:** ${escaped(text)}`).join('\n'),
-    ...texts(capsule).map(([label, text]) => `${label}:\n\n${indent(text, 4)}`),
-  ].join('\n\n');
+/** All that was remembered of the work. */
+export function rememberedOf(capsule: CapsuleView): Field[] {
+  const { decidedBy, touchedPaths, symbols, failureMode, toolOutcomes = [], branch, commits = [] } = capsule;
+  const sha = (capsule.commitSha ?? capsule.headSha)?.slice(0, SHORT_SHA);
+  const checks = toolOutcomes.filter(({ check }) => check).slice(-LAST_CHECKS);
+  const more = filled({
+    'Decided by': decidedBy && `the ${decidedBy}`,
+    Rejected: capsule.rejected,
+    'Next steps': capsule.nextSteps,
+    'Open questions': capsule.questions,
+    Symbols: symbols
+      .filter((name) => !touchedPaths.includes(name))
+      .map((file) => literal(file, { view: 'memory', query: { file } })),
+    Checks: checks.map(({ command, ok, error }) => literal(`${command} (${ok ? 'passed' : byline('failed', error)})`)),
+    Trouble: failureMode !== 'none' && [failureMode, ...capsule.failureSignals].join('; '),
+    Git: literal([branch, sha].filter(Boolean).join(' at ')),
+    Commits: commits.map(({ sha, subject }) => `${sha.slice(0, SHORT_SHA)} ${subject}`),
+  });
+  return [...gistOf(capsule), ...more];
+}
+
+export function textsOf({ source, userText, assistantText }: CapsuleView): Field[] {
+  return filled({ Prompt: userText, [source === 'turn' ? 'Reply' : 'Text']: assistantText });
+}
+
+export function presentCapsule(capsule: CapsuleView): Block[] {
+  const { userEmotion, extractionError } = capsule;
+  return blocks(
+    section('Remembered', { type: 'fields', fields: rememberedOf(capsule) }),
+    ...textsOf(capsule).map(([label, [phrase]]) => section(label, quotation(phrase?.text ?? ''))),
+    section(
+      'Source',
+      fields({
+        Id: literal(capsule.id),
+        Category: capsule.category,
+        Session: literal(capsule.agentSessionId),
+        Model: capsule.usage?.modelId,
+        Mood: userEmotion?.label !== 'neutral' && userEmotion?.label,
+        Extraction: extractionError && `local only: ${extractionError}`,
+        'Read from': literal(capsule.sourcePointer),
+      }),
+    ),
+  );
+}
+
+/** A capsule under a heading of its own, for a terminal or a file. */
+export function presentHeadedCapsule(capsule: CapsuleView): Block[] {
+  return blocks(
+    section([{ text: capsule.id, tone: 'note' }, dim(originOf(capsule, true))], ...presentCapsule(capsule)),
+  );
 }

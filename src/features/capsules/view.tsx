@@ -1,84 +1,14 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
+import { day } from '../../base/amounts.ts';
 import { ask } from '../../dashboard/page/api.ts';
-import { date } from '../../dashboard/page/format.ts';
 import { useLive } from '../../dashboard/page/live.ts';
-import { Await, Card, Heading, Prose } from '../../dashboard/page/parts/basics.tsx';
+import { Await, Heading, Prose } from '../../dashboard/page/parts/basics.tsx';
+import { Blocks } from '../../dashboard/page/parts/blocks.tsx';
 import { CapsuleTags, titleOf } from '../../dashboard/page/parts/capsule-row.tsx';
 import { Action } from '../../dashboard/page/parts/controls.tsx';
-import { LongText } from '../../dashboard/page/parts/long-text.tsx';
 import { href, sessionHref, type ViewProps } from '../../dashboard/page/route.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
-
-type Fact = [name: string, value: ComponentChildren];
-
-const SHORT_SHA = 8;
-
-const prose = (...texts: string[]): ComponentChildren =>
-  texts.some(Boolean) &&
-  texts.map((text, at) => (
-    <p key={at}>
-      <Prose text={text} />
-    </p>
-  ));
-const whole = (text: string): ComponentChildren => text && <LongText text={text} glances={4} />;
-const literal = (text: string | undefined): ComponentChildren => text && <span class="mono">{text}</span>;
-
-function links(names: string[], to: (name: string) => string): ComponentChildren {
-  return (
-    names.length > 0 && (
-      <div class="chips">
-        {names.map((name) => (
-          <a key={name} href={to(name)}>
-            {name}
-          </a>
-        ))}
-      </div>
-    )
-  );
-}
-
-function Facts({ facts }: { facts: Fact[] }): JSX.Element {
-  return (
-    <dl class="facts">
-      {facts.map(
-        ([name, value]) =>
-          !!value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
-    </dl>
-  );
-}
-
-function remembered(capsule: CapsuleView): Fact[] {
-  const { decidedBy, touchedPaths } = capsule;
-  const symbols = capsule.symbols.filter((symbol) => !touchedPaths.includes(symbol));
-  return [
-    [decidedBy ? `${decidedBy === 'user' ? 'You' : 'The agent'} decided` : 'Result', prose(capsule.decision)],
-    ['Because', prose(capsule.rationale)],
-    ['Rejected', prose(...capsule.rejected)],
-    ['Next', prose(...capsule.nextSteps)],
-    ['Open questions', prose(...capsule.questions)],
-    ['Trouble', prose(...capsule.failureSignals)],
-    ['Files', links(touchedPaths, (target) => href('trace', { target }))],
-    ['Symbols', links(symbols, (file) => href('memory', { file }))],
-    ['Id', literal(capsule.id)],
-  ];
-}
-
-function source(capsule: CapsuleView): Fact[] {
-  const { branch, commitSha, headSha, commits = [] } = capsule;
-  return [
-    ['Prompt', whole(capsule.userText)],
-    [capsule.source === 'turn' ? 'Reply' : 'Text', whole(capsule.assistantText)],
-    ['Git', literal([branch, (commitSha ?? headSha)?.slice(0, SHORT_SHA)].filter(Boolean).join(' at '))],
-    ['Commits', prose(...commits.map(({ sha, subject }) => `\`${sha.slice(0, SHORT_SHA)}\` ${subject}`))],
-    ['Read from', literal(capsule.sourcePointer)],
-  ];
-}
+import { presentCapsule } from './present.ts';
 
 async function load(id: string): Promise<[CapsuleView, CapsuleView | undefined]> {
   const capsule = await ask('show', { id });
@@ -93,6 +23,11 @@ export function CapsulePage({ route }: ViewProps): JSX.Element {
       {([capsule, successor]) => (
         <>
           <Heading title={titleOf(capsule)} lead={<CapsuleTags capsule={capsule} />}>
+            {capsule.agentSessionId && (
+              <a class="button" href={sessionHref(capsule, capsule.id)}>
+                See it in its session
+              </a>
+            )}
             <Action
               label="Forget"
               look="quiet"
@@ -106,21 +41,13 @@ export function CapsulePage({ route }: ViewProps): JSX.Element {
           </Heading>
           {successor && (
             <p class="banner">
-              Replaced on {date(successor.tsMs)} by{' '}
+              Replaced on {day(successor.tsMs)} by{' '}
               <a href={href('capsule', { id: successor.id })}>
                 <Prose text={successor.decision} />
               </a>
             </p>
           )}
-          <Card title="Remembered">
-            <Facts facts={remembered(capsule)} />
-          </Card>
-          <Card
-            title="Source"
-            aside={capsule.agentSessionId && <a href={sessionHref(capsule, capsule.id)}>See it in its session</a>}
-          >
-            <Facts facts={source(capsule)} />
-          </Card>
+          <Blocks of={presentCapsule(capsule)} />
         </>
       )}
     </Await>

@@ -1,5 +1,7 @@
+import { method } from '../../protocol/method.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import type { Rate, SessionPlace } from '../outcomes/api.ts';
+import type { Rate } from '../history/rate.ts';
+import { oneSession, rowLimit, type SessionAddress, someSessions } from '../history/selection.ts';
 
 export type Activity = 'exploration' | 'implementation' | 'testing' | 'git' | 'delegation' | 'other';
 
@@ -15,8 +17,10 @@ export interface Tokens {
 
 export interface Spending {
   tokens: Tokens;
-  /** Null when no client reported money and no price is set. */
+  /** Null when no client reported money and no price is known. */
   dollars: number | null;
+  /** The part of `dollars` that comes from list prices, where neither the client nor the user gave one. */
+  listDollars: number;
   /** The tokens that `dollars` leaves out. */
   unpricedTokens: number;
 }
@@ -72,7 +76,7 @@ export interface DelegationSummary {
   breakerTripped: boolean;
 }
 
-export interface SessionCost extends SessionPlace, Spending {
+export interface SessionCost extends SessionAddress, Spending {
   request: string;
   lastTsMs: number;
   toolCalls: number;
@@ -100,3 +104,9 @@ export interface CostReport extends Spending {
   /** The last five sessions, newest first. */
   recent: SessionCost[];
 }
+
+export const costMethods = {
+  /** Covers the whole scope unless a session is named. */
+  cost: method(oneSession.extend({ ...someSessions.shape, limit: rowLimit(10) })).returns<CostReport>(),
+  resetBreaker: method(oneSession).returns<SessionAddress & { wasTripped: boolean }>(),
+};

@@ -1,11 +1,13 @@
 import type { Settings } from '../../protocol/settings.ts';
-import { hasWork, type PastSession, placeOf } from '../history/history.ts';
-import { distinct, groupBy, rate, sum, top } from '../history/tally.ts';
+import { addressOf, hasWork, type PastSession } from '../history/history.ts';
+import { rate } from '../history/rate.ts';
+import { distinct, groupBy, sum, top } from '../history/tally.ts';
 import type { CostReport, DelegationSummary, SessionCost, Spending, Stuck } from './api.ts';
 import { BREAKER_VIOLATIONS, counted, type Policy } from './delegation.ts';
 import { resetSeq } from './logs.ts';
+import type { Prices } from './prices.ts';
 import { type EpisodeCost, HEAVIEST_CALLS } from './session-costs.ts';
-import { type Prices, spendingOf, type UsageRow } from './usage.ts';
+import { spendingOf, type UsageRow } from './usage.ts';
 import { totalWaste } from './waste.ts';
 
 type Terms = Pick<Settings, 'prices' | 'delegation'>;
@@ -49,7 +51,7 @@ export function delegationSummary(session: PastSession, policy: Policy): Delegat
 export function sessionCost(session: PastSession, { prices, delegation }: Terms): SessionCost {
   const { costs, decision, lastTsMs, toolCalls } = session;
   return {
-    ...placeOf(session),
+    ...addressOf(session),
     request: decision?.request ?? '',
     lastTsMs,
     toolCalls,

@@ -1,12 +1,11 @@
+import { round } from 'es-toolkit';
 import { day } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
-import type { Settings } from '../../protocol/settings.ts';
 import { addUsage, type Usage } from '../../protocol/usage.ts';
 import { ofType } from '../../session/replay.ts';
 import { groupBy, sum } from '../history/tally.ts';
 import type { Spending, Tokens } from './api.ts';
-
-export type Prices = Settings['prices'];
+import { listPrice, ownPrice, type Prices } from './prices.ts';
 
 /** One request to a model or, for a client that reports none, one turn. */
 export interface Charge {
@@ -66,32 +65,33 @@ function tokensOf(rows: UsageRow[]): Tokens {
   return { ...parts, total: sum(Object.values(parts), (amount) => amount) };
 }
 
-/** The longest name that starts the model's id, so that one price covers a model's dated releases. */
-function priceOf(modelId: string, prices: Prices): Prices[string] | undefined {
-  const matches = Object.entries(prices).filter(([name]) => modelId.startsWith(name));
-  return matches.sort(([a], [b]) => b.length - a.length)[0]?.[1];
-}
-
 /** Clients report a cost of 0 under a subscription, which says nothing of the price. */
-function dollarsOf(row: UsageRow, prices: Prices): number | null {
-  if (row.usage.cost) return row.usage.cost;
-  const price = priceOf(row.modelId, prices);
-  if (!price) return null;
+function dollarsOf(row: UsageRow, prices: Prices): { dollars: number; listed: boolean } | undefined {
+  if (row.usage.cost) return { dollars: row.usage.cost, listed: false };
+  const own = ownPrice(row.modelId, prices);
+  const price = own ?? listPrice(row.modelId, row.day);
+  if (!price) return undefined;
   const tokens = tokensOf([row]);
   const millionths =
     tokens.input * price.input +
     (tokens.output + tokens.reasoning) * price.output +
     tokens.cacheRead * (price.cacheRead ?? price.input) +
     tokens.cacheWrite * (price.cacheWrite ?? price.input);
-  return millionths / 1e6;
+  return { dollars: millionths / 1e6, listed: !own };
 }
 
 export function spendingOf(rows: UsageRow[], prices: Prices): Spending {
   const amounts = rows.map((row) => dollarsOf(row, prices));
-  const known = amounts.filter((amount) => amount !== null);
+  const known = amounts.filter((amount) => amount !== undefined);
+  const total = (some: typeof known): number =>
+    round(
+      sum(some, ({ dollars }) => dollars),
+      6,
+    );
   return {
     tokens: tokensOf(rows),
-    dollars: known.length > 0 ? Math.round(sum(known, (amount) => amount) * 1e6) / 1e6 : null,
-    unpricedTokens: tokensOf(rows.filter((_, index) => amounts[index] === null)).total,
+    dollars: known.length > 0 ? total(known) : null,
+    listDollars: total(known.filter(({ listed }) => listed)),
+    unpricedTokens: tokensOf(rows.filter((_, index) => !amounts[index])).total,
   };
 }

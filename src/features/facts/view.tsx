@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
+import { day } from '../../base/amounts.ts';
 import { ask } from '../../dashboard/page/api.ts';
-import { date } from '../../dashboard/page/format.ts';
 import { useLive } from '../../dashboard/page/live.ts';
 import { Await, Empty, Heading, Prose, Tag } from '../../dashboard/page/parts/basics.tsx';
 import { Action } from '../../dashboard/page/parts/controls.tsx';
@@ -39,7 +39,7 @@ function RuleRow({ rule, place }: { rule: RuleView; place?: string }): JSX.Eleme
           <Prose text={text} />
         </h3>
         <div class="meta">
-          <span>{[date(tsMs), from, place].filter(Boolean).join(' · ')}</span>
+          <span>{[day(tsMs), from, place].filter(Boolean).join(' · ')}</span>
           {confirmed && <Tag tone="good">confirmed</Tag>}
           {checkable && <Tag tone="info">checked on tool calls</Tag>}
         </div>

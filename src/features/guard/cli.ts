@@ -11,7 +11,7 @@ import {
 import { print } from '../../cli/output.ts';
 import type { Cause } from '../../protocol/verdict.ts';
 import type { BacktestOptions } from '../backtest/run.ts';
-import { renderKnownErrors, renderNotes } from './present.ts';
+import { presentKnownErrors, presentNotes, presentThumbsDown } from './present.ts';
 
 interface ListOptions extends ScopeOptions {
   limit: number;
@@ -36,20 +36,14 @@ function addNotes(program: Command): void {
     .action(async (options: ListOptions & { session?: string; cause?: Cause }) => {
       const { session: agentSessionId, cause, limit } = options;
       const found = await daemon.request('notes', { ...scopeOf(options), agentSessionId, cause, limit });
-      print(options, found, () => renderNotes(found, options.all));
+      print(options, found, () => presentNotes(found, options));
     });
 
   command(notes, 'down <id>', 'give a note a thumbs down, so that it is not given again', 'notes down 3fa9c2e1')
     .option('--undo', 'take the thumbs down back')
     .action(async (id: string, _: unknown, self: Command) => {
       const options = self.optsWithGlobals<OutputOptions & { undo?: boolean }>();
-      const note = await daemon.request('thumbsDown', { id, down: !options.undo });
-      const causes = note.causes.join(' + ');
-      print(
-        options,
-        note,
-        () => `This ${causes} note ${options.undo ? 'may' : 'will not'} be given again in this workspace.`,
-      );
+      print(options, await daemon.request('thumbsDown', { id, down: !options.undo }), presentThumbsDown);
     });
 }
 
@@ -61,11 +55,8 @@ export function addGuardCommands(program: Command): void {
   )
     .option('--limit <n>', 'at most this many', wholeNumber, DEFAULT_LIMIT)
     .action(async (options: ListOptions) => {
-      print(
-        options,
-        await daemon.request('knownErrors', { ...scopeOf(options), limit: options.limit }),
-        renderKnownErrors,
-      );
+      const errors = await daemon.request('knownErrors', { ...scopeOf(options), limit: options.limit });
+      print(options, errors, () => presentKnownErrors(errors, options.limit));
     });
 
   command(

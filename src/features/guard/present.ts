@@ -1,66 +1,122 @@
-import { day, oneLine, plural, printable } from '../../base/text.ts';
-import { indent, style, table, when } from '../../cli/output.ts';
-import type { NoteRecord } from '../../protocol/verdict.ts';
-import { NOTE_MARK } from '../../text/note-text.ts';
+import { day, plural, when } from '../../base/amounts.ts';
+import {
+  type Block,
+  blocks,
+  byline,
+  cutAt,
+  dim,
+  line,
+  literal,
+  type Phrase,
+  quotation,
+  section,
+  type Text,
+  table,
+} from '../../base/present.ts';
+import type { Cause, NoteRecord } from '../../protocol/verdict.ts';
+import { shortId } from '../history/short-id.ts';
 import type { BacktestReport, KnownError, NoteView } from './api.ts';
 
+/** Any unique start of a note's id is accepted, and this much is one among thousands. */
 const SHORT_ID = 8;
 
-function heading({
-  tsMs,
-  causes,
-  agentKind,
-  agentSessionId,
-}: Pick<NoteRecord, 'tsMs' | 'causes' | 'agentKind' | 'agentSessionId'>): string {
-  const session = oneLine(`${agentKind} ${agentSessionId.slice(0, SHORT_ID)}`);
-  return `${when(tsMs)}  ${style.bold(causes.join(' + '))}  ${style.dim(session)}`;
+export const CAUSES: Record<Cause, string> = {
+  loop: 'Loop',
+  retry_spiral: 'Retry spiral',
+  known_fix: 'Known fix',
+  false_progress: 'False “done”',
+  drift: 'Drift',
+  spec: 'Missed instruction',
+  frustration: 'Frustration',
+  decision_conflict: 'Decision conflict',
+  rediscovery: 'Settled before',
+  unbounded_horizon: 'No end in sight',
+  cost: 'Cost',
+  brief: 'Brief',
+};
+
+/** A denial follows the user's strict policy, and no thumbs down stops it. */
+export const isDenial = ({ keys = [] }: Partial<NoteRecord>): boolean => keys.includes('cost:breaker');
+export const withoutMark = (text: string): string => text.replace(/^\[waymark\]\s*/, '');
+
+/** Whether an agent heard a note, and whether it can be given again. */
+export function standingOf(note: Partial<NoteRecord>): string {
+  if (isDenial(note)) return 'denied under the strict policy, which a thumbs down does not change';
+  return byline(
+    note.delivered ? 'said to the agent' : 'would have been said',
+    note.thumbsDown && 'quieted by a thumbs down',
+  );
 }
 
-function body(text: string, nextDetail: string | undefined): string {
-  const next = nextDetail ? `\n${style.dim(`Next: ${oneLine(nextDetail)}.`)}` : '';
-  return indent(printable(text).replace(`${NOTE_MARK} `, '') + next);
+/** What followed a note, if that is known. */
+export function sequelOf({ next = 'unknown', nextDetail }: Partial<NoteRecord>): Phrase | undefined {
+  if (next === 'unknown') return nextDetail ? dim(`Next: ${nextDetail}.`) : undefined;
+  const text = `The trouble ${next === 'ended' ? 'ended' : 'went on'}${nextDetail ? `: ${nextDetail}` : ''}.`;
+  return { text, tone: next === 'ended' ? 'good' : 'bad' };
 }
 
-export function renderNotes(notes: NoteView[], showWorkspace = false): string {
+function heading({ tsMs, causes, agentKind, agentSessionId }: Omit<BacktestReport['notes'][number], 'note'>): Text[] {
+  return [causes.join(' + '), dim(byline(when(tsMs), `${agentKind} ${shortId(agentSessionId)}`))];
+}
+
+export function presentNotes(notes: NoteView[], { all, limit }: { all?: boolean; limit: number }): Block[] {
   if (notes.length === 0)
-    return 'No notes. `waymark backtest PATH` shows what the guard would have said in past sessions.';
-  const entries = notes.map((note) => {
-    const marks = [
-      showWorkspace && oneLine(note.workspaceName),
-      !note.delivered && 'not delivered',
-      note.thumbsDown && 'thumbs down',
-    ];
-    const title = [style.yellow(note.id.slice(0, SHORT_ID)), heading(note), ...marks.filter(Boolean)].join('  ');
-    return `${title}\n${body(note.text, note.nextDetail)}`;
-  });
-  return `${entries.join('\n\n')}\n\n${style.dim('`waymark notes down ID` quiets a note that was wrong.')}`;
+    return blocks('No notes. `waymark backtest PATH` shows what the guard would have said in past sessions.');
+  const entries = notes.map((note) =>
+    section(
+      [
+        { text: note.id.slice(0, SHORT_ID), tone: 'note' },
+        ...heading(note),
+        dim(byline(all && note.workspaceName, standingOf(note))),
+      ],
+      quotation(withoutMark(note.text)),
+      sequelOf(note),
+    ),
+  );
+  return blocks(
+    ...entries,
+    line(dim(cutAt(notes, limit)), dim('`waymark notes down ID` quiets a note that was wrong.')),
+  );
 }
 
-export function renderKnownErrors(errors: KnownError[]): string {
-  if (errors.length === 0) return 'No failing check has been recorded yet.';
-  return errors
-    .map(({ error, command, sessions, lastTsMs, fix, failed }) => {
-      const lines = [
-        style.dim(`${oneLine(command, 60)}, in ${plural(sessions, 'session')}, last on ${day(lastTsMs)}`),
-        ...(fix
-          ? [`${style.green('fixed by')} ${oneLine(fix.summary + (fix.origin ? ` (from ${fix.origin.author})` : ''))}`]
-          : []),
-        ...failed.map(({ summary }) => `${style.red('not by')}   ${oneLine(summary)}`),
-      ];
-      return `${style.bold(oneLine(error.message))}\n${indent(lines.join('\n'))}`;
-    })
-    .join('\n\n');
+export function presentThumbsDown(note: NoteView): Block[] {
+  if (isDenial(note))
+    return blocks(
+      'A denial follows the strict policy and is still given. `waymark cost reset` lifts it for a session.',
+    );
+  return blocks(
+    `This ${note.causes.join(' + ')} note ${note.thumbsDown ? 'will not' : 'may'} be given again in this workspace.`,
+  );
 }
 
-export function renderBacktest({ sessions, turns, toolCalls, notes }: BacktestReport): string {
+export function presentKnownErrors(errors: KnownError[], limit: number): Block[] {
+  const entries = errors.map(({ error, command, sessions, lastTsMs, fix, failed }) =>
+    section(
+      literal(error.message),
+      dim(`\`${command}\`, in ${plural(sessions, 'session')}, last on ${day(lastTsMs)}`),
+      fix && line({ text: 'fixed by', tone: 'good' }, fix.summary, fix.origin && `(from ${fix.origin.author})`),
+      ...failed.map(({ summary }) => line({ text: 'not by', tone: 'bad' }, summary)),
+    ),
+  );
+  return blocks(
+    ...entries,
+    errors.length === 0 && 'No failing check has been recorded yet.',
+    dim(cutAt(errors, limit)),
+  );
+}
+
+export function renderBacktest({ sessions, turns, toolCalls, notes }: BacktestReport): Block[] {
   const read = `${plural(sessions, 'session')}, ${plural(turns, 'turn')} and ${plural(toolCalls, 'tool call')}`;
-  if (notes.length === 0) return `In ${read}, the guard would have said nothing.`;
+  if (notes.length === 0) return blocks(`In ${read}, the guard would have said nothing.`);
   const causes = notes.flatMap((note) => note.causes);
-  const counts = [...new Set(causes)]
-    .sort()
-    .map((cause) => [cause, String(causes.filter((other) => other === cause).length)]);
-  return [
-    ...notes.map((note) => `${heading(note)}\n${body(note.note, note.nextDetail)}`),
-    `In ${read}, the guard would have given ${plural(notes.length, 'note')}:\n${indent(table(counts, { right: [1] }))}`,
-  ].join('\n\n');
+  return blocks(
+    ...notes.map((note) => section(heading(note), quotation(withoutMark(note.note)), sequelOf(note))),
+    section(
+      `In ${read}, the guard would have given ${plural(notes.length, 'note')}:`,
+      table([...new Set(causes)].sort(), {
+        Cause: (cause) => cause,
+        Notes: (cause) => causes.filter((other) => other === cause).length,
+      }),
+    ),
+  );
 }

@@ -1,12 +1,13 @@
 import type { JSX } from 'preact';
+import { when } from '../../base/amounts.ts';
 import { ask } from '../../dashboard/page/api.ts';
-import { CAUSES, moment } from '../../dashboard/page/format.ts';
 import { useLive } from '../../dashboard/page/live.ts';
 import { Await, Empty, Heading, Link } from '../../dashboard/page/parts/basics.tsx';
 import { Choice, Pager } from '../../dashboard/page/parts/controls.tsx';
 import { NoteCard } from '../../dashboard/page/parts/note-card.tsx';
 import { offsetOf, sessionHref, type ViewProps } from '../../dashboard/page/route.ts';
 import type { Cause } from '../../protocol/verdict.ts';
+import { CAUSES } from './present.ts';
 
 const PAGE = 30;
 
@@ -50,7 +51,7 @@ export function NotesPage({ route, scope }: ViewProps): JSX.Element {
               {notes.slice(offset, offset + PAGE).map((note) => (
                 <NoteCard key={note.id} note={note}>
                   <Link to={sessionHref(note, note.id)} row>
-                    {[moment(note.tsMs), note.agentKind, scope.all && note.workspaceName].filter(Boolean).join(' · ')}
+                    {[when(note.tsMs), note.agentKind, scope.all && note.workspaceName].filter(Boolean).join(' · ')}
                   </Link>
                 </NoteCard>
               ))}

@@ -1,12 +1,3 @@
-import type { Rate } from '../outcomes/api.ts';
-
-/** Under this many cases, one more would move a share by a sixth or more. */
-export const SMALLEST_SAMPLE = 5;
-
-export function rate(count: number, of: number): Rate {
-  return { count, of, tooFew: of < SMALLEST_SAMPLE };
-}
-
 export function sum<Item>(items: readonly Item[], amount: (item: Item) => number): number {
   return items.reduce((total, item) => total + amount(item), 0);
 }

@@ -1,8 +1,10 @@
+import { blocks, section, table } from '../../base/present.ts';
 import { day, plural } from '../../base/text.ts';
 import { daemon } from '../../cli/action.ts';
+import { asText } from '../../cli/output.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
-import { paragraphs, section, stuckLine, textTable } from '../history/words.ts';
-import type { RecurringError } from '../outcomes/api.ts';
+import { stuckLine } from '../cost/present.ts';
+import { errorsSection } from '../outcomes/present.ts';
 
 /** Enough to show what is there and leave the import's result on the screen. */
 const EXAMPLES = 3;
@@ -10,16 +12,8 @@ const EXAMPLES = 3;
 const LATEST_TURNS = 200;
 const QUERY_WORDS = 6;
 
-function examples(items: { tsMs: number; text: string }[]): string {
-  return textTable(items.slice(0, EXAMPLES).map(({ tsMs, text }) => [day(tsMs), text]));
-}
-
-function errorsSection(errors: RecurringError[]): string {
-  const rows = errors.filter(({ runs }) => runs > 1).map(({ runs, message }) => [plural(runs, 'run'), message]);
-  return section(
-    'Errors that kept coming back (waymark insights --all)',
-    textTable(rows.slice(0, EXAMPLES), { right: [0] }),
-  );
+function examples(items: { tsMs: number; text: string }[]): ReturnType<typeof table> {
+  return table(items.slice(0, EXAMPLES), { Date: ({ tsMs }) => day(tsMs), Text: ({ text }) => text }, { main: 'Text' });
 }
 
 /** Only letters and digits are taken, so that the line is safe to paste into any shell. */
@@ -46,11 +40,16 @@ export async function renderFindings(workspaceIds: string[]): Promise<string> {
   const decided = latest
     .filter(({ decidedBy, supersededBy }) => decidedBy && !supersededBy)
     .sort((a, b) => Number(b.rationale !== '') - Number(a.rationale !== ''));
-  return paragraphs(
-    section(plural(decisions, 'decision'), examples(decided.map(({ tsMs, decision }) => ({ tsMs, text: decision })))),
-    section(`${plural(rules.length, 'standing rule')} (waymark rules --all)`, examples(rules.toReversed())),
-    errorsSection(errors),
-    section('Where agents were stuck (waymark cost --all)', stuckLine(stuck)),
-    `Try: ${queryToTry([...decided, ...latest])}`,
+  return asText(
+    blocks(
+      section(plural(decisions, 'decision'), examples(decided.map(({ tsMs, decision }) => ({ tsMs, text: decision })))),
+      section(`${plural(rules.length, 'standing rule')} (waymark rules --all)`, examples(rules.toReversed())),
+      errorsSection(
+        errors.filter(({ runs }) => runs > 1).slice(0, EXAMPLES),
+        'Errors that kept coming back (waymark insights --all)',
+      ),
+      section('Where agents were stuck (waymark cost --all)', stuckLine(stuck)),
+      `Try: ${queryToTry([...decided, ...latest])}`,
+    ),
   );
 }

@@ -1,7 +1,10 @@
 import { z } from 'zod';
 import type { CoachScore } from '../../protocol/evaluation.ts';
-import type { SessionRef } from '../../protocol/journal.ts';
+import { method } from '../../protocol/method.ts';
 import type { Cause } from '../../protocol/verdict.ts';
+import type { Activity } from '../cost/api.ts';
+import type { Rate } from '../history/rate.ts';
+import { oneSession, type SessionAddress, someSessions } from '../history/selection.ts';
 
 export const resultSchema = z.enum(['success', 'failure', 'partial']);
 export type OutcomeResult = z.infer<typeof resultSchema>;
@@ -51,21 +54,16 @@ export interface Outcome extends Analysis {
   result: OutcomeResult;
   /** False when a person recorded it. */
   inferred: boolean;
-  /** What an inferred result rests on. */
+  /** How a session with an inferred result was seen to end, such as "with passing checks", and the details. */
+  seen?: string;
   evidence: string[];
 }
 
-/** `count` out of `of`. */
-export interface Rate {
-  count: number;
-  of: number;
-  /** The sample is too small for the share to mean much. */
-  tooFew: boolean;
-}
+export type RecordedOutcome = SessionAddress & Outcome & { request: string };
 
 export type Dimension = 'intent' | 'phase' | 'tool' | 'risk' | 'confidence' | 'agent' | 'memory';
 
-/** Successes among one group's sessions that have an outcome. */
+/** Successes among one group's sessions whose outcome a person recorded. */
 export interface GroupRate extends Rate {
   label: string;
 }
@@ -104,9 +102,27 @@ export interface NoteEffect extends Rate {
   notes: number;
 }
 
+/** Much the same correction, made in several sessions. `text` is its latest wording. */
+export interface RecurringCorrection {
+  text: string;
+  sessions: number;
+  lastTsMs: number;
+}
+
+export interface TimeUse {
+  on: Activity | 'corrections' | 'replies';
+  ms: number;
+}
+
 export interface Insights {
   sessions: number;
+  corrections: RecurringCorrection[];
+  /** Most first. */
+  time: TimeUse[];
+  /** Recorded and inferred results together. `verdicts` has the recorded ones, and `endings` what was seen of the rest. */
   byOutcome: Record<OutcomeResult, number>;
+  verdicts: Record<OutcomeResult, number>;
+  endings: { seen: string; sessions: number }[];
   /** Sessions whose outcome a person recorded, whose outcome was inferred, and that show no sign either way. */
   recorded: number;
   inferred: number;
@@ -117,11 +133,6 @@ export interface Insights {
   frictionFiles: FrictionFile[];
   coach: CoachTrend[];
   notes: NoteEffect[];
-}
-
-export interface SessionPlace extends SessionRef {
-  workspaceId: string;
-  workspaceName: string;
 }
 
 /** One request and what came of it. */
@@ -135,3 +146,10 @@ export interface Chapter {
   committed: boolean;
   notes: Cause[];
 }
+
+export const outcomeMethods = {
+  recordOutcome: method(
+    oneSession.extend({ result: resultSchema, ...analysisSchema.shape }),
+  ).returns<RecordedOutcome>(),
+  insights: method(someSessions).returns<Insights>(),
+};

@@ -1,29 +1,14 @@
 import { Argument, type Command, Option } from 'commander';
-import { oneLine } from '../../base/text.ts';
-import { command, daemon, type ScopeOptions, scopeOf, wholeNumber, withScope } from '../../cli/action.ts';
+import { command, daemon } from '../../cli/action.ts';
 import { print } from '../../cli/output.ts';
-import { type SessionOptions, sessionsOf, withDays, withSession } from '../history/options.ts';
-import { renderSessions, renderStory } from '../history/present.ts';
-import { coloured, shortId } from '../history/words.ts';
+import { nothingIn, type SessionOptions, sessionsOf, withDays, withSessions } from '../history/options.ts';
+import { presentStory } from '../history/present.ts';
 import type { Analysis, OutcomeResult } from './api.ts';
-import { renderInsights } from './present.ts';
+import { presentInsights, presentRecorded } from './present.ts';
 
 type OutcomeOptions = SessionOptions & Analysis & { files?: string[]; symbols?: string[] };
 
 export function addOutcomeCommands(program: Command): void {
-  withScope(
-    command(
-      program,
-      'sessions',
-      'list sessions with their outcomes and costs, latest first',
-      'sessions --all --limit 50',
-    ),
-  )
-    .option('--limit <n>', 'how many to show', wholeNumber, 20)
-    .action(async (options: ScopeOptions & { limit: number }) => {
-      print(options, await daemon.request('sessions', { ...scopeOf(options), limit: options.limit }), renderSessions);
-    });
-
   const outcome = command(
     program,
     'outcome',
@@ -31,7 +16,7 @@ export function addOutcomeCommands(program: Command): void {
     'outcome success',
     'outcome failure --session 3f2a --root-cause "mocked the wrong module"',
   );
-  withSession(outcome, 'this session instead of the latest')
+  withSessions(outcome, 'this session instead of the latest')
     .addArgument(new Argument('<result>').choices(['success', 'failure', 'partial']))
     .option('--feedback <text>', 'your comment')
     .option('--root-cause <text>', 'why it went wrong')
@@ -53,23 +38,24 @@ export function addOutcomeCommands(program: Command): void {
         relatedFiles: files,
         relatedSymbols: symbols,
       };
-      const recorded = await daemon.request('recordOutcome', { ...sessionsOf(options), result, ...analysis });
-      print(options, recorded, ({ agentKind, agentSessionId, request }) => {
-        const about = request && `: ${oneLine(request, 80)}`;
-        return `Recorded ${coloured(result)} for ${oneLine(agentKind)} session ${shortId(agentSessionId)}${about}`;
-      });
+      print(
+        options,
+        await daemon.request('recordOutcome', { ...sessionsOf(options), result, ...analysis }),
+        presentRecorded,
+      );
     });
 
   const insights = command(
     program,
     'insights',
-    "show what goes well and badly, or tell one session's story",
+    "show what keeps costing time, or tell one session's story",
     'insights --days 30',
     'insights --session 3f2a',
   );
-  withDays(withSession(insights, "this session's story")).action(async (options: SessionOptions) => {
+  withDays(withSessions(insights, "this session's story")).action(async (options: SessionOptions) => {
     if (options.session !== undefined)
-      print(options, await daemon.request('sessionStory', sessionsOf(options)), renderStory);
-    else print(options, await daemon.request('insights', sessionsOf(options)), renderInsights);
+      return print(options, await daemon.request('sessionStory', sessionsOf(options)), presentStory);
+    const found = await daemon.request('insights', sessionsOf(options));
+    print(options, found, found.sessions > 0 ? presentInsights : () => nothingIn(options));
   });
 }

@@ -1,6 +1,7 @@
 import type { CoachScore } from '../../protocol/evaluation.ts';
 import type { PastTurn } from '../../session/replay.ts';
-import { SMALLEST_SAMPLE, sum } from '../history/tally.ts';
+import { SMALLEST_SAMPLE } from '../history/rate.ts';
+import { sum } from '../history/tally.ts';
 import type { CoachTrend } from './api.ts';
 
 /** A session's coach scores, summed over its turns. */

@@ -1,14 +1,16 @@
+import { countBy, orderBy, partition, sumBy } from 'es-toolkit';
 import { oneLine } from '../../base/text.ts';
 import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { PastSession } from '../history/history.ts';
-import { groupBy, rate, top } from '../history/tally.ts';
-import type { Dimension, GroupRate, Insights, NoteEffect, Outcome, OutcomeResult } from './api.ts';
+import { rate } from '../history/rate.ts';
+import { groupBy } from '../history/tally.ts';
+import type { Dimension, GroupRate, Insights, NoteEffect, Outcome } from './api.ts';
 import { coachTrends } from './coach.ts';
+import { LISTED } from './present.ts';
 import { commonErrors, frictionFiles } from './trouble.ts';
 
 type Judged = PastSession & { outcome: Outcome };
 
-const GROUPS_SHOWN = 10;
 const POINT_LIMIT = 120;
 
 /** The groups that a session falls in, along each dimension. */
@@ -26,59 +28,76 @@ function ratesBy(dimension: Dimension, sessions: Judged[]): GroupRate[] {
   const members = sessions.flatMap((session) =>
     [LABELS[dimension](session) ?? []].flat().map((label) => ({ label, won: session.outcome.result === 'success' })),
   );
-  const rates = [...groupBy(members, ({ label }) => label)].map(([label, same]) => ({
+  const groups = [...groupBy(members, ({ label }) => label)];
+  const rates = groups.map(([label, same]) => ({
     label,
-    ...rate(same.filter(({ won }) => won).length, same.length),
+    ...rate(
+      sumBy(same, ({ won }) => Number(won)),
+      same.length,
+    ),
   }));
-  return top(rates, GROUPS_SHOWN, ({ of }) => of);
+  return orderBy(rates, ['of'], ['desc']).slice(0, LISTED);
 }
 
-function failurePoints(sessions: Judged[]): Insights['failurePoints'] {
-  const points = sessions.flatMap(({ outcome }) => (outcome.result !== 'success' && outcome.failurePoint) || []);
-  const groups = groupBy(points, (point) => point.toLowerCase()).values();
-  return top(groups, GROUPS_SHOWN, ({ length }) => length).map((same) => ({
-    point: oneLine(same[0], POINT_LIMIT),
+/** The distinct texts, whatever their case, commonest first. */
+function tally(texts: string[]): { text: string; sessions: number }[] {
+  const groups = [...groupBy(texts, (text) => text.toLowerCase()).values()];
+  return orderBy(groups, ['length'], ['desc']).map((same) => ({
+    text: oneLine(same[0], POINT_LIMIT),
     sessions: same.length,
   }));
 }
 
-/** Notes that nobody heard are kept apart: they show how often such trouble ends by itself. */
-function noteEffects(notes: NoteRecord[]): NoteEffect[] {
-  const byCause = notes.flatMap(({ causes, delivered, next }) => causes.map((cause) => ({ cause, delivered, next })));
-  const effects = [...groupBy(byCause, ({ cause, delivered }) => `${cause} ${delivered}`).values()].map((same) => {
-    const known = same.filter(({ next }) => next !== 'unknown');
-    const { cause, delivered } = same[0];
-    return {
-      cause,
-      delivered,
-      notes: same.length,
-      ...rate(known.filter(({ next }) => next === 'ended').length, known.length),
-    };
-  });
-  return effects.sort((a, b) => Number(b.delivered) - Number(a.delivered) || b.notes - a.notes);
+function resultsOf(sessions: Judged[]): Insights['byOutcome'] {
+  return Object.assign(
+    { success: 0, failure: 0, partial: 0 },
+    countBy(sessions, ({ outcome }) => outcome.result),
+  );
 }
 
-/** `sessions` come latest first. */
+/** Notes that nobody heard are kept apart: they show how often such trouble ends by itself. */
+function noteEffects(notes: NoteRecord[]): NoteEffect[] {
+  const single = notes.flatMap((note) => note.causes.map((cause) => ({ ...note, cause })));
+  const effects = [...groupBy(single, ({ cause, delivered }) => `${cause} ${delivered}`).values()].map((same) => {
+    const { ended = 0, continued = 0 } = countBy(same, ({ next }) => next);
+    return {
+      cause: same[0].cause,
+      delivered: same[0].delivered,
+      notes: same.length,
+      ...rate(ended, ended + continued),
+    };
+  });
+  return orderBy(effects, ['delivered', 'notes'], ['desc']);
+}
+
+/** `sessions` come latest first. An inferred result predicts no better than chance, so no rate counts it. */
 export function insightsOf(sessions: PastSession[], notes: NoteRecord[]): Insights {
   const judged = sessions.filter((session): session is Judged => session.outcome !== null);
-  const count = (result: OutcomeResult): number => judged.filter(({ outcome }) => outcome.result === result).length;
-  const inferred = judged.filter(({ outcome }) => outcome.inferred).length;
+  const [inferred, recorded] = partition(judged, ({ outcome }) => outcome.inferred);
+  const points = judged.flatMap(({ outcome }) => (outcome.result !== 'success' && outcome.failurePoint) || []);
   const spansProjects = sessions.some(({ workspace }) => workspace !== sessions[0]?.workspace);
   const troubles = sessions.map(({ trouble, workspace }) => ({
     ...trouble,
     files: trouble.files.map((file) => (spansProjects ? { ...file, path: `${workspace.name}: ${file.path}` } : file)),
   }));
-  const dimensions = Object.keys(LABELS) as Dimension[];
+  const rates = (Object.keys(LABELS) as Dimension[]).map((dimension) => [dimension, ratesBy(dimension, recorded)]);
   return {
     sessions: sessions.length,
-    byOutcome: { success: count('success'), failure: count('failure'), partial: count('partial') },
-    recorded: judged.length - inferred,
-    inferred,
+    corrections: [],
+    time: [],
+    byOutcome: resultsOf(judged),
+    verdicts: resultsOf(recorded),
+    endings: tally(inferred.map(({ outcome }) => outcome.seen ?? '')).map(({ text, sessions }) => ({
+      seen: text,
+      sessions,
+    })),
+    recorded: recorded.length,
+    inferred: inferred.length,
     unknown: sessions.length - judged.length,
-    rates: Object.fromEntries(
-      dimensions.map((dimension) => [dimension, ratesBy(dimension, judged)]),
-    ) as Insights['rates'],
-    failurePoints: failurePoints(judged),
+    rates: Object.fromEntries(rates),
+    failurePoints: tally(points)
+      .slice(0, LISTED)
+      .map(({ text, sessions }) => ({ point: text, sessions })),
     errors: commonErrors(troubles),
     frictionFiles: frictionFiles(troubles),
     coach: coachTrends(sessions.map(({ coach }) => coach)),

@@ -4,14 +4,8 @@ import { defineLog } from '../../store/define-log.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { RecordLog } from '../../store/record-log.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import type { Digest } from '../history/digest.ts';
+import type { PastSession } from '../history/history.ts';
 import type { Decision, Outcome } from './api.ts';
-
-/** A session, and what was inferred of it. */
-export interface Reading {
-  digest: Digest;
-  inferred: Outcome | null;
-}
 
 type Logged<Entry> = Entry & SessionRef & { id: string };
 
@@ -57,16 +51,23 @@ export function recordedOutcome(workspace: Workspace, session: SessionRef): Outc
 /** Appends the lines that say something new. Times alone are nothing new. */
 function appendChanged<Line extends { id: string; tsMs: number }>(log: RecordLog<Line>, lines: Line[]): void {
   const content = (line: Line | undefined): unknown => JSON.parse(JSON.stringify({ ...line, tsMs: 0, v: 0 }));
-  log.put(...lines.filter((line) => !isDeepStrictEqual(content(line), content(log.get(line.id)))));
+  const changed = lines.filter((line) => !isDeepStrictEqual(content(line), content(log.get(line.id))));
+  if (changed.length > 0) log.put(...changed);
 }
 
-/** Logs what is new in the readings. An inference that no longer holds is withdrawn by a further line. */
-export function logReadings(workspace: Workspace, readings: Reading[]): void {
+/** The result that was inferred when a session's ending was last logged. A session that grows gets a new ending. */
+const logged = new WeakMap<PastSession['ending'], string>();
+
+/** Logs what is new in the sessions. An inference that no longer holds is withdrawn by a further line. */
+export function logSessions(workspace: Workspace, sessions: PastSession[]): void {
+  const news = sessions.filter(({ ending, inferred }) => logged.get(ending) !== `${inferred?.result}`);
+  if (news.length === 0) return;
   const outcomes = outcomesLog.of(workspace);
-  const decided = readings.flatMap(({ digest }) => (digest.decision ? decisionLine(digest, digest.decision) : []));
-  const judged = readings.flatMap(({ digest, inferred }) => (inferred ? outcomeLine(digest, inferred) : []));
-  const unjudged = readings.flatMap(({ digest, inferred }) => (inferred ? [] : outcomeId(digest, true)));
+  const decided = news.flatMap((session) => (session.decision ? decisionLine(session, session.decision) : []));
+  const judged = news.flatMap((session) => (session.inferred ? outcomeLine(session, session.inferred) : []));
+  const unjudged = news.flatMap((session) => (session.inferred ? [] : outcomeId(session, true)));
   appendChanged(requestsLog.of(workspace), decided);
   appendChanged(outcomes, judged);
   outcomes.remove(...unjudged.filter((id) => outcomes.get(id)));
+  for (const { ending, inferred } of news) logged.set(ending, `${inferred?.result}`);
 }

@@ -1,90 +1,195 @@
-import { oneLine, plural } from '../../base/text.ts';
-import { style, table } from '../../cli/output.ts';
-import { coloured, NO_SESSIONS, paragraphs, rateCells, section, textTable } from '../history/words.ts';
-import type { CoachTrend, FrictionFile, Insights, NoteEffect, RecurringError } from './api.ts';
+import { day, duration, percent, plural } from '../../base/amounts.ts';
+import { type Block, blocks, dim, line, literal, type Phrase, section, table } from '../../base/present.ts';
+import type { Rate } from '../history/rate.ts';
+import { shortId } from '../history/short-id.ts';
+import type {
+  CoachTrend,
+  Dimension,
+  FrictionFile,
+  Insights,
+  NoteEffect,
+  Outcome,
+  RecordedOutcome,
+  RecurringError,
+  TimeUse,
+} from './api.ts';
 
-/** The terminal shows the head of each list; `--json` has the rest. */
-const ROWS = 5;
+type Part = ReturnType<typeof section>;
 
-function outcomes({ sessions, byOutcome, recorded, inferred, unknown }: Insights): string {
-  const counts = (['success', 'partial', 'failure'] as const).map(
-    (result) => `${byOutcome[result]} ${coloured(result)}`,
+/** How many entries each list of the insights holds at most. */
+export const LISTED = 10;
+
+const TONES = { success: 'good', partial: 'note', failure: 'bad' } as const;
+const TRENDS = { better: 'good', worse: 'bad', steady: 'plain', 'too few': 'plain' } as const;
+const DIMENSIONS: Record<Dimension, string> = {
+  intent: 'request',
+  agent: 'agent',
+  risk: 'risk',
+  phase: 'phase reached',
+  confidence: "agent's confidence",
+  memory: 'memory',
+  tool: 'tool',
+};
+const TIME_USES: Record<TimeUse['on'], [what: string, next?: string]> = {
+  corrections: ['answering your corrections', 'Say in the request what done looks like, or ask for a plan first.'],
+  exploration: ['reading and searching', "Name the files in the request, or map them in your agent's instructions."],
+  testing: ['builds and checks', 'Give the agent a quick check for one package or file in its instructions.'],
+  git: ['git and pull requests', '`waymark workflows` finds the steps that could be one skill.'],
+  implementation: ['editing'],
+  delegation: ['waiting for sub-agents'],
+  other: ['other commands and tools'],
+  replies: ['writing replies'],
+};
+
+/** A person's verdict is a result. An inference is only what was seen, and takes no colour of success or failure. */
+export function outcomePhrase({ result, inferred, seen }: Outcome): Phrase {
+  return inferred ? dim(`ended ${seen}`) : { text: result, tone: TONES[result] };
+}
+
+export function presentRecorded(outcome: RecordedOutcome): Block[] {
+  const session = `${outcome.agentKind} session ${shortId(outcome.agentSessionId)}`;
+  return blocks(line('Recorded', outcomePhrase(outcome), `for ${session}.`, dim(outcome.request)));
+}
+
+const outOf = ({ count, of }: Rate): string => (of > 0 ? `${count} of ${of}` : '-');
+const shareOf = ({ count, of, tooFew }: Rate): Phrase =>
+  tooFew ? dim('too few') : { text: percent(count, of), share: count / of };
+const nextStep = (text: string): Part => line({ text: 'Next:', tone: 'info' }, text);
+
+function corrections({ corrections: recurring }: Insights): Part {
+  const rows = table(
+    recurring,
+    { Sessions: ({ sessions }) => sessions, Last: ({ lastTsMs }) => day(lastTsMs), 'You said': ({ text }) => text },
+    { main: 'You said', limit: LISTED },
   );
-  const signless = unknown > 0 ? `, ${unknown} with no sign either way` : '';
-  const sources = `You recorded ${recorded} and ${inferred} ${inferred === 1 ? 'is' : 'are'} inferred from checks, commits and your last message.`;
-  return `${style.bold(plural(sessions, 'session'))}: ${counts.join(', ')}${signless}.\n${style.dim(`${sources} \`waymark outcome\` records one.`)}`;
-}
-
-function rates(insights: Insights): string {
-  const rows = Object.entries(insights.rates).flatMap(([dimension, groups]) =>
-    groups
-      .slice(0, ROWS)
-      .map((group, at) => [at === 0 ? style.dim(dimension) : '', oneLine(group.label, 32), ...rateCells(group)]),
+  return (
+    rows &&
+    section('Corrections that recur', rows, nextStep('`waymark rules add "…"` tells every later session at its start.'))
   );
-  return section('Successes, among sessions with an outcome', table(rows, { right: [2, 3] }));
 }
 
-export function errorsSection(errors: RecurringError[]): string {
-  const rows = errors.slice(0, ROWS).map(({ sessions, runs, message }) => [`${sessions}`, `${runs}`, message]);
-  return section('Commonest errors', textTable(rows, { header: ['sessions', 'runs', 'error'], right: [0, 1] }));
+export function errorsSection(errors: RecurringError[], title = 'Errors', next?: string): Part {
+  const rows = table(
+    errors,
+    { Sessions: ({ sessions }) => sessions, Runs: ({ runs }) => runs, Error: ({ message }) => literal(message) },
+    { main: 'Error', limit: LISTED },
+  );
+  return rows && section(title, rows, next && nextStep(next));
 }
 
-export function frictionSection(files: FrictionFile[]): string {
-  const rows = files
-    .slice(0, ROWS)
-    .map(({ setbacks, edits, sessions, path }) => [`${setbacks}`, `${edits}`, `${sessions}`, path]);
+function time({ time: uses }: Insights): Part {
+  const total = uses.reduce((sum, { ms }) => sum + ms, 0);
+  const [what, next] = uses.map(({ on }) => TIME_USES[on]).find(([, advice]) => advice) ?? [];
   return section(
-    'Friction files (a setback is a refused edit, or a failing check after edits)',
-    textTable(rows, { header: ['setbacks', 'edits', 'sessions', 'file'], right: [0, 1, 2] }),
+    "Where the agents' time went",
+    table(uses, {
+      On: ({ on }) => TIME_USES[on][0],
+      Time: ({ ms }) => duration(ms),
+      Share: ({ ms }) => ({ text: percent(ms, total), share: ms / total }),
+    }),
+    next && nextStep(`To spend less on ${what}: ${next}`),
   );
 }
 
-function coach(trends: CoachTrend[]): string {
-  if (!trends[0]) return '';
-  const spaced = (score: string): string => score.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
-  const rows = trends.map(({ score, earlier, recent, direction }) => [
-    spaced(score),
-    earlier?.toFixed(2) ?? '-',
-    recent.toFixed(2),
-    direction,
-  ]);
+export function frictionSection(files: FrictionFile[]): Part {
+  const rows = table(
+    files,
+    {
+      Setbacks: ({ setbacks }) => setbacks,
+      Edits: ({ edits }) => edits,
+      Sessions: ({ sessions }) => sessions,
+      File: ({ path }) => literal(path, { view: 'trace', query: { target: path.replace(/^[^/]*: /, '') } }),
+    },
+    { main: 'File', limit: LISTED },
+  );
+  return rows && section('Friction files', rows, dim('A setback is a refused edit, or a failing check after edits.'));
+}
+
+function endings({ sessions, endings: seen, verdicts, recorded, unknown }: Insights): Part {
+  const rows = [
+    ...Object.entries(verdicts).map(([result, amount]) => ({ seen: `you recorded ${result}`, sessions: amount })),
+    ...seen,
+    { seen: 'with no sign either way', sessions: unknown },
+  ];
   return section(
-    `Coach scores over ${plural(trends[0].turns, 'turn')} (0 to 1; higher is better, except for cost)`,
-    table(rows, { header: ['', 'earlier', 'recent', 'trend'], right: [1, 2] }),
-    ...trends.map(({ score, advice }) => (advice ? `${style.cyan(`For ${spaced(score)}:`)} ${advice}` : '')),
+    `How ${plural(sessions, 'session')} ended`,
+    table(
+      rows.filter((row) => row.sessions > 0),
+      {
+        Ended: (row) => row.seen,
+        Sessions: (row) => ({ text: `${row.sessions}`, share: row.sessions / sessions }),
+      },
+    ),
+    recorded < sessions &&
+      dim('An ending does not show that the work was right. `waymark outcome` records your verdict.'),
   );
 }
 
-function notes(heading: string, effects: NoteEffect[]): string {
-  const rows = effects.map((effect) => [
-    effect.cause,
-    `${effect.notes}`,
-    ...(effect.of > 0 ? rateCells(effect) : ['-', '']),
-  ]);
+function rates(insights: Insights): Part {
+  const groups = Object.entries(DIMENSIONS).flatMap(([dimension, by]) =>
+    insights.rates[dimension as Dimension].map((group) => ({ ...group, by })),
+  );
+  const rows = table(
+    groups,
+    { By: ({ by }) => by, Group: ({ label }) => label, Successes: outOf, Share: shareOf },
+    { main: 'Group' },
+  );
+  return section('Successes, among the outcomes that you recorded', rows);
+}
+
+function coach(trends: CoachTrend[]): Part {
+  const nameOf = ({ score }: CoachTrend): string => score.replace(/[A-Z]/g, ' $&').toLowerCase();
   return section(
-    heading,
-    rows.length > 0 ? table(rows, { header: ['cause', 'notes', 'trouble ended', ''], right: [1, 2, 3] }) : '',
+    `Habits over ${plural(trends[0]?.turns ?? 0, 'turn')}`,
+    table(trends, {
+      Score: nameOf,
+      Earlier: ({ earlier }) => earlier?.toFixed(2) ?? '-',
+      Recent: ({ recent }) => recent.toFixed(2),
+      Trend: ({ direction }) => ({ text: direction, tone: TRENDS[direction] }),
+    }),
+    trends.length > 0 && dim('From 0 to 1. Higher is better, except for cost.'),
+    ...trends.map((trend) => trend.advice && line({ text: `For ${nameOf(trend)}:`, tone: 'info' }, trend.advice)),
   );
 }
 
-export function renderInsights(insights: Insights): string {
-  if (insights.sessions === 0) return NO_SESSIONS;
-  const points = insights.failurePoints
-    .slice(0, ROWS)
-    .map(({ sessions, point }) => [plural(sessions, 'session'), point]);
-  return paragraphs(
-    outcomes(insights),
-    rates(insights),
-    section('Where sessions fell short', textTable(points)),
-    errorsSection(insights.errors),
+function notes(title: string, effects: NoteEffect[]): Part {
+  return section(
+    title,
+    table(effects, { Cause: ({ cause }) => cause, Notes: (effect) => effect.notes, 'Trouble ended': outOf }),
+  );
+}
+
+/** What the user can act on comes first. */
+export function presentInsights(insights: Insights): Block[] {
+  const traps = insights.errors.filter(({ sessions }) => sessions > 1);
+  const points = table(
+    insights.failurePoints,
+    { Point: ({ point }) => point, Sessions: ({ sessions }) => sessions },
+    { limit: LISTED },
+  );
+  return blocks(
+    corrections(insights),
+    errorsSection(
+      traps,
+      'Traps: errors met in several sessions',
+      '`waymark fixes` shows what mended each, and `waymark note "…"` records how to avoid it.',
+    ),
+    time(insights),
     frictionSection(insights.frictionFiles),
+    endings(insights),
+    rates(insights),
+    section('Where sessions fell short', points),
+    errorsSection(
+      insights.errors.filter(({ sessions }) => sessions === 1),
+      'Errors met in one session',
+    ),
     coach(insights.coach),
     notes(
-      'Notes given, and what followed where that is known',
+      'Notes given, and what followed',
       insights.notes.filter(({ delivered }) => delivered),
     ),
     notes(
-      'Notes that imported history would have drawn (no agent heard them)',
+      'Notes that imported history would have drawn',
       insights.notes.filter(({ delivered }) => !delivered),
     ),
   );

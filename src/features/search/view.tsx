@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { plural } from '../../base/amounts.ts';
 import { ask } from '../../dashboard/page/api.ts';
-import { CAUSES, plural } from '../../dashboard/page/format.ts';
 import { useLive } from '../../dashboard/page/live.ts';
 import { Await, Empty, Heading } from '../../dashboard/page/parts/basics.tsx';
 import { CapsuleRow } from '../../dashboard/page/parts/capsule-row.tsx';
@@ -8,6 +8,7 @@ import { Choice, Field, Pager } from '../../dashboard/page/parts/controls.tsx';
 import { PeriodChoice, sinceOf } from '../../dashboard/page/parts/period.tsx';
 import { href, offsetOf, type ViewProps } from '../../dashboard/page/route.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
+import { CAUSES } from '../guard/present.ts';
 import type { Filters } from './api.ts';
 
 const PAGE = 25;
@@ -61,7 +62,7 @@ export function MemoryPage({ route, scope }: ViewProps): JSX.Element {
         lead={summary ? `${plural(summary.capsules, 'capsule')}, shared by every agent.` : '\u00a0'}
       />
       <search class="filters">
-        <Field route={route} name="q" label="Search decisions, errors, files…" main />
+        <Field route={route} name="q" label="Search decisions, errors, files…" type="search" focused />
         <Choice route={route} name="source" label="Any source" options={Object.entries(SOURCES)} />
         <Choice
           route={route}

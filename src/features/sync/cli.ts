@@ -2,11 +2,11 @@ import { type Command, Option } from 'commander';
 import { UsageError } from '../../base/errors.ts';
 import { command, daemon, type ScopeOptions, scopeOf, withScope } from '../../cli/action.ts';
 import { confirm } from '../../cli/confirm.ts';
-import { print, progress } from '../../cli/output.ts';
+import { asText, print, progress } from '../../cli/output.ts';
 import type { Params } from '../../protocol/methods.ts';
 import { parseAddress } from './address.ts';
 import { awsVariables } from './aws-variables.ts';
-import { renderLeft, renderPreview, renderReport, renderStatus } from './present.ts';
+import { presentLeft, presentStatus, presentSync } from './present.ts';
 
 interface SyncOptions extends ScopeOptions {
   yes?: boolean;
@@ -27,7 +27,7 @@ async function consents(params: Params<'sync'>): Promise<boolean> {
       'Sharing sends decisions and rules, which can quote you. See them with --dry-run, then add --yes.',
     );
   }
-  process.stderr.write(`${renderPreview(await daemon.request('sync', { ...params, dryRun: true }))}\n\n`);
+  process.stderr.write(`${asText(presentSync(await daemon.request('sync', { ...params, dryRun: true })))}\n\n`);
   return confirm('Share these, and those that come later?');
 }
 
@@ -36,8 +36,8 @@ async function sync(uri: string | undefined, options: SyncOptions): Promise<void
   const scope = scopeOf(options);
   if (uri !== undefined && (status || leave)) throw new UsageError('--status and --leave take no URI.');
   if (uri === undefined && options.endpoint) throw new UsageError('--endpoint goes with a URI.');
-  if (status) return print(options, await daemon.request('syncStatus', scope), renderStatus);
-  if (leave) return print(options, await daemon.request('syncLeave', scope), renderLeft);
+  if (status) return print(options, await daemon.request('syncStatus', scope), presentStatus);
+  if (leave) return print(options, await daemon.request('syncLeave', scope), presentLeft);
 
   const aws = awsVariables(process.env);
   const params = { ...scope, ...aws, endpoint: options.endpoint ?? aws.endpoint, uri, dryRun };
@@ -47,7 +47,7 @@ async function sync(uri: string | undefined, options: SyncOptions): Promise<void
   const line = progress();
   line.update('Syncing…');
   const report = await daemon.request('sync', params).finally(() => line.done());
-  print(options, report, dryRun ? renderPreview : renderReport);
+  print(options, report, presentSync);
 }
 
 export function addSyncCommands(program: Command): void {

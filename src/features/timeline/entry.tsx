@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { plural } from '../../dashboard/page/format.ts';
+import { plural } from '../../base/amounts.ts';
 import { Tag } from '../../dashboard/page/parts/basics.tsx';
 import { LongText } from '../../dashboard/page/parts/long-text.tsx';
 import { NoteCard } from '../../dashboard/page/parts/note-card.tsx';

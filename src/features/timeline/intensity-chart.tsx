@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import UPlot from 'uplot';
-import { clock, percent } from '../../dashboard/page/format.ts';
+import { clock, percent } from '../../base/amounts.ts';
 import { Chart } from '../../dashboard/page/parts/chart.tsx';
 import { hrefWith } from '../../dashboard/page/route.ts';
 import type { CurvePoint } from './api.ts';
@@ -48,7 +48,7 @@ export function IntensityChart({ curve }: { curve: CurvePoint[] }): JSX.Element 
           })),
         ],
         x: { space: 120, values: (_, ticks) => ticks.map(timeAt) },
-        y: { splits: [0, 0.5, 1], values: (_, ticks) => ticks.map(percent) },
+        y: { splits: [0, 0.5, 1], values: (_, ticks) => ticks.map((tick) => percent(tick)) },
       })}
       describe={describe}
       onPick={(index) => location.replace(hrefWith({ offset: undefined, focus: curve[index]?.id }))}

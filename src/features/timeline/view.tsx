@@ -1,14 +1,16 @@
 import { Fragment, type JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import { clock, day } from '../../base/amounts.ts';
+import { truncate } from '../../base/text.ts';
 import { ask } from '../../dashboard/page/api.ts';
-import { clock, compact, date, duration, moment, plural, shorten } from '../../dashboard/page/format.ts';
 import { useLive } from '../../dashboard/page/live.ts';
 import { Await, Card, Heading, Tag } from '../../dashboard/page/parts/basics.tsx';
 import { Action, Pager } from '../../dashboard/page/parts/controls.tsx';
-import { OutcomeTag } from '../../dashboard/page/parts/session-table.tsx';
 import { href, offsetOf, type ViewProps } from '../../dashboard/page/route.ts';
 import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { SessionStory } from '../history/api.ts';
+import { sessionByline } from '../history/present.ts';
+import { outcomePhrase } from '../outcomes/present.ts';
 import type { Timeline, TimelineEntry } from './api.ts';
 import { EntryBody } from './entry.tsx';
 import { IntensityChart } from './intensity-chart.tsx';
@@ -20,23 +22,17 @@ const NOTES_LIMIT = 1000;
 const FOLLOWING = 80;
 
 function SessionHeading({ story, active }: { story: SessionStory; active: boolean }): JSX.Element {
-  const { workspaceId, agentKind, agentSessionId, firstTsMs, lastTsMs, tokens } = story;
-  const facts = [
-    agentKind,
-    moment(firstTsMs),
-    duration(lastTsMs - firstTsMs),
-    plural(story.turns, 'turn'),
-    plural(story.toolCalls, 'call'),
-    tokens.total > 0 && `${compact(tokens.total)} tokens`,
-  ];
+  const { workspaceId, agentKind, agentSessionId, outcome } = story;
+  const ending = outcome && outcomePhrase(outcome);
   const lead = (
     <div class="meta">
-      <span>{facts.filter(Boolean).join(' · ')}</span>
-      {active ? <Tag tone="info">live</Tag> : <OutcomeTag outcome={story.outcome} />}
+      <span>{sessionByline(story)}</span>
+      <span class="mono">{agentSessionId}</span>
+      {active ? <Tag tone="info">live</Tag> : ending && <Tag tone={ending.tone}>{ending.text}</Tag>}
     </div>
   );
   return (
-    <Heading title={shorten(story.request, TITLE_LIMIT) || 'Session'} lead={lead}>
+    <Heading title={truncate(story.request, TITLE_LIMIT) || 'Session'} lead={lead}>
       <Action
         label="Forget session"
         look="quiet"
@@ -73,7 +69,7 @@ function Entries({ timeline, notes, focus }: { timeline: Timeline; notes: NoteRe
         const isStop = entry.type === 'prompt' || entry.type === 'note';
         return (
           <Fragment key={entry.id}>
-            {before && date(before.tsMs) !== date(entry.tsMs) && <li class="day">{date(entry.tsMs)}</li>}
+            {before && day(before.tsMs) !== day(entry.tsMs) && <li class="day">{day(entry.tsMs)}</li>}
             <li
               class={`entry is-${entry.type} ${toneOf(entry)} ${entry === focused ? 'focused' : ''}`}
               data-row={isStop || undefined}

@@ -1,3 +1,7 @@
+import { z } from 'zod';
+import { method, scopeSchema } from '../../protocol/method.ts';
+import { rowLimit } from '../history/selection.ts';
+
 export type WorkflowStatus = 'proposed' | 'accepted' | 'rejected';
 
 export interface WorkflowParameter {
@@ -35,3 +39,24 @@ export interface MiningAttempt {
   reason: string;
   sessions: number;
 }
+
+/** A unique prefix of the id is enough. */
+const oneWorkflow = scopeSchema.extend({ id: z.string().min(1) });
+
+export const workflowMethods = {
+  /**
+   * Mines what is new first, which asks the LLM if there is one; `if-free` mines only when there is none.
+   * Cancelling the request stops the mining.
+   */
+  workflows: method(scopeSchema.extend({ mine: z.union([z.boolean(), z.literal('if-free')]).default(true) })).returns<
+    Workflow[]
+  >(),
+  workflow: method(oneWorkflow).returns<Workflow>(),
+  /** Writes the skill into the project, or with `user` into the user's own folders. */
+  acceptWorkflow: method(oneWorkflow.extend({ user: z.boolean().default(false) })).returns<Workflow>(),
+  rejectWorkflow: method(oneWorkflow).returns<Workflow>(),
+  /** Takes back an acceptance or a rejection. `kept` lists skill files left in place because the user changed them. */
+  revertWorkflow: method(oneWorkflow).returns<Workflow & { kept: string[] }>(),
+  /** Latest first. */
+  miningAttempts: method(scopeSchema.extend({ limit: rowLimit(50) })).returns<MiningAttempt[]>(),
+};

@@ -5,12 +5,12 @@ import { type WorkflowRecord, workflowsLog } from './logs.ts';
 import { assembleSkill } from './skill.ts';
 import { removeSkill, writeSkill } from './skill-files.ts';
 
-export interface Placed {
+export interface StoredWorkflow {
   workspace: Workspace;
   record: WorkflowRecord;
 }
 
-export function viewOf({ workspace, record: { id, status, sessions, draft, files } }: Placed): Workflow {
+export function viewOf({ workspace, record: { id, status, sessions, draft, files } }: StoredWorkflow): Workflow {
   return {
     id,
     title: draft?.wording.title ?? '(from forgotten sessions)',
@@ -27,20 +27,20 @@ export function viewOf({ workspace, record: { id, status, sessions, draft, files
   };
 }
 
-function revise({ workspace, record }: Placed, changes: Partial<WorkflowRecord>): Workflow {
+function revise({ workspace, record }: StoredWorkflow, changes: Partial<WorkflowRecord>): Workflow {
   const revised = { ...record, ...changes };
   workflowsLog.of(workspace).put(revised);
   return viewOf({ workspace, record: revised });
 }
 
 /** Writes the skill into each of `folders`. Accepting again changes nothing. */
-export function accept(placed: Placed, folders: string[]): Workflow {
-  const { id, status, draft } = placed.record;
-  if (status === 'accepted') return viewOf(placed);
+export function accept(stored: StoredWorkflow, folders: string[]): Workflow {
+  const { id, status, draft } = stored.record;
+  if (status === 'accepted') return viewOf(stored);
   if (!draft) throw new UserError(`The sessions that ${id} came from were forgotten, so it has no steps to write.`);
   const written = writeSkill(id, draft, folders);
   try {
-    return revise(placed, { status: 'accepted', ...written });
+    return revise(stored, { status: 'accepted', ...written });
   } catch (error) {
     // A skill that the log does not know of could never be reverted.
     removeSkill(written.files);
@@ -48,15 +48,15 @@ export function accept(placed: Placed, folders: string[]): Workflow {
   }
 }
 
-export function reject(placed: Placed): Workflow {
-  const { id, status } = placed.record;
+export function reject(stored: StoredWorkflow): Workflow {
+  const { id, status } = stored.record;
   if (status === 'accepted')
     throw new UserError(`${id} is accepted. \`waymark workflows revert ${id}\` removes its skill; reject it then.`);
-  return revise(placed, { status: 'rejected' });
+  return revise(stored, { status: 'rejected' });
 }
 
 /** Makes it a proposal again. */
-export function revert(placed: Placed): Workflow & { kept: string[] } {
-  const kept = removeSkill(placed.record.files);
-  return { ...revise(placed, { status: 'proposed', files: [] }), kept };
+export function revert(stored: StoredWorkflow): Workflow & { kept: string[] } {
+  const kept = removeSkill(stored.record.files);
+  return { ...revise(stored, { status: 'proposed', files: [] }), kept };
 }

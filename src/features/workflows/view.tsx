@@ -1,17 +1,18 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { ask } from '../../dashboard/page/api.ts';
-import { plural } from '../../dashboard/page/format.ts';
 import { useLive } from '../../dashboard/page/live.ts';
 import { Await, Card, Empty, Heading, Prose, Tag } from '../../dashboard/page/parts/basics.tsx';
+import { Blocks } from '../../dashboard/page/parts/blocks.tsx';
 import { Action } from '../../dashboard/page/parts/controls.tsx';
 import type { ViewProps } from '../../dashboard/page/route.ts';
 import type { Workflow } from './api.ts';
+import { filesOf, NO_WORKFLOWS, recordOf } from './present.ts';
 
 const TONES = { proposed: 'note', accepted: 'good', rejected: 'plain' } as const;
 
-function Proposal({ workflow, place }: { workflow: Workflow; place?: string }): JSX.Element {
-  const { id, workspaceId, title, status, sessions, description, steps, skill, files } = workflow;
+function Proposal({ workflow, withProject }: { workflow: Workflow; withProject: boolean }): JSX.Element {
+  const { id, workspaceId, title, status, description, steps, skill } = workflow;
   const [kept, setKept] = useState<string[]>([]);
   const which = { id, workspaceId };
   return (
@@ -29,17 +30,7 @@ function Proposal({ workflow, place }: { workflow: Workflow; place?: string }): 
           <summary>SKILL.md</summary>
           <pre>{skill}</pre>
         </details>
-        {files.map((file) => (
-          <p key={file} class="advice">
-            Written to <code>{file}</code>
-          </p>
-        ))}
-        {status === 'proposed' &&
-          kept.map((file) => (
-            <p key={file} class="advice">
-              You changed <code>{file}</code>, so it was left in place.
-            </p>
-          ))}
+        <Blocks of={filesOf({ ...workflow, kept: status === 'proposed' ? kept : [] })} />
         <div class="actions">
           {status === 'proposed' ? (
             <>
@@ -49,9 +40,7 @@ function Proposal({ workflow, place }: { workflow: Workflow; place?: string }): 
           ) : (
             <Action label="Undo" run={async () => setKept((await ask('revertWorkflow', which)).kept)} />
           )}
-          <span class="aside">
-            {[`Ended well in ${plural(sessions, 'session')}`, place].filter(Boolean).join(' · ')}
-          </span>
+          <span class="aside">{recordOf(workflow, withProject)}</span>
         </div>
       </div>
     </Card>
@@ -68,16 +57,13 @@ export function WorkflowsPage({ scope }: ViewProps): JSX.Element {
       <Await loaded={useLive(() => ask('workflows', scope), scope)}>
         {(workflows) =>
           workflows.length === 0 ? (
-            <Empty
-              title="No proposals yet"
-              hint="One appears when the same steps have ended well in several sessions. `waymark workflows` looks for them now."
-            />
+            <Empty title="No proposals yet" hint={NO_WORKFLOWS} />
           ) : (
             workflows.map((workflow) => (
               <Proposal
                 key={`${workflow.workspaceId} ${workflow.id}`}
                 workflow={workflow}
-                place={scope.all ? workflow.workspaceName : undefined}
+                withProject={scope.all === true}
               />
             ))
           )

@@ -43,10 +43,10 @@ test("a person's word wins over the inference, the latest counts, and every line
 
   const insights = await box.json('insights');
   expect(insights).toMatchObject({ byOutcome: { success: 0, failure: 1, partial: 1 }, recorded: 1, inferred: 1 });
-  expect(insights.rates.agent).toEqual([{ label: 'claude', count: 0, of: 2, tooFew: true }]);
+  expect(insights.rates.agent).toEqual([{ label: 'claude', count: 0, of: 1, tooFew: true }]);
   expect(insights.failurePoints).toContainEqual({ point: 'rounding', sessions: 1 });
   expect(linesOf('outcomes.jsonl', 'first').map(({ result }) => result)).toEqual(['success', 'failure', 'partial']);
-  expect((await box.cli(['insights'])).stdout).toMatch(/claude +0 of 2 +too few/);
+  expect((await box.cli(['insights'])).stdout).toMatch(/claude +0 of 1 +too few/);
 });
 
 test('an unknown session is a failure, and an ambiguous one is wrong usage', async () => {

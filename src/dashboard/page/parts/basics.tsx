@@ -1,8 +1,7 @@
 import { type ComponentChildren, createContext, type JSX } from 'preact';
 import { useContext } from 'preact/hooks';
+import type { Tone } from '../../../base/present.ts';
 import type { Loaded } from '../live.ts';
-
-export type Tone = 'plain' | 'good' | 'bad' | 'note' | 'info';
 
 interface Parent {
   children?: ComponentChildren;
@@ -13,7 +12,7 @@ export const Linked = createContext(true);
 
 export function Link({ to, row, children }: Parent & { to: string; row?: boolean }): JSX.Element {
   return useContext(Linked) ? (
-    <a href={to} data-row={row}>
+    <a href={to} data-row={row || undefined}>
       {children}
     </a>
   ) : (
@@ -51,7 +50,11 @@ export function Heading({ title, lead, children }: Parent & { title: string; lea
   );
 }
 
-export function Card({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }): JSX.Element {
+export function Card({
+  title,
+  aside,
+  children,
+}: Parent & { title: ComponentChildren; aside?: ComponentChildren }): JSX.Element {
   return (
     <section class="card">
       <header>
@@ -85,20 +88,6 @@ export function NothingYet(): JSX.Element {
       title="No sessions yet"
       hint="Run `waymark import` to read what your agents have done so far, and `waymark install` to follow them from now on."
     />
-  );
-}
-
-export function Figures({ items }: { items: [label: string, value: string, detail: string][] }): JSX.Element {
-  return (
-    <dl class="figures">
-      {items.map(([label, value, detail]) => (
-        <div key={label}>
-          <dt>{label}</dt>
-          <dd class="value">{value}</dd>
-          <dd>{detail}</dd>
-        </div>
-      ))}
-    </dl>
   );
 }
 

@@ -1,27 +1,23 @@
 import type { JSX } from 'preact';
+import { truncate, withoutMarkup } from '../../../base/text.ts';
+import { originOf } from '../../../features/capsules/present.ts';
+import { CAUSES } from '../../../features/guard/present.ts';
 import type { Hit } from '../../../features/search/api.ts';
 import type { CapsuleView } from '../../../protocol/capsule.ts';
-import { CAUSES, moment, shorten, unadorned } from '../format.ts';
 import { ALL, currentRoute, href } from '../route.ts';
 import { Prose, Tag } from './basics.tsx';
 
 const TITLE_LIMIT = 200;
 
 export function titleOf({ intent, decision, userText, assistantText }: CapsuleView): string {
-  return shorten(intent || decision || userText || assistantText, TITLE_LIMIT);
+  return truncate(intent || decision || userText || assistantText, TITLE_LIMIT);
 }
 
 export function CapsuleTags({ capsule }: { capsule: CapsuleView }): JSX.Element {
-  const { tsMs, source, agentKind, workspaceName, decidedBy, supersededBy, failureMode, origin } = capsule;
-  const facts = [
-    moment(tsMs),
-    source === 'turn' ? agentKind : source,
-    origin?.author,
-    currentRoute().query.in === ALL && workspaceName,
-  ];
+  const { decidedBy, supersededBy, failureMode } = capsule;
   return (
     <div class="meta">
-      <span>{facts.filter(Boolean).join(' · ')}</span>
+      <span>{originOf(capsule, currentRoute().query.in === ALL)}</span>
       {supersededBy ? <Tag>replaced</Tag> : decidedBy && <Tag tone="info">decision</Tag>}
       {failureMode !== 'none' && <Tag tone="note">{CAUSES[failureMode]}</Tag>}
     </div>
@@ -43,7 +39,7 @@ export function CapsuleRow({ capsule }: { capsule: CapsuleView & Partial<Hit> })
         </h3>
         {detail && (
           <p>
-            <Prose text={unadorned(detail)} marks={words} />
+            <Prose text={withoutMarkup(detail)} marks={words} />
           </p>
         )}
         {replacedBy && <p>Now: {replacedBy.decision}</p>}

@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { count } from '../../../base/amounts.ts';
 import { messageOf } from '../../../base/errors.ts';
-import { count } from '../format.ts';
 import { refresh } from '../live.ts';
 import { hrefWith, type Route, refine } from '../route.ts';
 import { Prose } from './basics.tsx';
@@ -74,7 +74,13 @@ interface FieldProps {
 }
 
 /** A text field that follows the address, and changes it as the user types. */
-export function Field({ route, name, label, main }: FieldProps & { main?: boolean }): JSX.Element {
+export function Field({
+  route,
+  name,
+  label,
+  type = 'text',
+  focused,
+}: FieldProps & { type?: 'search' | 'text'; focused?: boolean }): JSX.Element {
   const value = route.query[name] ?? '';
   const input = useRef<HTMLInputElement>(null);
   const timer = useRef<number | undefined>(undefined);
@@ -83,7 +89,7 @@ export function Field({ route, name, label, main }: FieldProps & { main?: boolea
   }, [value]);
   useEffect(() => {
     // On a phone, focus would raise the keyboard over the results.
-    if (main && matchMedia('(pointer: fine)').matches) input.current?.focus();
+    if (focused && matchMedia('(pointer: fine)').matches) input.current?.focus();
     return () => clearTimeout(timer.current);
   }, []);
   function onInput(): void {
@@ -93,7 +99,6 @@ export function Field({ route, name, label, main }: FieldProps & { main?: boolea
       refine({ [name]: input.current?.value });
     }, TYPING_MS);
   }
-  const type = main ? 'search' : 'text';
   return (
     <input
       ref={input}
@@ -103,6 +108,19 @@ export function Field({ route, name, label, main }: FieldProps & { main?: boolea
       spellcheck={false}
       onInput={onInput}
     />
+  );
+}
+
+export function DateField({ route, name, label }: FieldProps): JSX.Element {
+  return (
+    <label class="meta">
+      {label}
+      <input
+        type="date"
+        value={route.query[name] ?? ''}
+        onChange={({ currentTarget }) => refine({ [name]: currentTarget.value })}
+      />
+    </label>
   );
 }
 

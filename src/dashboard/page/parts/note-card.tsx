@@ -1,27 +1,24 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { CAUSES, isDenial, sequelOf, standingOf, withoutMark } from '../../../features/guard/present.ts';
 import type { NoteRecord } from '../../../protocol/verdict.ts';
 import { ask } from '../api.ts';
-import { CAUSES } from '../format.ts';
-import { Prose, Tag } from './basics.tsx';
+import { Prose } from './basics.tsx';
 import { Action } from './controls.tsx';
 
 type Shown = Pick<NoteRecord, 'id' | 'text' | 'causes' | 'evidence' | 'delivered'> & Partial<NoteRecord>;
 
-const AFTERMATH = { ended: ['good', 'The trouble ended'], continued: ['bad', 'The trouble went on'] } as const;
-
 /** A note in the words that the agent got, with its evidence and what followed. */
 export function NoteCard({ note, children }: { note: Shown; children?: ComponentChildren }): JSX.Element {
-  const { id, text, causes, evidence, delivered, next, nextDetail, thumbsDown } = note;
-  const [tone, aftermath] = next && next !== 'unknown' ? AFTERMATH[next] : [];
+  const { id, text, causes, evidence, next, thumbsDown } = note;
+  const sequel = sequelOf(note);
   const isBrief = causes.includes('brief');
   return (
-    <article class={`note-card ${isBrief || thumbsDown ? 'calm' : ''}`}>
+    <article class={`note-card ${isBrief || (thumbsDown && !isDenial(note)) ? 'calm' : ''}`}>
       <header>
         <strong>{causes.map((cause) => CAUSES[cause]).join(' · ')}</strong>
-        <span>{delivered ? 'said to the agent' : 'would have been said'}</span>
-        {thumbsDown && <Tag>quieted</Tag>}
+        <span>{standingOf(note)}</span>
         <span class="aside">{children}</span>
-        {next && !isBrief && (
+        {next && !isBrief && !isDenial(note) && (
           <Action
             look="quiet"
             label={thumbsDown ? 'Undo' : 'Thumbs down'}
@@ -30,13 +27,13 @@ export function NoteCard({ note, children }: { note: Shown; children?: Component
         )}
       </header>
       <p class="text">
-        <Prose text={text.replace(/^\[waymark\]\s*/, '')} />
+        <Prose text={withoutMark(text)} />
       </p>
-      {(aftermath || evidence.length > 0) && (
+      {(sequel || evidence.length > 0) && (
         <footer>
-          {aftermath && (
-            <span class={`key ${tone}`}>
-              <Prose text={nextDetail ? `${aftermath}: ${nextDetail}` : aftermath} />
+          {sequel && (
+            <span class={`key ${sequel.tone}`}>
+              <Prose text={sequel.text} />
             </span>
           )}
           {evidence.length > 0 && (

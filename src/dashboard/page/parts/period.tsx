@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
-import { DAY_MS } from '../format.ts';
-import type { Route } from '../route.ts';
+import { DAY_MS } from '../../../base/amounts.ts';
+import { hrefWith, type Route } from '../route.ts';
+import { Empty, NothingYet } from './basics.tsx';
 import { Choice } from './controls.tsx';
 
 const PERIODS = { 1: 'Last day', 7: 'Last week', 30: 'Last month', 365: 'Last year' };
@@ -10,5 +11,15 @@ export function PeriodChoice({ route }: { route: Route }): JSX.Element {
 }
 
 export function sinceOf({ query: { days = '' } }: Route): number | undefined {
-  return days in PERIODS ? Date.now() - Number(days) * DAY_MS : undefined;
+  return Object.hasOwn(PERIODS, days) ? Date.now() - Number(days) * DAY_MS : undefined;
+}
+
+/** Stands in for a report without sessions. Of a period, it cannot say that there is no history. */
+export function NothingThen({ route }: { route: Route }): JSX.Element {
+  if (sinceOf(route) === undefined) return <NothingYet />;
+  return (
+    <Empty title="No session was active in this period">
+      <a href={hrefWith({ days: undefined })}>Show any time</a>
+    </Empty>
+  );
 }

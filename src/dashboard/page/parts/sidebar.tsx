@@ -20,7 +20,7 @@ function Help(): JSX.Element {
         Keys
       </button>
       <dialog ref={dialog} aria-label="Keys">
-        <dl class="facts">
+        <dl class="fields">
           {SHORTCUTS.map(([keys, meaning]) => (
             <div key={keys}>
               <dt>

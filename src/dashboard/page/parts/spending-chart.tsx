@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import UPlot from 'uplot';
+import { approximate, DAY_MS, day } from '../../../base/amounts.ts';
 import type { CostReport } from '../../../features/cost/api.ts';
-import { compact, DAY_MS, date } from '../format.ts';
 import { Card, Empty } from './basics.tsx';
 import { Chart } from './chart.tsx';
 
@@ -44,7 +44,7 @@ function PeriodBars({
   field: 'tokens' | 'waste';
   tone: string;
 }): JSX.Element {
-  const dateAt = (at: number): string => (periods[at] ? date(periods[at].tsMs) : '');
+  const dateAt = (at: number): string => (periods[at] ? day(periods[at].tsMs) : '');
   return (
     <Chart
       label={`${field} over time`}
@@ -65,9 +65,9 @@ function PeriodBars({
           },
         ],
         x: { incrs: [1, 2, 4, 7, 14, 28, 56], space: 90, values: (_, ticks) => ticks.map(dateAt) },
-        y: { space: 36, values: (_, ticks) => ticks.map(compact) },
+        y: { space: 36, values: (_, ticks) => ticks.map(approximate) },
       })}
-      describe={(at) => `${dateAt(at)}: ${compact(periods[at]?.[field] ?? 0)} tokens`}
+      describe={(at) => `${dateAt(at)}: ${approximate(periods[at]?.[field] ?? 0)} tokens`}
       legend={[[tone, field === 'tokens' ? 'Cache reads included' : 'Rereads, huge outputs, loops, spirals']]}
     />
   );

@@ -1,11 +1,14 @@
 import type { JSX } from 'preact';
+import { blocks } from '../../../base/present.ts';
+import { sessionTable } from '../../../features/history/present.ts';
+import { frictionSection } from '../../../features/outcomes/present.ts';
 import { loadSummary } from '../../summary.ts';
 import { ask } from '../api.ts';
 import { useLive } from '../live.ts';
 import { Await, Card, Heading } from '../parts/basics.tsx';
-import { SessionTable } from '../parts/session-table.tsx';
+import { Blocks } from '../parts/blocks.tsx';
+import { SummaryBody } from '../parts/summary.tsx';
 import { href, type ViewProps } from '../route.ts';
-import { OverviewBody } from './overview-body.tsx';
 
 const LATEST_SESSIONS = 5;
 
@@ -19,13 +22,14 @@ export function OverviewPage({ scope }: ViewProps): JSX.Element {
       <Heading title="Overview" />
       <Await loaded={loaded}>
         {([summary, { sessions }]) => (
-          <OverviewBody summary={summary}>
+          <SummaryBody {...summary}>
             {sessions.length > 0 && (
               <Card title="Latest sessions" aside={<a href={href('sessions')}>All sessions</a>}>
-                <SessionTable sessions={sessions} />
+                <Blocks of={blocks(sessionTable(sessions, scope.all))} />
               </Card>
             )}
-          </OverviewBody>
+            <Blocks of={blocks(frictionSection(summary.insights.frictionFiles))} />
+          </SummaryBody>
         )}
       </Await>
     </>
