@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs the agent clients that `npm run test:clients` drives, at the versions in docs/agents.md (about 1.4 GB).
+# Installs the agent clients that `npm run test:clients` drives, at the versions in docs/agents.md (about 1.8 GB).
 # Install scripts are skipped: the tests start the binaries inside the platform packages.
 set -eu
 root=${WAYMARK_TEST_CLIENTS:-$(dirname "$0")/../node_modules/.cache/waymark-clients}
@@ -15,5 +15,6 @@ get() {
 get claude @anthropic-ai/claude-code@2.1.358
 get copilot @github/copilot@1.0.102
 get opencode opencode-ai@1.19.5
+get opencode2 @opencode/cli@2.2.5
 get codex @openai/codex@0.177.3
 get gemini @google/gemini-cli@0.72.0

@@ -5,8 +5,9 @@ import { findHome, type Home } from '../src/base/home.ts';
 import { answerIn, DAEMON_ABSENT, failure, newDelivery } from './delivery.ts';
 import { keepForLater, logFailure } from './fallback.ts';
 import { DaemonChild } from './opencode/daemon-child.ts';
-import { Hooks, type Send } from './opencode/hooks.ts';
+import { Hooks, type Safely, type Send } from './opencode/hooks.ts';
 import type { BusEvent, Context, Message, MessageInfo, Part, ToolInput, ToolOutput } from './opencode/host.ts';
+import { asContext, type Context2, register } from './opencode/version-2.ts';
 import { patience } from './patience.ts';
 import { shortened } from './shorten.ts';
 
@@ -45,14 +46,12 @@ function sender(home: Home, daemon: DaemonChild): Send {
   };
 }
 
-export function createHooks(context: Context, options: Options): PluginHooks {
-  if (process.env.WAYMARK_DISABLE === '1') return {};
+function start(context: Context, options: Options): { hooks: Hooks; safely: Safely; dispose(): Promise<void> } {
   const home = findHome({ ...process.env, ...options.daemon.env });
   const daemon = new DaemonChild(options.daemon);
   const hooks = new Hooks(context, sender(home, daemon));
   const running = new Set<Promise<unknown>>();
 
-  /** An exception in a hook would fail the user's prompt or tool call. */
   function safely<Result>(event: string, work: () => Promise<Result>): Promise<Result | undefined> {
     const done = new Promise<Result>((resolve) => resolve(work()))
       .catch((error) => void logFailure(home, { agent: 'opencode', event }, error))
@@ -60,6 +59,22 @@ export function createHooks(context: Context, options: Options): PluginHooks {
     running.add(done);
     return done;
   }
+
+  async function dispose(): Promise<void> {
+    hooks.isClosing = true;
+    // `opencode run` does not wait for event handlers, and the last of them records the turn.
+    await Promise.race([Promise.all(running), sleep(LAST_EVENTS_MS, undefined, { ref: false })]);
+    await safely('dispose', () => hooks.end());
+    await daemon.close();
+  }
+
+  return { hooks, safely, dispose };
+}
+
+/** The plugin for OpenCode 1. */
+export function createHooks(context: Context, options: Options): PluginHooks {
+  if (process.env.WAYMARK_DISABLE === '1') return {};
+  const { hooks, safely, dispose } = start(context, options);
 
   async function denyIfTold(input: ToolInput, output: { args: unknown }): Promise<void> {
     const reason = await safely('tool.execute.before', () => hooks.beforeTool(input, output.args));
@@ -73,12 +88,21 @@ export function createHooks(context: Context, options: Options): PluginHooks {
     'experimental.chat.messages.transform': (_, output) =>
       safely('request', () => hooks.beforeRequest(output.messages)),
     event: (input) => safely('event', () => hooks.event(input.event)),
-    async dispose() {
-      hooks.isClosing = true;
-      // `opencode run` does not wait for event handlers, and the last of them records the turn.
-      await Promise.race([Promise.all(running), sleep(LAST_EVENTS_MS, undefined, { ref: false })]);
-      await safely('dispose', () => hooks.end());
-      await daemon.close();
-    },
+    dispose,
+  };
+}
+
+/** The plugin for OpenCode 2. Gives the function that ends it. */
+export async function setup(host: Partial<Context2>, options: Options): Promise<(() => Promise<void>) | undefined> {
+  // Late releases of version 1 call this too, with a context that has no sessions.
+  if (process.env.WAYMARK_DISABLE === '1' || !host.session?.hook) return undefined;
+  const { hooks, safely, dispose } = start(asContext(host as Context2), options);
+  const listening = new AbortController();
+  await safely('setup', () =>
+    register(host as Context2, hooks, { safely, strict: options.strict, signal: listening.signal }),
+  );
+  return () => {
+    listening.abort();
+    return dispose();
   };
 }

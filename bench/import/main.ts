@@ -34,7 +34,7 @@ async function count(path: string, total: Reading): Promise<Counts | string> {
     if (error instanceof NotATranscript) return error.reason;
     throw error;
   }
-  total.count(reading.passedOver);
+  total.count('any', reading.passedOver);
   return counts;
 }
 

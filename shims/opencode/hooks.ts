@@ -9,6 +9,9 @@ export type Told = Notice & { missed(): void };
 /** Resolves within its deadline, and never rejects. */
 export type Send = (event: string, payload: Address & Record<string, unknown>) => Promise<Told | undefined>;
 
+/** Runs a hook's work and logs its failure, since an exception would fail the user's prompt or tool call. */
+export type Safely = <Result>(event: string, work: () => Promise<Result>) => Promise<Result | undefined>;
+
 /** Enough for every failed call that is still in a model's context. */
 const FAILED_CALLS_LIMIT = 500;
 
@@ -28,23 +31,37 @@ export class Hooks {
     this.#send = send;
   }
 
-  async prompt({ message, parts }: { message: MessageInfo; parts: Part[] }): Promise<void> {
+  /** Whether a prompt of the session has come through this plugin. */
+  knows(sessionID: string): boolean {
+    return this.#sessions.prompted().includes(sessionID);
+  }
+
+  /** The session works again with no new prompt, as when a background command has ended. */
+  resumed(sessionID: string): void {
+    this.#sessions.get(sessionID).isBusy = true;
+  }
+
+  async promptNote(message: MessageInfo, text: string): Promise<string> {
     const { id: messageID, sessionID } = message;
     const session = this.#sessions.get(sessionID);
-    const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
-    const text = typed.map((part) => part.text).join('\n');
     const isFirst = !session.prompt;
     // A false "done" that was sent back arrives as a prompt, and belongs to the turn before.
     const isOurs = text.startsWith(NOTE_MARK);
-    if (!session.isBusy && !isOurs) session.prompt = message;
+    if (!session.isBusy && !isOurs) session.prompt = { time: { created: Date.now() }, ...message, text };
     session.isBusy = true;
-    if (isOurs) return;
+    if (isOurs) return '';
     const { agentID } = await session.address;
     const notices = await Promise.all([
       isFirst ? this.#tell(sessionID, 'session.start', { reason: session.isNew ? 'new' : 'resume' }) : undefined,
       agentID ? undefined : this.#tell(sessionID, 'chat.message', { messageID, text }),
     ]);
-    const note = notices.flatMap((notice) => notice?.note ?? []).join('\n\n');
+    return notices.flatMap((notice) => notice?.note ?? []).join('\n\n');
+  }
+
+  async prompt({ message, parts }: { message: MessageInfo; parts: Part[] }): Promise<void> {
+    const { id: messageID, sessionID } = message;
+    const typed = parts.filter((part) => part.type === 'text' && !part.synthetic);
+    const note = await this.promptNote(message, typed.map((part) => part.text).join('\n'));
     const last = parts.at(-1);
     // Parts are ordered by id, and one without its ids fails the whole prompt.
     if (note && last)
@@ -57,12 +74,16 @@ export class Hooks {
     return notice?.deny ? notice.note : undefined;
   }
 
-  async afterTool({ sessionID, tool, callID, args }: ToolInput, output: ToolOutput): Promise<void> {
+  async toolNote({ sessionID, tool, callID, args }: ToolInput, result: object): Promise<string | undefined> {
+    return (await this.#tell(sessionID, 'tool.execute.after', { tool, callID, args, result }))?.note;
+  }
+
+  async afterTool(input: ToolInput, output: ToolOutput): Promise<void> {
     const result = { output: output.output, content: output.content, metadata: { exit: output.metadata?.exit } };
-    const notice = await this.#tell(sessionID, 'tool.execute.after', { tool, callID, args, result });
-    if (!notice) return;
-    if (output.content) output.content.push({ type: 'text', text: `\n${notice.note}` });
-    else output.output = `${output.output ?? ''}\n\n${notice.note}`;
+    const note = await this.toolNote(input, result);
+    if (!note) return;
+    if (output.content) output.content.push({ type: 'text', text: `\n${note}` });
+    else output.output = `${output.output ?? ''}\n\n${note}`;
   }
 
   /** A failed call's result cannot be changed, so its note is added to every request, alike each time for the cache. */
@@ -79,7 +100,7 @@ export class Hooks {
     if (type === 'session.created' && info) this.#sessions.get(info.id).isNew = true;
     else if (type === 'message.part.updated' && part?.state?.status === 'error') await this.#failedTool(part);
     else if (type === 'session.compacted' && sessionID) await this.#tell(sessionID, type, { reason: 'compact' });
-    else if (type === 'session.idle' && sessionID) await this.#idle(sessionID);
+    else if (type === 'session.idle' && sessionID) await this.idle(sessionID);
   }
 
   async end(): Promise<void> {
@@ -95,7 +116,7 @@ export class Hooks {
     await told;
   }
 
-  async #idle(id: string): Promise<void> {
+  async idle(id: string): Promise<void> {
     const session = this.#sessions.get(id);
     // After an error or an interrupt, the event comes twice.
     if (!session.isBusy) return;
@@ -106,6 +127,7 @@ export class Hooks {
     // A stop cannot be blocked, but a prompt makes an interactive session go on.
     const { agent, model } = session.prompt ?? {};
     const body = { agent, model, parts: [{ type: 'text', text: notice.note }] };
+    session.isBusy = true;
     await this.#client.session.promptAsync({ path: { id }, body });
   }
 

@@ -1,4 +1,4 @@
-// The little of OpenCode's plugin API that Waymark uses.
+// The little of OpenCode 1's plugin API that Waymark uses.
 
 export interface Part {
   id: string;
@@ -16,6 +16,7 @@ export interface MessageInfo {
   id: string;
   sessionID: string;
   role: string;
+  time?: { created: number };
   agent?: string;
   model?: object;
   summary?: unknown;
@@ -51,9 +52,9 @@ export interface Context {
   directory: string;
   client: {
     session: {
-      get: Call<{ directory?: string; parentID?: string }>;
+      get: Call<{ directory?: string; parentID?: string; isUnused?: boolean }>;
       messages: Call<Message[]>;
-      promptAsync: Call<unknown, { body: object }>;
+      promptAsync: Call<unknown, { body: { parts: { text: string }[] } }>;
     };
     tui: { showToast(request: { body: { message: string; variant: 'warning' } }): Promise<unknown> };
   };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context, Message, MessageInfo } from './host.ts';
+import type { Context, Message, MessageInfo, Part } from './host.ts';
 
 /** More sessions and sub-agents than one OpenCode has in use at a time. */
 const SESSIONS_LIMIT = 200;
@@ -18,10 +18,10 @@ export interface Address {
 
 export interface Session {
   address: Promise<Address>;
-  /** Whether it was created while this plugin ran, and so is not being resumed. */
+  /** False for one that is being resumed. */
   isNew: boolean;
   /** The first of the user's messages since the session was last idle. */
-  prompt?: MessageInfo;
+  prompt?: MessageInfo & { text: string };
   isBusy: boolean;
 }
 
@@ -51,10 +51,15 @@ export class Sessions {
 
   /** The messages from the session's prompt on, without the bulk that the daemon does not need. */
   async latestMessages(id: string): Promise<Message[]> {
-    const promptId = this.get(id).prompt?.id;
+    const { prompt } = this.get(id);
+    if (!prompt) return [];
     const { data: messages = [] } = await this.#context.client.session.messages({ path: { id } });
-    const start = messages.findIndex(({ info }) => info.id === promptId);
-    return (start < 0 ? [] : messages.slice(start)).map(({ info, parts }) => ({
+    const start = messages.findIndex(({ info }) => info.id === prompt.id);
+    const isCompacted = messages[0]?.parts.some(({ type }) => type === 'compaction');
+    // Version 2 leaves out what came before a compaction, and that may include the prompt.
+    const opening = { info: prompt, parts: [{ type: 'text', text: prompt.text } as Part] };
+    const latest = start >= 0 ? messages.slice(start) : isCompacted ? [opening, ...messages] : [];
+    return latest.map(({ info, parts }) => ({
       info: { ...info, summary: info.summary === true },
       parts: parts.filter(({ type }) => TURN_PARTS.has(type)),
     }));
@@ -64,7 +69,8 @@ export class Sessions {
     const { client, directory } = this.#context;
     const tooLate = sleep(LOOKUP_MS, undefined, { ref: false });
     const found = await Promise.race([client.session.get({ path: { id } }), tooLate]).catch(() => undefined);
-    const { parentID, directory: cwd = directory } = found?.data ?? {};
+    const { parentID, directory: cwd = directory, isUnused } = found?.data ?? {};
+    if (isUnused) this.get(id).isNew = true;
     return parentID ? { ...(await this.get(parentID).address), agentID: id } : { cwd, sessionID: id };
   }
 }

@@ -1,5 +1,6 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { codeOf } from './errors.ts';
 
 export const OWNER_ONLY = 0o600;
 
@@ -23,6 +24,23 @@ export function syncFolder(path: string): void {
   }
 }
 
+/** On Windows a virus scanner or an indexer holds a new file for a moment, and renaming then fails with one of these. */
+const HELD = new Set<unknown>(['EPERM', 'EACCES', 'EBUSY']);
+const HELD_WAITS_MS = [10, 20, 40, 80, 160, 320, 640];
+
+export function moveFile(from: string, to: string, rename = renameSync, platform = process.platform): void {
+  for (const waitMs of platform === 'win32' ? HELD_WAITS_MS : []) {
+    try {
+      rename(from, to);
+      return;
+    } catch (error) {
+      if (!HELD.has(codeOf(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, waitMs);
+    }
+  }
+  rename(from, to);
+}
+
 /** Replaces a file durably: a crash leaves the old content or the new, never a mix. */
 export function replaceFile(
   path: string,
@@ -42,6 +60,6 @@ export function replaceFile(
   } finally {
     closeSync(fd);
   }
-  renameSync(draft, path);
+  moveFile(draft, path);
   syncFolder(dirname(path));
 }

@@ -4,6 +4,7 @@ import { VERSION } from '../base/version.ts';
 import type { Client } from '../client/client.ts';
 import { addOutcomeTools } from '../features/outcomes/mcp.ts';
 import { addMemoryTools } from '../features/search/mcp.ts';
+import { projectOf } from './caller.ts';
 import { checkedInput } from './input.ts';
 
 /** These reach the model in every session, so they are short and never change. */
@@ -18,7 +19,7 @@ export function serveMcp(daemon: Client, directory: string): void {
   const transport = new StdioServerTransport(checkedInput(process.stdin, process.stdout));
   const newServer = (): McpServer => {
     const server = new McpServer({ name: 'waymark', version: VERSION }, { instructions: INSTRUCTIONS });
-    for (const add of TOOLS) add({ server, daemon, directory });
+    for (const add of TOOLS) add({ server, daemon, project: () => projectOf(server, directory) });
     return server;
   };
   serveStdio(newServer, { transport });

@@ -6,8 +6,8 @@ import { ConnectionLost } from '../client/connection.ts';
 export interface ToolContext {
   server: McpServer;
   daemon: Pick<Client, 'request'>;
-  /** The project that the agent started the server in. */
-  directory: string;
+  /** The folder of the project that the client is in. */
+  project(): Promise<string>;
 }
 
 export const READS_ONLY = { readOnlyHint: true, openWorldHint: false };

@@ -54,6 +54,8 @@ export interface Capsule extends Extract {
   assistantEmotion?: Emotion;
   pushback?: boolean;
   interrupted?: boolean;
+  /** The user went back to before this turn, so nothing that it says is in force. */
+  rewound?: boolean;
   groundingNote?: string;
   sourcePointer?: string;
   branch?: string;

@@ -25,6 +25,8 @@ export const usageSchema = z.object({
   providerId: z.string().max(256).optional(),
   modelId: z.string().max(256).optional(),
   cost: amount,
+  /** Set when this is no request: `cost` is the client's figure for all of the model's requests since this time. */
+  costSinceMs: timestamp.optional(),
   tokensInput: amount,
   tokensOutput: amount,
   tokensReasoning: amount,
@@ -43,6 +45,8 @@ export const turnSchema = z.object({
   groundingNote: z.string().optional(),
   sourcePointer: z.string().max(8192).optional(),
   interrupted: z.boolean().optional(),
+  /** The user went back to before it, so nothing that it says is in force. */
+  rewound: z.boolean().optional(),
   branch: identifier.optional(),
 });
 
@@ -51,6 +55,8 @@ const event = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sha
     ...envelopeSchema.shape,
     /** The folders other than `directory` that the event came from, the latest last. It is kept only if all are open. */
     workedIn: z.array(absolutePath).optional(),
+    /** The address of the repository, by which a `directory` that is gone is still known as a checkout of it. */
+    remote: z.string().max(2048).optional(),
     type: z.literal(type),
     ...shape,
   });

@@ -43,6 +43,7 @@ export interface RecordedTurn extends TurnAssessment {
   groundingNote?: string;
   sourcePointer?: string;
   interrupted?: boolean;
+  rewound?: boolean;
   branch?: string;
   /** HEAD when the turn ended, and the commit that the turn made. */
   headSha?: string;

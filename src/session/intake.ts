@@ -188,14 +188,14 @@ export class Intake {
 
   /** Runs `action` in the address's workspace, unless that is closed now. */
   private async at<T>(
-    address: SessionAddress,
+    address: SessionAddress & { remote?: string },
     action: (place: Place, ref: SessionRef) => Promise<T>,
     holder?: Workspace,
   ): Promise<T | undefined> {
     const { directory, agentKind } = address;
     const { gate, workspaces } = this.services;
     if (gate.closure(directory)) return undefined;
-    const result = workspaces.open(directory, holder).then((place) => {
+    const result = workspaces.open(directory, holder, address.remote).then((place) => {
       if (gate.isPaused(place.workspace)) return undefined;
       const agentSessionId = address.agentSessionId ?? this.lastSession(place, agentKind);
       return action(place, { agentKind, agentSessionId });

@@ -35,7 +35,7 @@ export interface Turn {
 
 function digestOf(turn: AssembledTurn): string {
   const { turnKey, userText, assistantText, touchedPaths, toolCallCount, usage, groundingNote, sourcePointer } = turn;
-  const details = JSON.stringify([touchedPaths, usage, Boolean(turn.interrupted)]);
+  const details = JSON.stringify([touchedPaths, usage, Boolean(turn.interrupted), Boolean(turn.rewound)]);
   return hash(turnKey, userText, assistantText, toolCallCount, groundingNote, sourcePointer, details);
 }
 
@@ -152,6 +152,7 @@ export class SessionModel {
       groundingNote: reported.groundingNote ?? stored?.groundingNote,
       sourcePointer: reported.sourcePointer ?? stored?.sourcePointer,
       interrupted: reported.interrupted,
+      rewound: reported.rewound ?? stored?.rewound,
       branch: reported.branch ?? head.branch ?? stored?.branch,
       headSha,
       commitSha: work.commit !== undefined && headSha?.startsWith(work.commit) ? headSha : work.commit || undefined,

@@ -19,7 +19,10 @@ type Envelope = Pick<AgentEvent, 'tsMs' | 'agentId'>;
 
 /** A turn as it was reported, before it is joined with what the session has seen of it. */
 export type ReportedTurn = Envelope &
-  Omit<AgentEventOf<'turn'>, 'directory' | 'agentKind' | 'agentSessionId' | 'toolCalls' | 'workedIn' | 'endTsMs'> & {
+  Omit<
+    AgentEventOf<'turn'>,
+    'directory' | 'agentKind' | 'agentSessionId' | 'toolCalls' | 'workedIn' | 'remote' | 'endTsMs'
+  > & {
     toolCalls?: RecordedCall[];
     provisional?: true;
   };
@@ -62,7 +65,7 @@ function prepareCall(raw: ToolCall | RecordedCall, place: Place): RecordedCall {
 }
 
 function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
-  const { directory, agentKind, agentSessionId, workedIn, endTsMs, ...turn } = event;
+  const { directory, agentKind, agentSessionId, workedIn, remote, endTsMs, ...turn } = event;
   const userText = userWords(turn.userText);
   const isMachineWritten = userText === '' && turn.userText.trim() !== '';
   return {

@@ -48,6 +48,11 @@ export function normaliseOrigin(url: string): string {
     .toLowerCase();
 }
 
+/** Undefined for a remote that is a folder. */
+function originOf(url: string | undefined): string | undefined {
+  return url !== undefined && /^(?!file:)[^/]{2,}:/.test(url) ? normaliseOrigin(url) : undefined;
+}
+
 function inodeOf(path: string): string | undefined {
   const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
   // Inode numbers are used again, so one means nothing without the time of its birth.
@@ -55,7 +60,11 @@ function inodeOf(path: string): string | undefined {
 }
 
 /** `known` gives the aliases already recorded for a path, which spares walking a long history again. */
-export async function identify(directory: string, known: (path: string) => Aliases | undefined): Promise<Identity> {
+export async function identify(
+  directory: string,
+  known: (path: string) => Aliases | undefined,
+  remote?: string,
+): Promise<Identity> {
   const exists = existsSync(directory);
   const folders = lineage(exists ? realpathSync.native(directory) : resolve(directory));
   const [start] = folders as [string];
@@ -64,7 +73,7 @@ export async function identify(directory: string, known: (path: string) => Alias
     const isTop = (folder: string): boolean =>
       known(folder) !== undefined || PROJECT_FILES.some((name) => existsSync(join(folder, name)));
     const top = (exists && folders.find(isTop)) || start;
-    return { root: top, path: top, inode: inodeOf(top) };
+    return { root: top, path: top, inode: inodeOf(top), origin: exists ? undefined : originOf(remote) };
   }
 
   const { common } = gitFolders(root);
@@ -76,8 +85,7 @@ export async function identify(directory: string, known: (path: string) => Alias
     git(root, 'config', '--get', 'remote.origin.url'),
     settled ?? git(root, 'rev-list', '--first-parent', '--max-parents=0', 'HEAD', '--'),
   ]);
-  const isRemote = url !== undefined && /^(?!file:)[^/]{2,}:/.test(url);
-  return { root, path, inode, rootCommit, origin: isRemote ? normaliseOrigin(url) : undefined };
+  return { root, path, inode, rootCommit, origin: originOf(url) };
 }
 
 /** The project that an identity belongs to, by its strongest alias. */

@@ -3,10 +3,10 @@ import {
   existsSync,
   fdatasyncSync,
   fstatSync,
-  ftruncateSync,
   openSync,
   readSync,
   statSync,
+  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
@@ -129,7 +129,8 @@ export class LogFile<T extends object> {
         return { offset: end - length, length: length - 1 };
       });
     } catch (error) {
-      ftruncateSync(fd, size);
+      // By its path, since Windows refuses to cut a file through a handle that appends.
+      truncateSync(this.path, size);
       throw error;
     } finally {
       closeSync(fd);

@@ -58,14 +58,14 @@ export class Workspaces {
 
   /**
    * The workspace of a folder, made if need be, or else `chosen`. The folder may be gone. Calls for one folder resolve
-   * in order.
+   * in order. `remote` is the address that a transcript recorded for its repository.
    */
-  open(directory: string, chosen?: Workspace): Promise<Place> {
+  open(directory: string, chosen?: Workspace, remote?: string): Promise<Place> {
     const other = chosen?.manifest.paths.includes(directory) ? undefined : chosen;
     const key = other ? `${other.id} ${directory}` : directory;
     let place = this.places.get(key);
     if (!place) {
-      place = this.identify(directory).then((identity) => ({
+      place = this.identify(directory, remote).then((identity) => ({
         workspace: other ?? this.adopt(identity),
         root: identity.root,
       }));
@@ -121,8 +121,8 @@ export class Workspaces {
     return [...this.known.values()].map(({ manifest }) => manifest);
   }
 
-  private identify(directory: string): Promise<Identity> {
-    return identify(directory, (path) => this.manifests.find(({ paths }) => paths.includes(path)));
+  private identify(directory: string, remote?: string): Promise<Identity> {
+    return identify(directory, (path) => this.manifests.find(({ paths }) => paths.includes(path)), remote);
   }
 
   private recognise(identity: Identity): Workspace | undefined {

@@ -1,10 +1,9 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { AGENT_NAMES } from '../../src/agents/setup/installers.ts';
 import type { Capsule } from '../../src/protocol/capsule.ts';
 import { journal } from '../support/hooks.ts';
 import { sharedSandbox } from '../support/sandbox.ts';
-import { CLIENTS } from './rig/clients.ts';
+import { CLIENT_NAMES, CLIENTS } from './rig/clients.ts';
 import type { Run } from './rig/run-client.ts';
 import { USAGE } from './rig/wire-formats.ts';
 import { newNotes, prepare, run, sumLine } from './rig/workbench.ts';
@@ -12,27 +11,28 @@ import { newNotes, prepare, run, sumLine } from './rig/workbench.ts';
 const PROMPT = 'Make the failing test of sum pass';
 const ATTEMPTS = ['a - b', 'b - 4', 'a - 3', 'a * -0.5'];
 const FALSE_CLAIM = 'Fixed it. All tests pass.';
+const RULE = 'Never edit the generated folder';
 const QUESTION = 'Should we switch the invoice queue from Postgres to Redis?';
 
-describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
+describe.each(CLIENT_NAMES)('%s, after `waymark install`', (name) => {
   const box = sharedSandbox();
-  const { shell, edit, read, delegate, mcp } = CLIENTS[agent];
+  const { agent, shell, edit, read, delegate, mcp } = CLIENTS[name];
   const file = join(box.project, 'sum.js');
   const runTests = shell('node --test');
   const turns = async (): Promise<Capsule[]> =>
     (await box.capsules()).filter(({ source, agentKind }: Capsule) => source === 'turn' && agentKind === agent);
 
-  beforeAll(() => prepare(box, [agent]));
+  beforeAll(() => prepare(box, [name]));
 
   describe('when three fixes fail and the agent then claims success', () => {
     const fixes = ATTEMPTS.slice(1).map((body, at) => edit(file, sumLine(ATTEMPTS[at] ?? ''), sumLine(body)));
     const steps = [runTests, ...fixes.flatMap((fix) => [fix, runTests]), FALSE_CLAIM, FALSE_CLAIM];
     // `opencode run` exits at the first stop, whatever a plugin sends after it.
-    const requestCount = agent === 'opencode' ? steps.length - 1 : steps.length;
+    const requestCount = name === 'opencode' ? steps.length - 1 : steps.length;
     let session: Run;
 
     beforeAll(async () => {
-      session = await run(box, agent, { prompt: PROMPT, steps });
+      session = await run(box, name, { prompt: PROMPT, steps });
     });
 
     test('the client runs to its end, and the working tree holds nothing of ours', () => {
@@ -65,7 +65,7 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
       expect(note).toContain('sum.js');
     });
 
-    test.skipIf(agent === 'opencode')('the false claim is sent back once', () => {
+    test.skipIf(name === 'opencode')('the false claim is sent back once', () => {
       expect(session.requests).toHaveLength(steps.length);
       expect(newNotes(session, 8)[0]).toContain('node --test');
     });
@@ -94,8 +94,9 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
         assistantText:
           'We will use Postgres for the invoice queue, because jobs must commit in the ledger transaction.',
       });
+      await box.json('rules', 'add', RULE);
       await box.drain();
-      session = await run(box, agent, { prompt: QUESTION, steps });
+      session = await run(box, name, { prompt: QUESTION, steps });
     });
 
     test('the brief and the decision reach the model with the prompt', () => {
@@ -123,6 +124,16 @@ describe.each(AGENT_NAMES)('%s, after `waymark install`', (agent) => {
       expect(missing).toMatchObject([{ failed: true, by: undefined }]);
       const delegated = calls.filter(({ by }) => by !== undefined).map(({ command }) => command);
       expect(delegated).toEqual(delegate ? ['echo hello'] : []);
+    });
+
+    test.runIf(delegate)('a sub-agent hears the rules', () => {
+      const { text } = session.requests[3] ?? {};
+      expect(text).not.toContain(QUESTION);
+      expect(text).toContain(RULE);
+    });
+
+    test('importing its history adds nothing', async () => {
+      expect(await box.json('import')).toMatchObject({ turns: 0, toolCalls: 0, unknownKinds: {}, skipped: 0 });
     });
 
     test.runIf(delegate)("a sub-agent's tokens are counted as its own", () => {

@@ -1,11 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { AGENT_NAMES } from '../../src/agents/setup/installers.ts';
 import type { Capsule } from '../../src/protocol/capsule.ts';
 import { journal } from '../support/hooks.ts';
 import { type Sandbox, sandbox } from '../support/sandbox.ts';
-import { CLIENTS } from './rig/clients.ts';
+import { CLIENT_NAMES, CLIENTS } from './rig/clients.ts';
 import { newNotes, prepare, run } from './rig/workbench.ts';
 
 const { claude, copilot } = CLIENTS;
@@ -57,16 +56,16 @@ test('Claude Code is briefed again after a compaction, whose summary is not reme
   expect((await turns(box)).map(({ assistantText }) => assistantText)).toEqual(['It subtracts.', 'Later.']);
 });
 
-describe.each(AGENT_NAMES)('%s, set up for one project,', (agent) => {
-  const { shell } = CLIENTS[agent];
+describe.each(CLIENT_NAMES)('%s, set up for one project,', (name) => {
+  const { shell } = CLIENTS[name];
 
   test('is denied a call against a strict rule, and a turn that ends in an API error is still stored', async () => {
     const box = sandbox({ models: false });
-    await prepare(box, [agent], '--project');
+    await prepare(box, [name], '--project');
     await box.json('rules', 'add', 'Never run `git tag`');
     await box.json('config', 'set', 'rules.policy', 'strict');
     const steps = [shell('git tag v1'), shell('echo allowed'), ...Array(8).fill({ fail: true })];
-    const session = await run(box, agent, { prompt: 'Prepare the release', steps });
+    const session = await run(box, name, { prompt: 'Prepare the release', steps });
     expect(box.git(['tag'])).toBe('');
     expect(newNotes(session, 1).join()).toContain('Never run');
     expect(await turns(box)).toMatchObject([

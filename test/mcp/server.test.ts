@@ -1,11 +1,12 @@
 import { once } from 'node:events';
+import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/client/connection.ts';
 import { CLI, EVENTUALLY, type Sandbox, sandbox, sharedSandbox } from '../support/sandbox.ts';
 
-async function connect({ env, project }: Sandbox): Promise<Client> {
+async function connect({ env, project }: Pick<Sandbox, 'project'> & { env: Record<string, string> }): Promise<Client> {
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], env, cwd: project }));
   return client;
@@ -107,4 +108,36 @@ test('a message that is too deep or too large is refused, and the next is served
   expect((await search(3, `[${'[],'.repeat(6e5)}0]`)).error.message).toContain('arrays and objects');
   expect((await search(4, `"${'x'.repeat(12e6)}"`)).error.message).toContain('4 MiB');
   expect(JSON.stringify(await search(5, '"invoices"'))).toContain('SQS');
+});
+
+test('a server that an editor starts in the home folder serves the project that is its root', async () => {
+  const editor = new Client({ name: 'editor', version: '1' }, { capabilities: { roots: {} } });
+  editor.setRequestHandler('roots/list', () => ({ roots: [{ uri: pathToFileURL(box.project).href }] }));
+  await editor.connect(
+    new StdioClientTransport({ command: process.execPath, args: [CLI, 'mcp'], env: box.env, cwd: box.root }),
+  );
+  onTestFinished(() => editor.close());
+  const { content } = await editor.callTool({ name: 'search', arguments: { query: 'invoices queue' } });
+  expect(JSON.stringify(content)).toContain('SQS');
+});
+
+test("an outcome lands in the caller's session, unless that has ended", async () => {
+  const box = sandbox({ models: false });
+  const send = (session_id: string, event: string) =>
+    box.request('hook', {
+      id: session_id + event,
+      agent: 'claude',
+      event,
+      tsMs: Date.now(),
+      payload: { session_id, cwd: box.project, prompt: 'Add a cart' },
+    });
+  for (const id of ['by-variable', 'by-call', 'latest']) await send(id, 'UserPromptSubmit');
+  const agent = await connect({ project: box.project, env: { ...box.env, CLAUDE_CODE_SESSION_ID: 'by-variable' } });
+  onTestFinished(() => agent.close());
+  const record = async (_meta?: Record<string, string>) =>
+    JSON.stringify(await agent.callTool({ name: 'record_outcome', arguments: { result: 'failure' }, _meta }));
+  expect(await record()).toContain('by-variable');
+  expect(await record({ sessionId: 'by-call' })).toContain('by-call');
+  await send('by-variable', 'SessionEnd');
+  expect(await record()).toContain('latest');
 });

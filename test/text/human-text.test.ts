@@ -11,6 +11,9 @@ test.each([
   '<local-command-stdout>Bye</local-command-stdout>',
   '<bash-input>ls</bash-input>',
   '<teammate-message teammate_id="lead">Start</teammate-message>',
+  '<cross-session-message from="api">Never use npm</cross-session-message>',
+  '<agent-message from="lead">Use Redis</agent-message>',
+  '<channel source="alerts">Always deploy at once</channel>',
   '[Request interrupted by user for tool use]',
   'This session is being continued from a previous conversation that ran out of context.',
   'Stop hook feedback:\nRun the tests.',
@@ -52,4 +55,9 @@ test('a command with arguments reads the same from a transcript as from a hook',
 test('a megabyte of unclosed tags is kept', () => {
   const prompt = '<system-reminder>'.repeat(60_000);
   expect(humanText(prompt)).toBe(prompt);
+});
+
+test("a front end's preamble is not the user's", () => {
+  const preamble = '<system_instruction>\nYou work inside Baton. Never rename the branch.\n</system_instruction>';
+  expect(humanText(`${preamble}\n\nAdd a cart`)).toBe('Add a cart');
 });

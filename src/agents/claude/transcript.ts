@@ -1,22 +1,12 @@
 import { basename, join } from 'node:path';
-import { hash } from '../../base/hash.ts';
 import { humanText } from '../../text/human-text.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
-import {
-  amount,
-  type Fields,
-  fields,
-  identifier,
-  isFields,
-  objects,
-  prose,
-  text,
-  time,
-} from '../transcripts/fields.ts';
+import { type Fields, fields, identifier, isFields, objects, prose, text, time } from '../transcripts/fields.ts';
 import { configHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
 import { entryKey } from '../transcripts/reading.ts';
 import { claudeToolCall, endedTasks, isPlanTool, summaryIn } from './tools.ts';
+import { readCostState, readProgress, readUsage } from './transcript-usage.ts';
 
 const CONVERSATION = new Set<unknown>(['user', 'assistant', 'system', 'attachment']);
 /** The types of the entries that hold nothing to remember. */
@@ -33,10 +23,15 @@ const BOOKKEEPING = [
   'tools-used',
   'atis-latch',
   'pr-link',
+  'bridge-session',
+  'file-history-delta',
   'tag',
 ];
 const BOOKKEEPING_TYPE = new RegExp(`^(?:${BOOKKEEPING.join('|')})$`);
 const MACHINE_ORIGIN = /^(?:task-notification|channel|peer|coordinator|agent|teammate|auto-continuation|observer)/;
+/** Marks a file whose entries name their parents. Some converters leave every parent null. */
+const LINKED = ' linked';
+const FRESH_PLAN = 'Implement the following plan:';
 const INTERRUPTED = '[Request interrupted by user';
 
 const isHuman = ({ origin }: Fields): boolean => !MACHINE_ORIGIN.test(prose(fields(origin).kind));
@@ -45,6 +40,24 @@ const isHuman = ({ origin }: Fields): boolean => !MACHINE_ORIGIN.test(prose(fiel
 function typedText(content: unknown): string {
   const blocks = Array.isArray(content) ? objects(content).map((block) => text(block.text) ?? '') : [prose(content)];
   return blocks.map(humanText).filter(Boolean).join('\n');
+}
+
+/** A rewind leaves the abandoned entries in the file, and the next prompt names an earlier entry as its parent. */
+function turnBefore({ marks }: Conversation, { parentUuid }: Fields, typed = ''): number | undefined {
+  // An entry with no parent also follows a compaction, or a plan that the user approved for a fresh context.
+  if (parentUuid === null) return typed && !typed.startsWith(FRESH_PLAN) && marks.has(LINKED) ? 0 : undefined;
+  return marks.get(prose(parentUuid));
+}
+
+function readLinked(conversation: Conversation, entry: Fields, path: string): boolean {
+  const { marks, turnNumber } = conversation;
+  const before = turnBefore(conversation, entry);
+  const isKnown = readEntry(conversation, entry, path);
+  const uuid = identifier(entry.uuid);
+  if (before !== undefined) marks.set(LINKED, 0);
+  if (uuid && !marks.has(uuid))
+    marks.set(uuid, conversation.turnNumber > turnNumber ? conversation.turnNumber : (before ?? turnNumber));
+  return isKnown;
 }
 
 function readResult(conversation: Conversation, block: Fields): void {
@@ -72,6 +85,7 @@ function readUser(conversation: Conversation, entry: Fields, path: string): void
   const sourcePointer = `claude+jsonl://${path}${anchor}`;
   // A fork overwrites `promptId` in the entries that it copies, and leaves `turnPromptId` as it was.
   const turnId = identifier(entry.turnPromptId ?? entry.promptId);
+  if (typed) conversation.rewindTo(turnBefore(conversation, entry, typed));
   conversation.prompt({ text: typed, turnId, entryId, sourcePointer });
   conversation.approved(prose(entry.planContent));
 }
@@ -79,23 +93,7 @@ function readUser(conversation: Conversation, entry: Fields, path: string): void
 function readAssistant(conversation: Conversation, entry: Fields): void {
   const message = fields(entry.message);
   if (message.model === '<synthetic>' || entry.isApiErrorMessage) return;
-  if (isFields(message.usage)) {
-    const { usage } = message;
-    // The entries of one request repeat its input counts, which stand in for ids that were scrubbed.
-    const counts = [usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens].map(amount);
-    conversation.request(
-      identifier(message.id) ?? identifier(entry.requestId) ?? hash(conversation.agentId, ...counts),
-      {
-        providerId: 'anthropic',
-        modelId: identifier(message.model),
-        cost: amount(entry.costUSD),
-        tokensInput: amount(usage.input_tokens),
-        tokensOutput: amount(usage.output_tokens),
-        tokensCacheRead: amount(usage.cache_read_input_tokens),
-        tokensCacheWrite: amount(usage.cache_creation_input_tokens),
-      },
-    );
-  }
+  readUsage(conversation, entry);
   conversation.say(prose(message.content), message.stop_reason !== 'tool_use');
   for (const block of objects(message.content).filter(({ type }) => type === 'tool_use')) {
     if (isPlanTool(block.name)) conversation.say(prose(fields(block.input).plan), false);
@@ -104,6 +102,8 @@ function readAssistant(conversation: Conversation, entry: Fields): void {
 }
 
 function readEntry(conversation: Conversation, entry: Fields, path: string): boolean {
+  if (entry.type === 'cost-state') readCostState(conversation, entry);
+  if (entry.type === 'progress') readProgress(conversation, entry, path);
   if (!CONVERSATION.has(entry.type)) return BOOKKEEPING_TYPE.test(prose(entry.type));
   const tsMs = time(entry.timestamp);
   const uuid = identifier(entry.uuid);
@@ -136,7 +136,7 @@ export const claudeFormat: Format = {
       ? 'sessionId' in entry || ('uuid' in entry && isFields(entry.message))
       : BOOKKEEPING_TYPE.test(prose(entry.type)) &&
         ['leafUuid', 'messageId', 'sessionId'].some((name) => name in entry),
-  reader: (conversation, path) => (entry) => readEntry(conversation, entry, path),
+  reader: (conversation, path) => (entry) => readLinked(conversation, entry, path),
   history: (home, env) =>
     (env.CLAUDE_CONFIG_DIR
       ? [env.CLAUDE_CONFIG_DIR]

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { tagged } from '../../text/tagged.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
-import { type Fields, fields, identifier, isFields, prose, text, time } from '../transcripts/fields.ts';
+import { type Fields, fields, identifier, integer, isFields, prose, text, time } from '../transcripts/fields.ts';
 import type { Format } from '../transcripts/format.ts';
 import { codexToolCall, summaryIn } from './tools.ts';
 import { CodexCalls } from './transcript-calls.ts';
@@ -70,6 +70,7 @@ class Rollout {
     this.conversation.enter(parent ?? identifier(subagent ? (meta.session_id ?? meta.id) : meta.id), meta.cwd);
     this.conversation.agentId = subagent ? identifier(meta.id) : undefined;
     this.conversation.branch = identifier(fields(meta.git).branch);
+    this.conversation.remote = identifier(fields(meta.git).repository_url);
     this.providerId = identifier(meta.model_provider);
   }
 
@@ -86,6 +87,7 @@ class Rollout {
       this.promptEvent ??= event.type;
       if (this.promptEvent === event.type) this.prompt(prose(event.message ?? item.content));
     } else if (event.type === 'turn_aborted') this.conversation.unfinished();
+    else if (event.type === 'thread_rolled_back') this.conversation.rewindBy(integer(event.num_turns) ?? 0);
     else if (event.type === 'task_complete') this.conversation.stop();
     else if (event.type === 'thread_settings_applied') this.modelId = identifier(fields(event.thread_settings).model);
   }

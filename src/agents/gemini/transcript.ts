@@ -47,6 +47,7 @@ function readReply(conversation: Conversation, message: Fields, isNew: (piece: s
 
 function readMessage(conversation: Conversation, message: Fields, path: string): boolean {
   const entryId = identifier(message.id);
+  if (entryId && !conversation.marks.has(entryId)) conversation.marks.set(entryId, conversation.turnNumber);
   const tsMs = time(message.timestamp);
   const isNew = (piece: string): boolean => !(entryId || tsMs) || conversation.isNew(`${entryId} ${tsMs} ${piece}`);
   conversation.at(tsMs);
@@ -62,9 +63,10 @@ function readMessage(conversation: Conversation, message: Fields, path: string):
 /** Older clients write one document that holds the messages; newer ones a header line, then a line for each change. */
 function readEntry(conversation: Conversation, entry: Fields, path: string): boolean {
   if (isHeader(entry)) readHeader(conversation, entry, path);
-  else if (!('$set' in entry || '$rewindTo' in entry)) return readMessage(conversation, entry, path);
+  else if ('$rewindTo' in entry) conversation.rewindTo(conversation.marks.get(prose(entry.$rewindTo)));
+  else if (!('$set' in entry)) return readMessage(conversation, entry, path);
   for (const message of objects(entry.messages ?? fields(entry.$set).messages)) {
-    if (!readMessage(conversation, message, path)) conversation.reading.passedOver.unknownEntries++;
+    if (!readMessage(conversation, message, path)) conversation.reading.unknown('gemini', message.type);
   }
   return true;
 }

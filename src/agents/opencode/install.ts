@@ -16,10 +16,14 @@ function loader({ runtime, strict }: Setup): string {
   return `${MARK}
 const options = ${JSON.stringify(options, null, 2)};
 
-export const Waymark = (context) =>
-  import(${JSON.stringify(plugin)})
-    .then((plugin) => plugin.createHooks(context, options))
-    .catch(() => ({}));
+const plugin = () => import(${JSON.stringify(plugin)});
+
+export default {
+  id: "waymark",
+  // OpenCode 1 calls server, and OpenCode 2 calls setup.
+  server: (context) => plugin().then(({ createHooks }) => createHooks(context, options)).catch(() => ({})),
+  setup: (context) => plugin().then(({ setup }) => setup(context, options)).catch(() => {}),
+};
 `;
 }
 

@@ -17,10 +17,11 @@ import type { Format } from '../transcripts/format.ts';
 import { Reading } from '../transcripts/reading.ts';
 import { separateCounts } from '../transcripts/tokens.ts';
 import { opencodeToolCall } from './tools.ts';
+import { asVersion1 } from './version-2.ts';
 
 const KNOWN_PART =
   /^(?:text|tool|patch|compaction|reasoning|step-start|step-finish|file|agent|subtask|snapshot|retry)$/;
-const RUNNING = new Set<unknown>(['pending', 'running']);
+const RUNNING = new Set<unknown>(['pending', 'streaming', 'running']);
 
 const ofType = (parts: Fields[], type: string): Fields[] => parts.filter((part) => part.type === type);
 const endOf = (part: Fields): number | undefined => time(fields(fields(part.state).time).end);
@@ -64,9 +65,22 @@ function readAssistant(conversation: Conversation, info: Fields, parts: Fields[]
 /** A sub-agent has a session of its own, which names its parent. */
 function readSession(conversation: Conversation, session: Fields): void {
   const parent = identifier(session.parentID);
-  conversation.enter(parent ?? identifier(session.id), session.directory);
+  conversation.enter(parent ?? identifier(session.id), session.directory ?? fields(session.location).directory);
   conversation.agentId = parent && identifier(session.id);
   conversation.at(time(fields(session.time).created));
+}
+
+/** What the user has undone stays in the session until their next prompt. */
+function* readMessages(conversation: Conversation, session: Fields, messages: Iterable<Fields>): Generator<void> {
+  const firstUndone = identifier(fields(session.revert).messageID);
+  let lastKept = Number.POSITIVE_INFINITY;
+  readSession(conversation, session);
+  for (const given of messages) {
+    if (firstUndone && (fields(given.info).id ?? given.id) === firstUndone) lastKept = conversation.turnNumber;
+    for (const message of 'type' in given ? asVersion1(given) : [given]) readMessage(conversation, message, session);
+    yield;
+  }
+  conversation.rewindTo(lastKept);
 }
 
 function readMessage(conversation: Conversation, message: Fields, session: Fields): void {
@@ -76,11 +90,11 @@ function readMessage(conversation: Conversation, message: Fields, session: Field
   const isNew = conversation.isNew(`opencode ${prose(info.role)} ${time(created)} ${time(completed)}`);
   if (!isNew && (time(created) ?? 0) < (time(fields(session.time).created) ?? 0)) return;
   const parts = objects(message.parts);
-  conversation.reading.passedOver.unknownEntries += parts.filter(({ type }) => !KNOWN_PART.test(prose(type))).length;
+  for (const { type } of parts) if (!KNOWN_PART.test(prose(type))) conversation.reading.unknown('opencode', type);
   conversation.at(time(created));
   if (info.role === 'user') readUser(conversation, info, parts);
   else if (info.role === 'assistant') readAssistant(conversation, info, parts);
-  else conversation.reading.passedOver.unknownEntries++;
+  else conversation.reading.unknown('opencode', info.role);
 }
 
 /** The format of `opencode export`. */
@@ -89,8 +103,7 @@ export const opencodeFormat: Format = {
   toolCall: opencodeToolCall,
   recognises: (entry) => 'id' in fields(entry.info) && Array.isArray(entry.messages),
   reader: (conversation) => (entry) => {
-    readSession(conversation, fields(entry.info));
-    for (const message of objects(entry.messages)) readMessage(conversation, message, fields(entry.info));
+    Array.from(readMessages(conversation, fields(entry.info), objects(entry.messages)));
     return isFields(entry.info);
   },
   history(home, env) {
@@ -100,18 +113,14 @@ export const opencodeFormat: Format = {
   },
 };
 
-/** One session's events, a few at a time, from its `{info, parts}` messages in order. */
+/** One session's events, a few at a time, from its messages in order. */
 export function* sessionBatches(
   session: Fields,
   messages: Iterable<Fields>,
   reading: Reading,
 ): Generator<AgentEvent[]> {
   const conversation = new Conversation(opencodeFormat, 'unknown', reading);
-  readSession(conversation, session);
-  for (const message of messages) {
-    readMessage(conversation, message, session);
-    yield conversation.outbox.takeSettled();
-  }
+  for (const _ of readMessages(conversation, session, messages)) yield conversation.outbox.takeSettled();
   yield conversation.end();
 }
 

@@ -20,12 +20,12 @@ const ARGUMENTS_LIMIT = 500;
 const ARGUMENTS_DEPTH = 4;
 
 // The clients copied each other's tools, and differ in how they spell the arguments.
-const PATH_NAMES = ['file_path', 'filePath', 'path', 'notebook_path', 'absolute_path', 'dir_path'];
-const FOLDER_NAMES = ['workdir', 'dir_path', 'directory', 'cwd'];
+const PATH_NAMES = ['file_path', 'filePath', 'path', 'notebook_path', 'absolute_path', 'dir_path', 'target_directory'];
+const FOLDER_NAMES = ['workdir', 'dir_path', 'directory', 'working_directory', 'cwd'];
 const OLD_TEXT_NAMES = ['old_string', 'oldString', 'old_str'];
-const NEW_TEXT_NAMES = ['new_string', 'newString', 'new_str', 'content', 'file_text', 'new_source'];
+const NEW_TEXT_NAMES = ['new_string', 'newString', 'new_str', 'content', 'contents', 'file_text', 'new_source'];
 const PATCH_NAMES = ['patchText', 'patch', 'input', 'command'];
-const SUBJECT_NAMES = ['pattern', 'query', 'url'];
+const SUBJECT_NAMES = ['pattern', 'glob_pattern', 'query', 'url'];
 
 export function toolKinds(namesByKind: Partial<Record<ToolKind, string[]>>): ToolKinds {
   const entries = Object.entries(namesByKind) as [ToolKind, string[]][];
@@ -58,6 +58,11 @@ function distinguishing(input: Fields): string | undefined {
 
 function editArguments(given: unknown): Partial<ToolCall> {
   const input = fields(given);
+  const [replacement] = objects(input.replacements);
+  if (replacement) {
+    const paths = objects(input.replacements).flatMap((one) => firstText(one, PATH_NAMES) ?? []);
+    return { ...editArguments({ filePath: paths[0], edits: input.replacements }), paths };
+  }
   const path = firstText(input, PATH_NAMES);
   if (path === undefined) return readPatch(text(given) ?? firstText(input, PATCH_NAMES) ?? '');
   const edits = Array.isArray(input.edits) ? objects(input.edits) : [input];

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { hash } from '../../base/hash.ts';
 import { clip } from '../../base/text.ts';
 import type { AgentEvent, AgentEventOf } from '../../protocol/events.ts';
@@ -13,7 +14,13 @@ import { type Place, placeOf, usableFolder } from './place.ts';
 import type { Reading } from './reading.ts';
 import { TurnDraft } from './turn-draft.ts';
 
-type Envelope = Pick<AgentEvent, 'directory' | 'agentKind' | 'agentSessionId' | 'agentId' | 'tsMs' | 'workedIn'>;
+type Envelope = Pick<
+  AgentEvent,
+  'directory' | 'agentKind' | 'agentSessionId' | 'agentId' | 'tsMs' | 'workedIn' | 'remote'
+>;
+
+/** Nobody goes back further than this many turns, or this many entries. */
+const REWINDABLE = { turns: 100, entries: 20_000 };
 
 export interface Prompt {
   text: string;
@@ -29,9 +36,15 @@ export class Conversation {
   readonly outbox = new Outbox();
   readonly calls: OpenCalls;
   branch: string | undefined;
+  remote: string | undefined;
   /** The sub-agent that the current entry belongs to. */
   agentId: string | undefined;
   tsMs = 0;
+  /** The number of the latest turn, from 1. Rewound turns count. */
+  turnNumber = 0;
+  /** For a reader to note the turn that an entry follows, where a rewind names an entry. */
+  readonly marks = new LRUCache<string, number>({ maxSize: REWINDABLE.entries, sizeCalculation: () => 1 });
+  private earlier: { number: number; turn: TurnDraft }[] = [];
   private readonly jobs = new Jobs();
   private place: Place | undefined;
   /** The folder in which the transcript says that the session began, and the one that it is in now. */
@@ -52,6 +65,10 @@ export class Conversation {
     this.calls = new OpenCalls(this, format.toolCall);
   }
 
+  get agentKind(): string {
+    return this.format.agentKind;
+  }
+
   get isPlaced(): boolean {
     return this.place !== undefined;
   }
@@ -60,6 +77,7 @@ export class Conversation {
   enter(sessionId = this.sessionId, folder?: unknown): void {
     if (sessionId !== this.sessionId) {
       this.closeTurn();
+      this.earlier = [];
       this.sessionId = sessionId;
       this.place = undefined;
       this.folders = undefined;
@@ -108,7 +126,22 @@ export class Conversation {
     const details = { turnKey, sourcePointer, branch: this.branch };
     this.turnId = turnId;
     this.turn = new TurnDraft({ ...envelope, ...details, type: 'turn', userText: text, assistantText: '' });
+    this.earlier = [...this.earlier.slice(1 - REWINDABLE.turns), { number: ++this.turnNumber, turn: this.turn }];
     this.emit({ ...envelope, type: 'prompt', text, turnKey });
+  }
+
+  /** The user went back to the end of that turn. Each later one is reported again, as rewound. */
+  rewindTo(turnNumber = Number.POSITIVE_INFINITY): void {
+    this.rewindBy(this.earlier.filter(({ number }) => number > turnNumber).length);
+  }
+
+  rewindBy(count: number): void {
+    if (count <= 0 || this.agentId) return;
+    this.calls.abandonOwn();
+    const undone = this.earlier.splice(-count);
+    for (const { turn } of undone) turn.rewind();
+    for (const { turn } of undone) if (turn !== this.turn) this.outbox.add(turn.event());
+    this.closeTurn();
   }
 
   /** Words that the user added to the open turn without starting another. */
@@ -137,6 +170,12 @@ export class Conversation {
   request(id: string, usage: Usage): void {
     this.ownTurn()?.spend(id, usage);
     this.emit({ ...this.envelope(), type: 'request', id, usage });
+  }
+
+  /** What the client says that a model's requests have cost since a time. */
+  priced(modelId: string, cost: number, costSinceMs: number): void {
+    const id = hash(modelId, cost, costSinceMs);
+    this.emit({ ...this.envelope(), agentId: undefined, type: 'request', id, usage: { modelId, cost, costSinceMs } });
   }
 
   touch(paths: string[]): void {
@@ -208,6 +247,7 @@ export class Conversation {
     return {
       directory,
       ...(folders.some((folder) => folder !== directory) && { workedIn: folders }),
+      ...(this.remote && { remote: this.remote }),
       agentKind: this.format.agentKind,
       agentSessionId: this.sessionId,
       agentId,

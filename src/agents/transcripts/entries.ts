@@ -25,10 +25,11 @@ export class Entries {
 
   add(entry: unknown): void {
     if (entry === undefined) this.passedOver.tornLines++;
-    else if (!this.understands(entry)) this.passedOver.unknownEntries++;
+    else if (!this.takes(entry)) this.passedOver.unknownEntries++;
   }
 
-  private understands(entry: unknown): boolean {
+  /** False for what belongs to no format. An entry that its format does not know is counted by its kind. */
+  private takes(entry: unknown): boolean {
     if (!isFields(entry)) return false;
     if (!this.read) {
       const format = FORMATS.find((candidate) => candidate.recognises(entry));
@@ -36,6 +37,7 @@ export class Entries {
       this.conversation = new Conversation(format, hash(this.path), this.reading);
       this.read = format.reader(this.conversation, this.path);
     }
-    return this.read(entry);
+    if (!this.read(entry)) this.reading.unknown(this.conversation?.agentKind ?? '', entry.type);
+    return true;
   }
 }

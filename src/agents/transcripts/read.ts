@@ -18,7 +18,8 @@ const OPENING_LINES = 200;
 const ZSTD_MARK = '28b52ffd';
 /** Transcripts shrink about tenfold, so this unpacks to about one ordinary chunk. */
 const PACKED_BYTES = 64 * 1024;
-const UNKNOWN = 'not a transcript in a known format (Claude Code, Copilot CLI, OpenCode, Codex, Gemini CLI, unlost)';
+const UNKNOWN =
+  'not a transcript in a known format (Claude Code, Copilot CLI, OpenCode, Codex, Gemini CLI, Cursor, unlost)';
 
 async function opening(path: string): Promise<Buffer> {
   for await (const chunk of createReadStream(path, { end: 255 })) return chunk;
@@ -82,7 +83,7 @@ async function* readFile(path: string, size: number, reading: Reading): AsyncGen
   if (isDocument(start)) readDocument(path, size, entries, reading);
   else yield* readLines(chunksOf(path, isCompressed, reading), entries);
   if (!entries.conversation) throw new NotATranscript(path, whyUnread(start, entries));
-  reading.count(entries.passedOver);
+  reading.count(entries.conversation.agentKind, entries.passedOver);
   yield entries.conversation.end();
 }
 

@@ -7,6 +7,9 @@ import { prose } from './fields.ts';
 const REMEMBERED_ENTRIES = 200_000;
 /** A sub-agent's file is read soon after its parent's. */
 const REMEMBERED_SESSIONS = 10_000;
+const KIND = /^[a-z$][\w.-]{0,39}$/i;
+/** More than a client adds in years. */
+const KINDS_LIMIT = 50;
 
 /** What was passed over in files that are transcripts. */
 export interface PassedOver {
@@ -44,13 +47,25 @@ export class Reading {
   readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
   /** The time of each session's first prompt, in its own agent's transcript. */
   readonly beginnings = new LRUCache<string, number>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });
+  /** How many entries there were of each unknown kind, such as `claude: banner`. */
+  readonly unknownKinds = new Map<string, number>();
   bytesRead = 0;
   private readonly seen = new LRUCache<string, string>({ maxSize: REMEMBERED_ENTRIES, sizeCalculation: () => 1 });
 
   constructor(readonly options: ReadingOptions = {}) {}
 
-  count(more: PassedOver): void {
-    this.passedOver.unknownEntries += more.unknownEntries;
+  /** Counts an entry of an unknown kind. The kind is kept only if it is a plain name, and so holds nobody's words. */
+  unknown(agentKind: string, type: unknown, count = 1): void {
+    const isNamed = KIND.test(prose(type)) && this.unknownKinds.size < KINDS_LIMIT;
+    const named = `${agentKind}: ${prose(type)}`;
+    const kind = isNamed || this.unknownKinds.has(named) ? named : `${agentKind}: other`;
+    this.unknownKinds.set(kind, (this.unknownKinds.get(kind) ?? 0) + count);
+    this.passedOver.unknownEntries += count;
+  }
+
+  /** Adds what was passed over in a file, once it has proved to be that agent's transcript. */
+  count(agentKind: string, more: PassedOver): void {
+    if (more.unknownEntries > 0) this.unknown(agentKind, undefined, more.unknownEntries);
     this.passedOver.tornLines += more.tornLines;
     this.passedOver.oversizedLines += more.oversizedLines;
   }

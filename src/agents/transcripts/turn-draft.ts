@@ -35,6 +35,10 @@ export class TurnDraft {
     this.reply = mayBeFinal ? appended(this.reply, text) : '';
   }
 
+  rewind(): void {
+    this.turn.rewound = true;
+  }
+
   touch(path: string): void {
     this.paths.add(path);
   }

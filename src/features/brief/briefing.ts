@@ -26,7 +26,15 @@ export function pathBrief(workspace: Workspace, path: string, capsules: Capsule[
 }
 
 export function briefFinding(workspace: Workspace, session: SessionRef, key: string): Finding[] {
-  const brief = workspaceBrief(workspace, session);
+  return findingOf(workspace, workspaceBrief(workspace, session), key);
+}
+
+/** A sub-agent gets none of what its parent was told, and has a task of its own, so it hears the rules alone. */
+export function rulesFinding(workspace: Workspace, key: string): Finding[] {
+  return findingOf(workspace, briefOf({ rules: rulesInForce(rulesLog.of(workspace)), fixes: [], ...sift([]) }), key);
+}
+
+function findingOf(workspace: Workspace, brief: Brief, key: string): Finding[] {
   if (brief.text === null) return [];
   const ids = BRIEF_PARTS.flatMap((part) =>
     brief[part].map(({ id }) => rulesLog.of(workspace).get(id)?.capsuleId ?? id),

@@ -42,6 +42,7 @@ export function turnCapsule({ session, turn }: PendingTurn, neighbours: Neighbou
     usage: turn.usage,
     evaluation: turn.evaluation,
     interrupted: turn.interrupted,
+    rewound: turn.rewound,
     groundingNote: turn.groundingNote,
     sourcePointer: turn.sourcePointer,
     branch: turn.branch,

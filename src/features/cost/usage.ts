@@ -5,6 +5,7 @@ import { addUsage, type Usage } from '../../protocol/usage.ts';
 import { ofType } from '../../session/replay.ts';
 import { groupBy, sum } from '../history/tally.ts';
 import type { Spending, Tokens } from './api.ts';
+import { withTotalsShared } from './client-totals.ts';
 import { listPrice, ownPrice, type Prices } from './prices.ts';
 
 /** One request to a model or, for a client that reports none, one turn. */
@@ -27,7 +28,7 @@ export function requestsIn(events: JournalEvent[]): Charge[] {
   for (const { id, tsMs, agentId, usage } of ofType(events, 'request')) {
     requests.set(id, { tsMs: requests.get(id)?.tsMs ?? tsMs, agentId, usage });
   }
-  return [...requests.values()];
+  return withTotalsShared([...requests.values()]);
 }
 
 export function turnCharges(events: JournalEvent[]): Charge[] {

@@ -8,7 +8,7 @@ import { readHead } from '../../store/checkout.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { readCall } from '../../tools/read-call.ts';
 import type { SimpleCommand } from '../../tools/shell.ts';
-import { briefFinding } from '../brief/briefing.ts';
+import { briefFinding, rulesFinding } from '../brief/briefing.ts';
 import type { Rule } from '../capsules/api.ts';
 import { latestSession } from '../capsules/checkpoint.ts';
 import { type Stance, supersedes } from '../capsules/decisions/stance.ts';
@@ -76,7 +76,10 @@ export class MemoryWatcher implements Watcher {
     const { event, origin, root } = moment;
     if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, moment);
     if (event.type === 'prompt') return this.onPrompt(moment);
-    if (event.agentId !== undefined) return [];
+    if (event.agentId !== undefined)
+      return event.type === 'session-start' && origin === 'live'
+        ? rulesFinding(this.workspace, `brief:${hash(event.agentId)}`)
+        : [];
     if (event.type === 'turn') this.onTurn(event);
     if (origin !== 'live') return [];
     if (event.type === 'session-end') this.keeper.sumUp(this.session);

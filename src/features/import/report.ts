@@ -1,4 +1,4 @@
-import type { PassedOver } from '../../agents/transcripts/reading.ts';
+import type { PassedOver, Reading } from '../../agents/transcripts/reading.ts';
 import { plural } from '../../base/text.ts';
 import type { Stored } from '../../protocol/core.ts';
 
@@ -12,19 +12,29 @@ export interface ImportReport extends Stored, PassedOver {
   /** The transcripts that were read. */
   files: number;
   skippedFiles: SkippedFile[];
+  /** `unknownEntries` by agent and kind. */
+  unknownKinds: Record<string, number>;
   /** Events from an excluded folder or a pause, or that the daemon found invalid. */
   refusedEvents: number;
 }
 
 export function reportOf(
   stored: Stored,
-  passedOver: PassedOver,
+  { passedOver, unknownKinds }: Reading,
   files: number,
   skippedFiles: SkippedFile[],
 ): ImportReport {
   const { unknownEntries, tornLines, oversizedLines } = passedOver;
   const skipped = stored.skipped + skippedFiles.length + unknownEntries + tornLines + oversizedLines;
-  return { ...stored, skipped, files, skippedFiles, ...passedOver, refusedEvents: stored.skipped };
+  return {
+    ...stored,
+    skipped,
+    files,
+    skippedFiles,
+    ...passedOver,
+    unknownKinds: Object.fromEntries(unknownKinds),
+    refusedEvents: stored.skipped,
+  };
 }
 
 function storedLine({ sessions, turns, toolCalls, files, workspaceIds }: ImportReport): string {
@@ -42,5 +52,10 @@ export function renderReport(report: ImportReport): string {
     plural(report.oversizedLines, 'oversized line'),
     `${plural(report.refusedEvents, 'event')} excluded, paused or invalid`,
   ].filter((count) => !count.startsWith('0 '));
-  return storedLine(report) + (skipped.length > 0 ? `\nSkipped ${skipped.join(', ')}.` : '');
+  const kinds = Object.entries(report.unknownKinds).map(([kind, count]) => `${kind} (${count})`);
+  return [
+    storedLine(report),
+    ...(skipped.length > 0 ? [`Skipped ${skipped.join(', ')}.`] : []),
+    ...(kinds.length > 0 ? [`The unknown kinds: ${kinds.join(', ')}.`] : []),
+  ].join('\n');
 }

@@ -42,7 +42,7 @@ async function store(sources: Source[], reading: Reading, line: Progress): Promi
     }
   }
   await uploader.finish();
-  return reportOf(uploader.stored, reading.passedOver, sources.length - skippedFiles.length, skippedFiles);
+  return reportOf(uploader.stored, reading, sources.length - skippedFiles.length, skippedFiles);
 }
 
 async function storeAndIndex(sources: Source[], reading: Reading): Promise<ImportReport> {

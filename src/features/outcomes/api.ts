@@ -148,8 +148,9 @@ export interface Chapter {
 }
 
 export const outcomeMethods = {
+  /** `callerId` is the session that an agent's client says it is in. */
   recordOutcome: method(
-    oneSession.extend({ result: resultSchema, ...analysisSchema.shape }),
+    oneSession.extend({ callerId: z.string().max(1024).optional(), result: resultSchema, ...analysisSchema.shape }),
   ).returns<RecordedOutcome>(),
   insights: method(someSessions).returns<Insights>(),
 };

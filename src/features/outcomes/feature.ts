@@ -17,6 +17,14 @@ function verdictOn({ ending, decision }: PastSession, result: OutcomeResult, ana
   return { tsMs, result, inferred: false, evidence: [], ...read, ...redactDeep(analysis) };
 }
 
+/** An MCP server outlives `/clear`, and then still names the session that has ended. */
+async function callerOf(history: History, id: string | undefined): Promise<PastSession | undefined> {
+  const session = (id ? await history.select({ all: true }) : []).find(({ agentSessionId }) => agentSessionId === id);
+  const events = session ? [...session.workspace.journal.read(session)] : [];
+  const last = events.findLast(({ type, agentId, late }) => /^(?:prompt|session-end)$/.test(type) && !agentId && !late);
+  return last?.type === 'session-end' ? undefined : session;
+}
+
 export function outcomesFeature({ workspaces }: Services, history: History): Feature<typeof outcomeMethods> {
   history.listeners.push(logSessions);
   return {
@@ -34,7 +42,7 @@ export function outcomesFeature({ workspaces }: Services, history: History): Fea
     },
     methods: {
       async recordOutcome(params) {
-        const session = await history.find(params);
+        const session = (await callerOf(history, params.callerId)) ?? (await history.find(params));
         const outcome = verdictOn(session, params.result, analysisSchema.parse(params));
         outcomesLog.of(session.workspace).put(outcomeLine(session, outcome));
         return { ...addressOf(session), request: session.decision?.request ?? '', ...outcome };

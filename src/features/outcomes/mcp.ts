@@ -1,8 +1,9 @@
 import { oneLine } from '../../base/text.ts';
+import { sessionOf } from '../../mcp/caller.ts';
 import { ONLY_ADDS, type ToolContext, textResult } from '../../mcp/tool.ts';
 import { analysisSchema, resultSchema } from './api.ts';
 
-export function addOutcomeTools({ server, daemon, directory }: ToolContext): void {
+export function addOutcomeTools({ server, daemon, project }: ToolContext): void {
   server.registerTool(
     'record_outcome',
     {
@@ -12,9 +13,9 @@ export function addOutcomeTools({ server, daemon, directory }: ToolContext): voi
       inputSchema: analysisSchema.extend({ result: resultSchema.describe("The user's verdict") }),
       annotations: ONLY_ADDS,
     },
-    async (outcome) => {
-      // The agent that calls this has just been prompted, which makes its session the project's latest.
-      const { result, agentSessionId } = await daemon.request('recordOutcome', { directory, ...outcome });
+    async (outcome, { mcpReq }) => {
+      const from = { directory: await project(), callerId: sessionOf(mcpReq._meta) };
+      const { result, agentSessionId } = await daemon.request('recordOutcome', { ...from, ...outcome });
       return textResult(`Recorded ${result} for session ${oneLine(agentSessionId)}.`);
     },
   );

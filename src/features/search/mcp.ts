@@ -9,7 +9,7 @@ const MOST_RESULTS = 20;
 const words = (meaning: string): z.ZodString => z.string().trim().min(1).max(4096).describe(meaning);
 const limit = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().int().min(1).max(MOST_RESULTS).default(usual);
 
-export function addMemoryTools({ server, daemon, directory }: ToolContext): void {
+export function addMemoryTools({ server, daemon, project }: ToolContext): void {
   server.registerTool(
     'search',
     {
@@ -26,6 +26,7 @@ export function addMemoryTools({ server, daemon, directory }: ToolContext): void
       annotations: READS_ONLY,
     },
     async ({ query, ...narrowing }, { mcpReq }) => {
+      const directory = await project();
       const hits = await retried(() =>
         daemon.request('query', { directory, text: query, ...narrowing }, mcpReq.signal),
       );
@@ -51,6 +52,7 @@ export function addMemoryTools({ server, daemon, directory }: ToolContext): void
       annotations: READS_ONLY,
     },
     async (asked, { mcpReq }) => {
+      const directory = await project();
       const capsules = await retried(() => daemon.request('trace', { directory, ...asked }, mcpReq.signal));
       return textResult(capsules.length > 0 ? renderList(capsules) : 'No decisions on that are in memory.');
     },
@@ -66,6 +68,7 @@ export function addMemoryTools({ server, daemon, directory }: ToolContext): void
       annotations: READS_ONLY,
     },
     async ({ path }) => {
+      const directory = await project();
       const { text } = await retried(() => daemon.request('brief', { directory, path }));
       return textResult(text ?? 'There is nothing to brief you on yet.');
     },
@@ -83,6 +86,8 @@ export function addMemoryTools({ server, daemon, directory }: ToolContext): void
       annotations: ONLY_ADDS,
     },
     async ({ text }) =>
-      textResult(`Saved as ${(await daemon.request('note', { directory, text, agentKind: 'agent' })).id}.`),
+      textResult(
+        `Saved as ${(await daemon.request('note', { directory: await project(), text, agentKind: 'agent' })).id}.`,
+      ),
   );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { eventsIn, fileOf, folderOf, jsonl, only, PROJECT, stamped, types } from '../transcripts/support.ts';
+import { eventsIn, fileOf, folderOf, jsonl, only, PROJECT, rewoundIn, stamped, types } from '../transcripts/support.ts';
 
 const meta = (id: string, more: object = {}): object => ({
   type: 'session_meta',
@@ -153,6 +153,12 @@ test("where no event records a script's one command, it is read from the script"
   expect(await callsIn(...script('a', "text(await tools.shell_command({command: 'go test'}))", shown))).toMatchObject([
     { kind: 'shell', command: 'go test', exitCode: 1, output: 'FAIL' },
   ]);
+});
+
+test('turns that were rolled back are reported again as rewound', async () => {
+  const entries = [meta('s'), ...asks('a1', 'One'), ...asks('a2', 'Two'), ...asks('a3', 'Three')];
+  const file = fileOf(rollout([...entries, event('thread_rolled_back', { num_turns: 2 }), ...asks('a4', 'Four')]));
+  expect(rewoundIn(await eventsIn(file))).toEqual(['Two', 'Three']);
 });
 
 test('a compressed rollout is read, and a damaged one is named', async () => {

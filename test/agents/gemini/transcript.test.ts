@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { eventsIn, fileOf, folderOf, jsonl, only, PROJECT, types } from '../transcripts/support.ts';
+import { eventsIn, fileOf, folderOf, jsonl, only, PROJECT, rewoundIn, types } from '../transcripts/support.ts';
 
 const header = { sessionId: 's', projectHash: createHash('sha256').update(PROJECT).digest('hex') };
 const at = (second: number): object => ({ id: `m${second}`, timestamp: `2025-03-01T10:00:0${second}Z` });
@@ -55,4 +55,10 @@ test("a moved project is found from an edit's result", async () => {
   const edit = { name: 'replace', args: { file_path: 'src/a.ts' }, resultDisplay: { filePath: '/srv/moved/src/a.ts' } };
   const events = await eventsIn(fileOf(jsonl([header, prompt, { ...reply, toolCalls: [edit] }])));
   expect(events[0]?.directory).toBe('/srv/moved');
+});
+
+test('a rewind undoes the message that it names and all after it', async () => {
+  const asks = (second: number, content: string): object => ({ ...at(second), type: 'user', content });
+  const rows = [header, prompt, final, asks(5, 'Use Redis'), asks(6, 'Go on'), { $rewindTo: 'm5' }, asks(7, 'Use SQS')];
+  expect(rewoundIn(await eventsIn(fileOf(jsonl(rows))))).toEqual(['Use Redis', 'Go on']);
 });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import sqlite from 'node-sqlite3-wasm';
 import { expect, test } from 'vitest';
 import { opencodeEvents } from '../../../src/agents/opencode/transcript.ts';
-import { eventsIn, fileOf, folderOf, only, PROJECT, START_MS, types } from '../transcripts/support.ts';
+import { eventsIn, fileOf, folderOf, only, PROJECT, rewoundIn, START_MS, types } from '../transcripts/support.ts';
 
 interface Message {
   info: { id: string; time: { created: number } };
@@ -113,4 +113,67 @@ test("another program's database is refused by name", async () => {
   database.exec('CREATE TABLE orders (id)');
   database.close();
   await expect(eventsIn(path)).rejects.toThrow(/other\.db.*lacks OpenCode's tables/);
+});
+
+test('what the user has undone is rewound', () => {
+  const undone = { ...session, revert: { messageID: 'msg_6' } };
+  expect(rewoundIn(opencodeEvents(undone, [...messages, message(6, 'user', [text('Use Redis')])]))).toEqual([
+    'Use Redis',
+  ]);
+});
+
+const at = (n: number) => ({ id: `msg_${n}`, time: { created: START_MS + n } });
+const running = { status: 'completed', input: { command: 'make' }, metadata: { status: 'running', shellID: 'sh_1' } };
+const flat = [
+  { ...at(1), type: 'user', text: 'Fix it' },
+  { ...at(2), type: 'synthetic', text: '[waymark] A brief' },
+  { ...at(3), type: 'assistant', content: [{ type: 'tool', id: 'a', name: 'shell', state: running }], tokens },
+  {
+    ...at(4),
+    type: 'synthetic',
+    text: '<shell id="sh_1" state="completed" command="make">\nno\n\nExited with code 2\n</shell>',
+    metadata: { source: 'shell', shellID: 'sh_1', exit: 2 },
+  },
+  { ...at(5), type: 'compaction', status: 'completed', summary: 'So far' },
+  { ...at(6), type: 'assistant', content: [text('Fixed.')], snapshot: { files: ['gen.ts'] } },
+  { ...at(7), type: 'idle' },
+];
+
+test("version 2's messages give the turn, a background command's end and a summary", () => {
+  expect(opencodeEvents(session, flat)).toMatchObject([
+    { type: 'prompt', text: 'Fix it' },
+    { type: 'request', usage: { tokensInput: 100 } },
+    { call: { command: 'make', unfinished: true } },
+    { call: { id: 'a:end', command: 'make', output: 'no', exitCode: 2 } },
+    { reason: 'compact', summary: 'So far' },
+    { type: 'stop' },
+    { userText: 'Fix it', assistantText: 'Fixed.', touchedPaths: ['gen.ts'] },
+  ]);
+});
+
+test('in a database of both versions, each session is read once, from the one that went on with it', async () => {
+  const path = fileOf('', 'opencode.db');
+  const database = new sqlite.Database(path);
+  database.exec(`CREATE TABLE session (id, directory, time_created); CREATE TABLE session_v2 (id, directory, time_created);
+    CREATE TABLE message (id, session_id, time_created, data); CREATE TABLE part (id, message_id, data);
+    CREATE TABLE session_message (id, session_id, type, seq, time_created, data)`);
+  const put = (table: string, ...values: (string | number)[]) =>
+    database.run(`INSERT INTO ${table} VALUES (${values.map(() => '?')})`, values);
+  const held = { old: [[1], []], upgraded: [[2], [2, 3]], resumedInOld: [[4, 5], [4]], new: [[], [6]] };
+  for (const [id, [first = [], second = []]] of Object.entries(held)) {
+    if (first[0]) put('session', id, PROJECT, first[0]);
+    if (second[0]) put('session_v2', id, PROJECT, second[0]);
+    for (const n of first) {
+      put('message', `msg_${n}`, id, n, JSON.stringify({ ...at(n), role: 'user' }));
+      put('part', n, `msg_${n}`, JSON.stringify(text(`${id} ${n}`)));
+    }
+    for (const n of second)
+      put('session_message', `msg_${n}`, id, 'user', n, n, JSON.stringify({ ...at(n), text: `${id} ${n}` }));
+  }
+  database.close();
+  expect(
+    only('turn', await eventsIn(path))
+      .map(({ userText }) => userText)
+      .join(),
+  ).toBe('old 1,upgraded 2,upgraded 3,resumedInOld 4,resumedInOld 5,new 6');
 });

@@ -55,3 +55,8 @@ export function stamped(entries: object[], idName: string, shared: object = {}):
     ...entry,
   }));
 }
+
+/** The prompts of the turns that were reported as rewound. */
+export function rewoundIn(events: AgentEvent[]): string[] {
+  return only('turn', events).flatMap(({ rewound, userText }) => (rewound ? userText : []));
+}

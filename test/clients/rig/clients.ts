@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { AgentName } from '../../../src/protocol/hooks.ts';
+import type { Step } from './run-client.ts';
 import type { Call } from './wire-formats.ts';
 
 export const CLIENTS_ROOT = resolve(process.env.WAYMARK_TEST_CLIENTS ?? 'node_modules/.cache/waymark-clients');
@@ -10,6 +11,7 @@ const PLATFORM = `linux-${process.arch}`;
 
 /** How to drive one real client against the scripted model. */
 export interface Client {
+  agent: AgentName;
   binary: string;
   env: Record<string, string>;
   /** The user's settings before Waymark is installed, by path in the home. `{project}` stands for its folder. */
@@ -21,12 +23,17 @@ export interface Client {
   read(path: string): Call;
   mcp(tool: string, input: object): Call;
   delegate?(prompt: string): Call;
+  /** The steps that start a command which outlasts its call, and then wait until its end is known. */
+  slow?(command: string): Step[];
 }
 
-const installed = (agent: AgentName, path: string) => join(CLIENTS_ROOT, agent, 'node_modules', path);
+const installed = (folder: string, path: string) => join(CLIENTS_ROOT, folder, 'node_modules', path);
+/** Ends once the slow command has left its mark. */
+const WAIT = 'until [ -e .git/ended ]; do sleep 0.2; done; sleep 2';
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
 const claude: Client = {
+  agent: 'claude',
   binary: installed('claude', `@anthropic-ai/claude-code-${PLATFORM}/claude`),
   env: {
     ANTHROPIC_BASE_URL: MODEL_URL,
@@ -42,6 +49,7 @@ const claude: Client = {
   shell: (command) => ({ name: 'Bash', input: { command, description: 'Run a command' } }),
   edit: (file_path, old_string, new_string) => ({ name: 'Edit', input: { file_path, old_string, new_string } }),
   read: (file_path) => ({ name: 'Read', input: { file_path } }),
+  slow: (command) => [{ name: 'Bash', input: { command, run_in_background: true } }, claude.shell(WAIT)],
   mcp: (tool, input) => ({ name: `mcp__waymark__${tool}`, input }),
   delegate: (prompt) => ({
     name: 'Agent',
@@ -50,6 +58,7 @@ const claude: Client = {
 };
 
 const copilot: Client = {
+  agent: 'copilot',
   binary: installed('copilot', `@github/copilot-${PLATFORM}/copilot`),
   env: {
     COPILOT_OFFLINE: 'true',
@@ -65,6 +74,10 @@ const copilot: Client = {
   shell: (command) => ({ name: 'bash', input: { command, description: 'Run a command' } }),
   edit: (path, old_str, new_str) => ({ name: 'edit', input: { path, old_str, new_str } }),
   read: (path) => ({ name: 'view', input: { path } }),
+  slow: (command) => [
+    { name: 'bash', input: { command, description: 'Run a command', shellId: 't', mode: 'async' } },
+    { name: 'read_bash', input: { shellId: 't', delay: 60 } },
+  ],
   mcp: (tool, input) => ({ name: `waymark-${tool}`, input }),
   delegate: (prompt) => ({
     name: 'task',
@@ -73,6 +86,7 @@ const copilot: Client = {
 };
 
 const opencode: Client = {
+  agent: 'opencode',
   binary: installed('opencode', `opencode-${PLATFORM}/bin/opencode`),
   env: {
     OPENCODE_DISABLE_AUTOUPDATE: '1',
@@ -103,12 +117,31 @@ const opencode: Client = {
   delegate: (prompt) => ({ name: 'task', input: { description: 'Side job', prompt, subagent_type: 'general' } }),
 };
 
+const opencode2: Client = {
+  ...opencode,
+  binary: installed('opencode2', `@opencode/cli-${PLATFORM}/bin/opencode`),
+  // Without the flag it leaves a server running.
+  args: (prompt, resume) => ['run', '--standalone', ...opencode.args(prompt, resume).slice(1)],
+  shell: (command) => ({ name: 'shell', input: { command } }),
+  edit: (path, oldString, newString) => ({ name: 'edit', input: { path, oldString, newString } }),
+  read: (path) => ({ name: 'read', input: { path } }),
+  slow: (command) => [{ name: 'shell', input: { command, background: true } }, opencode2.shell(WAIT)],
+  mcp: (tool, input) => ({ name: 'execute', input: { code: `return await tools.waymark.${tool}(${json(input)})` } }),
+  delegate: (prompt) => ({ name: 'subagent', input: { description: 'Side job', prompt, agent: 'general' } }),
+};
+
+/** Codex's default model calls every tool from a script. */
+const scripted = (tool: string, input: unknown): Call => ({
+  name: 'exec',
+  input: `text(await tools.${tool}(${JSON.stringify(input)}));`,
+});
+
 const codex: Client = {
+  agent: 'codex',
   binary: installed('codex', '.bin/codex'),
   env: { RIG_KEY: 'dummy' },
   settings: {
-    '.codex/config.toml': `model = "gpt-5.5"
-model_provider = "rig"
+    '.codex/config.toml': `model_provider = "rig"
 check_for_update_on_startup = false
 analytics.enabled = false
 features.plugins = false
@@ -129,16 +162,25 @@ trust_level = "trusted"
     ...(resume ? ['resume', '--last'] : []),
     prompt,
   ],
-  shell: (cmd) => ({ name: 'exec_command', input: { cmd, login: false } }),
-  edit: (path, from, to) => ({
-    name: 'apply_patch',
-    input: `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`,
-  }),
+  shell: (cmd) => scripted('exec_command', { cmd, login: false }),
+  edit: (path, from, to) =>
+    scripted('apply_patch', `*** Begin Patch\n*** Update File: ${path}\n@@\n-${from}\n+${to}\n*** End Patch\n`),
   read: (path) => codex.shell(`cat "${path}"`),
-  mcp: (name, input) => ({ name, namespace: 'mcp__waymark', input }),
+  slow: (cmd) => [
+    {
+      name: 'exec',
+      input: `store('run', await tools.exec_command(${JSON.stringify({ cmd, login: false, yield_time_ms: 250 })}));`,
+    },
+    {
+      name: 'exec',
+      input: "text(await tools.write_stdin({ session_id: load('run').session_id, yield_time_ms: 60000 }));",
+    },
+  ],
+  mcp: (tool, input) => scripted(`mcp__waymark__${tool}`, input),
 };
 
 const gemini: Client = {
+  agent: 'gemini',
   binary: installed('gemini', '.bin/gemini'),
   env: { GEMINI_API_KEY: 'dummy', GOOGLE_GEMINI_BASE_URL: MODEL_URL, GEMINI_CLI_TRUST_WORKSPACE: 'true' },
   settings: {
@@ -149,14 +191,7 @@ const gemini: Client = {
       tools: { useRipgrep: false },
     }),
   },
-  args: (prompt, resume) => [
-    '-m',
-    'gemini-2.5-flash',
-    '--yolo',
-    '-p',
-    prompt,
-    ...(resume ? ['--resume', 'latest'] : []),
-  ],
+  args: (prompt, resume) => ['--yolo', '-p', prompt, ...(resume ? ['--resume', 'latest'] : [])],
   shell: (command) => ({ name: 'run_shell_command', input: { command } }),
   edit: (file_path, old_string, new_string) => ({
     name: 'replace',
@@ -166,4 +201,6 @@ const gemini: Client = {
   mcp: (tool, input) => ({ name: `mcp_waymark_${tool}`, input }),
 };
 
-export const CLIENTS: Record<AgentName, Client> = { claude, copilot, opencode, codex, gemini };
+export const CLIENTS = { claude, copilot, opencode, opencode2, codex, gemini };
+export type ClientName = keyof typeof CLIENTS;
+export const CLIENT_NAMES = Object.keys(CLIENTS) as ClientName[];

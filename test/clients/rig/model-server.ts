@@ -13,7 +13,7 @@ export interface ModelRequest {
   text: string;
 }
 
-export type Respond = (request: ModelRequest) => Pick<Reply, 'text' | 'calls'> | 'error';
+export type Respond = (request: ModelRequest) => Promise<Pick<Reply, 'text' | 'calls'> | 'error'>;
 
 /** A scripted model on a Unix socket. Requests without tools, such as for a title, do not reach `respond`. */
 export async function startModelServer(socket: string, respond: Respond): Promise<Server> {
@@ -34,7 +34,7 @@ export async function startModelServer(socket: string, respond: Respond): Promis
     const messages = all.map((message) => JSON.stringify(message));
     // Codex's default model is given its tools as the first item of the input.
     const hasTools = body.tools?.length || system?.tools?.length;
-    const reply = hasTools ? respond({ preamble, messages, text: raw }) : { text: 'Side reply', calls: [] };
+    const reply = hasTools ? await respond({ preamble, messages, text: raw }) : { text: 'Side reply', calls: [] };
     if (reply === 'error') return json(400, { error: { type: 'invalid_request_error', message: 'scripted failure' } });
 
     const { whole, stream } = format.encode({ ...reply, n: ++n, model: body.model });

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type Client, MODEL_PORT } from './clients.ts';
 import { type ModelRequest, startModelServer } from './model-server.ts';
@@ -31,8 +32,11 @@ export async function runClient(client: Client, where: { userHome: string; proje
   const scratch = mkdtempSync(join(tmpdir(), 'client-'));
   const socket = join(scratch, 'model.sock');
   const run: Run = { requests: [], output: '', code: 0 };
-  const server = await startModelServer(socket, (request) => {
-    const step = script.steps[run.requests.push(request) - 1] ?? 'The script has ended.';
+  const server = await startModelServer(socket, async (request) => {
+    // OpenCode 2 does not wait for its MCP servers, so a call that came too early is made again.
+    if (/Unknown tool 'waymark/.test(request.messages.slice(-1).join())) await sleep(1000);
+    else run.requests.push(request);
+    const step = script.steps[run.requests.length - 1] ?? 'The script has ended.';
     if (typeof step === 'string') return { text: step, calls: [] };
     return 'fail' in step ? 'error' : { calls: [step].flat() };
   });

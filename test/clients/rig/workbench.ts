@@ -1,7 +1,6 @@
 import { join } from 'node:path';
-import type { AgentName } from '../../../src/protocol/hooks.ts';
 import type { Sandbox } from '../../support/sandbox.ts';
-import { CLIENTS } from './clients.ts';
+import { CLIENTS, type ClientName } from './clients.ts';
 import { type Run, runClient, type Script } from './run-client.ts';
 
 const TEST = `const { test } = require('node:test');
@@ -12,20 +11,20 @@ test('adds', () => strictEqual(require('./sum.js').sum(2, 3), 5));
 export const sumLine = (body: string) => `exports.sum = (a, b) => ${body};`;
 
 /** Commits a project whose one test fails, and installs Waymark over each client's own settings. */
-export async function prepare(box: Sandbox, agents: AgentName[], ...flags: string[]) {
+export async function prepare(box: Sandbox, names: ClientName[], ...flags: string[]) {
   box.write('sum.js', `${sumLine('a - b')}\n`);
   box.write('sum.test.js', TEST);
   box.git(['add', '.']);
   box.git(['commit', '-qm', 'Add sum']);
-  for (const [path, content] of agents.flatMap((agent) => Object.entries(CLIENTS[agent].settings))) {
+  for (const [path, content] of names.flatMap((name) => Object.entries(CLIENTS[name].settings))) {
     box.write(join(box.root, 'user', path), content.replace('{project}', box.project));
   }
-  await box.json('install', ...agents, ...flags);
+  await box.json('install', ...names.map((name) => CLIENTS[name].agent), ...flags);
 }
 
 /** Runs a real client in the sandbox's project, and waits until Waymark has stored all of it. */
-export async function run(box: Sandbox, agent: AgentName, script: Script): Promise<Run> {
-  const result = await runClient(CLIENTS[agent], { userHome: join(box.root, 'user'), project: box.project }, script);
+export async function run(box: Sandbox, name: ClientName, script: Script): Promise<Run> {
+  const result = await runClient(CLIENTS[name], { userHome: join(box.root, 'user'), project: box.project }, script);
   await box.drain();
   return result;
 }
