@@ -99,7 +99,7 @@ export class Forgetter {
         await nextTick();
       }
       // Traced again, because what stays of a record can depend on whether its session does.
-      eraseRecords(place, logs, tracer().records());
+      eraseRecords(place, logs, tracer().records(), place === workspace);
     }
     this.parts.recorder.storeNow(workspace, Number.POSITIVE_INFINITY);
     // Refusing a rule's id keeps a teammate's copy from coming back.
@@ -131,10 +131,11 @@ export class Forgetter {
   }
 }
 
-function eraseRecords(workspace: Workspace, logs: Log[], derived: Derived[]): void {
+/** In the erasure's own workspace every log is rewritten, as a removed record or an old revision may hold the text. */
+function eraseRecords(workspace: Workspace, logs: Log[], derived: Derived[], isHome: boolean): void {
   for (const log of logs) {
     const own = derived.filter((found) => found.log === log);
-    if (own.length === 0) continue;
+    if (own.length === 0 && !isHome) continue;
     const gone = new Set(own.map(({ record }) => record));
     log.of(workspace).put(...own.flatMap(({ remnant }) => remnant ?? []));
     log.of(workspace).erase((record) => gone.has(record));
