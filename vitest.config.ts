@@ -1,7 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
-/** Suites that need more than Node and git, each in its own folder under test/. */
-const OUTSIDE = ['clients', 'browser', 's3', 'package'];
+/** Suites that take long or need more than Node and git, each in its own folder under test/. */
+const OUTSIDE = ['faults', 'clients', 'browser', 's3', 'package'];
 
 const suite = (name: string, include: string, exclude: string[] = []) => ({
   extends: true as const,

@@ -1,8 +1,8 @@
 import { afterAll, expect, it } from 'vitest';
-import { hash } from '../../../src/base/hash.ts';
-import { keywordsOf } from '../../../src/store/index/keyword-index.ts';
-import { realModels } from '../../inference/real-models.ts';
-import { capsule, rig } from './rig.ts';
+import { hash } from '../../src/base/hash.ts';
+import { keywordsOf } from '../../src/store/index/keyword-index.ts';
+import { capsule, rig } from '../features/search/rig.ts';
+import { realModels } from '../inference/real-models.ts';
 
 const models = await realModels();
 afterAll(() => models.close());

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Sandbox } from '../../support/sandbox.ts';
+import { Sandbox } from '../support/sandbox.ts';
 
 const START = Date.now() - 30 * 86_400_000;
 const uuid = (kind: string, n: number) => `${kind}0000000-0000-4000-8000-${String(n).padStart(12, '0')}`;

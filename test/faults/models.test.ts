@@ -11,9 +11,9 @@ import { DEFAULT_ENCODER } from '../../src/inference/manifest.ts';
 import { createModels } from '../../src/inference/models.ts';
 import type { Models } from '../../src/inference/types.ts';
 import { type Settings, settingsSchema } from '../../src/protocol/settings.ts';
+import { realModels, SHARED_MODELS } from '../inference/real-models.ts';
+import { setVariable, skipTime } from '../inference/surroundings.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { realModels, SHARED_MODELS } from './real-models.ts';
-import { setVariable, skipTime } from './surroundings.ts';
 
 const ENCODER_FOLDER = join(SHARED_MODELS, DEFAULT_ENCODER);
 const WEIGHTS = 'onnx/model_quantized.onnx';
