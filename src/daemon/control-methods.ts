@@ -24,7 +24,7 @@ export function controlHandlers(
         download: models.download,
         pending: background.pending(),
         llm: llm.configured ? llm.spending() : undefined,
-        problems: [...(models.problem ? [models.problem] : []), ...controls.problems()],
+        problems: [...[models.problem ?? [], llm.problem ?? []].flat(), ...controls.problems()],
       };
     },
     stop({ replaceWith }) {

@@ -74,6 +74,8 @@ export interface LlmRequest<Answer> {
 
 export interface Llm {
   readonly configured: boolean;
+  /** Why the user's agent cannot be asked, such as that it is signed out. */
+  readonly problem: string | undefined;
   /** The model's answer, checked against the schema. Rejects with a UserError that says why there is none. */
   ask<Answer>(request: LlmRequest<Answer>): Promise<Answer>;
   /** Today's calls and tokens. */

@@ -34,12 +34,23 @@ export const settingsSchema = z.strictObject({
     mode: z.enum(['none', 'hybrid', 'full']).default('none').describe('Which turns are sent to the LLM'),
   }),
   llm: section({
-    provider: z.enum(['anthropic', 'openai-compatible']).optional().describe('The kind of endpoint'),
-    model: z.string().min(1).optional().describe("The model's name at that endpoint"),
+    provider: z
+      .enum(['agent', 'anthropic', 'openai-compatible'])
+      .optional()
+      .describe('Your own coding agent, or a kind of endpoint'),
+    agent: z
+      .enum(['claude', 'codex', 'opencode', 'copilot', 'gemini'])
+      .optional()
+      .describe('The client that the provider `agent` runs'),
+    model: z
+      .string()
+      .min(1)
+      .optional()
+      .describe("The model's name at that endpoint; an agent uses a small one by default"),
     baseUrl: z.url().optional().describe("The endpoint; Anthropic's own by default"),
     apiKeyEnv: z.string().min(1).optional().describe('The environment variable that holds the key'),
     dailyTokens: z.number().int().nonnegative().default(200_000).describe('No call is made past this many a day'),
-    timeoutSeconds: z.number().positive().default(30).describe('The limit for one call'),
+    timeoutSeconds: z.number().positive().max(86_400).default(120).describe('The limit for one call'),
   }),
   rules: section({
     policy: z.enum(['advise', 'strict']).default('advise').describe('strict denies calls against confirmed rules'),

@@ -1,4 +1,5 @@
 import { messageOf } from '../../base/errors.ts';
+import { LlmPaused } from '../../inference/llm/attempt.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { Services } from '../../session/feature.ts';
 import type { Workspace } from '../../store/workspace.ts';
@@ -14,6 +15,8 @@ const RESUME_MS = 24 * 60 * 60_000;
 export class LlmPass {
   /** By capsule id. */
   private readonly waiting = new Map<string, Workspace>();
+  /** Turns that met a paused LLM. They are offered again with the next turn. */
+  private readonly held = new Map<string, Workspace>();
   private lastError: string | undefined;
 
   constructor(private readonly services: Services) {
@@ -48,6 +51,10 @@ export class LlmPass {
   private offer(workspace: Workspace, capsules: Capsule[]): void {
     const { mode } = this.services.settings().extraction;
     const due = mode === 'none' ? [] : capsules.filter((capsule) => this.isDue(capsule));
+    if (due.length > 0) {
+      for (const [id, owner] of this.held) this.waiting.set(id, owner);
+      this.held.clear();
+    }
     for (const { id } of due) this.waiting.set(id, workspace);
     for (const id of this.waiting.keys()) {
       if (this.waiting.size <= MOST_WAITING) break;
@@ -73,12 +80,14 @@ export class LlmPass {
     }
   }
 
-  private async extract({ capsules: log }: Workspace, capsule: Capsule): Promise<void> {
+  private async extract(workspace: Workspace, capsule: Capsule): Promise<void> {
+    const log = workspace.capsules;
     const { llm, settings, background } = this.services;
     const signal = background.stopping;
-    const extract = await extractWithLlm(capsule, llm, { mode: settings().extraction.mode, signal }).catch((error) => ({
-      extractionError: messageOf(error),
-    }));
+    const extract = await extractWithLlm(capsule, llm, { mode: settings().extraction.mode, signal }).catch((error) =>
+      error instanceof LlmPaused ? undefined : { extractionError: messageOf(error) },
+    );
+    if (!extract) return void this.held.set(capsule.id, workspace);
     this.lastError = extract.extractionError;
     // Meanwhile the turn may have been revised or forgotten.
     const current = log.get(capsule.id);

@@ -1,11 +1,16 @@
+import { UserError } from '../../base/errors.ts';
 import type { LlmRequest } from '../types.ts';
+
+/** The user's agent cannot be used for now. Nothing is wrong with the request: keep it, and ask again later. */
+export class LlmPaused extends UserError {}
 
 export interface Failure {
   /**
    * `busy` is worth another try. `malformed` is the model's fault and not the endpoint's. `reworded`: the endpoint
    * refused a parameter, which the next try sends another way. `cut-short`: the answer ran out of room.
+   * `paused`: no request can succeed for now, whatever it asks.
    */
-  kind: 'busy' | 'refused' | 'malformed' | 'reworded' | 'cut-short';
+  kind: 'busy' | 'refused' | 'malformed' | 'reworded' | 'cut-short' | 'paused';
   reason: string;
   retryAfterMs?: number;
 }

@@ -4,7 +4,7 @@ import type { Settings } from '../../protocol/settings.ts';
 const ANTHROPIC = { baseUrl: 'https://api.anthropic.com', apiKeyEnv: 'ANTHROPIC_API_KEY' };
 
 export interface Endpoint {
-  provider: NonNullable<Settings['llm']['provider']>;
+  provider: Exclude<Settings['llm']['provider'], 'agent' | undefined>;
   model: string;
   baseUrl: string;
   /** Local servers need none. */
@@ -14,7 +14,8 @@ export interface Endpoint {
 /** Where the settings say to send a request. Throws a UserError that names what is missing. */
 export function endpointOf(llm: Settings['llm']): Endpoint {
   const { provider, model } = llm;
-  if (!provider || !model) throw new UserError('No LLM is configured. Set llm.provider and llm.model.');
+  if (!provider || provider === 'agent' || !model)
+    throw new UserError('No LLM is configured. Set llm.provider and llm.model.');
   const defaults = provider === 'anthropic' ? ANTHROPIC : undefined;
   const address = llm.baseUrl ?? defaults?.baseUrl;
   if (!address) throw new UserError('Set llm.baseUrl to the endpoint, such as http://localhost:11434/v1 for Ollama.');

@@ -1,9 +1,11 @@
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { UserError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import type { Llm, LlmRequest } from '../types.ts';
-import type { Failure, Provider } from './attempt.ts';
+import { type Failure, LlmPaused, type Provider } from './attempt.ts';
 import { endpointOf } from './endpoint.ts';
 import { TokenLedger } from './token-ledger.ts';
 
@@ -17,9 +19,11 @@ const REST_MS = 60_000;
 /** A little under the usual four, so that the estimate errs on the side of the budget. */
 const CHARACTERS_PER_TOKEN = 3;
 
+const NO_AGENT = 'llm.provider is agent, but llm.agent names no client. Try `waymark config set llm.agent claude`.';
+
 export interface LlmOptions {
   settings(): Settings;
-  /** The file that holds the day's spending. */
+  /** The file that holds the day's spending. An agent's scratch folders go beside it. */
   ledgerPath: string;
 }
 
@@ -29,20 +33,36 @@ interface Health {
   failedRequests: number;
   notBeforeMs: number;
   reason: string;
+  /** The latest failure was of the kind `paused`, and no call has got through since. */
+  paused?: boolean;
   provider: Promise<Provider>;
 }
 
 class BudgetedLlm implements Llm {
   private readonly ledger: TokenLedger;
+  private readonly scratch: string;
   private health: Health | undefined;
 
   constructor(private readonly options: LlmOptions) {
     this.ledger = new TokenLedger(options.ledgerPath);
+    this.scratch = join(dirname(options.ledgerPath), 'llm-calls');
+    try {
+      // A daemon that was killed during a call left its prompt here.
+      rmSync(this.scratch, { recursive: true, force: true });
+    } catch {
+      // On Windows that call may still hold a file, which is no reason not to start.
+    }
   }
 
   get configured(): boolean {
-    const { provider, model } = this.options.settings().llm;
-    return provider !== undefined && model !== undefined;
+    const { provider, model, agent } = this.options.settings().llm;
+    return provider !== undefined && (provider === 'agent' ? agent : model) !== undefined;
+  }
+
+  get problem(): string | undefined {
+    const { llm } = this.options.settings();
+    if (llm.provider === 'agent' && !llm.agent) return NO_AGENT;
+    return this.health?.paused && this.health.settings === JSON.stringify(llm) ? pauseOf(this.health) : undefined;
   }
 
   spending(): ReturnType<Llm['spending']> {
@@ -65,22 +85,25 @@ class BudgetedLlm implements Llm {
       const result = await provider({ ...request, signal }, roomy);
       settle(result.tokens ?? estimate);
       if ('answer' in result) {
-        health.failedRequests = 0;
+        Object.assign(health, { failedRequests: 0, paused: false });
         return result.answer;
       }
       if (request.signal?.aborted) throw cancelled();
       const late: Failure = { kind: 'refused', reason: `no answer in ${llm.timeoutSeconds} s` };
-      const failure = deadline.aborted ? late : result.failure;
+      const failure = deadline.aborted && result.failure.kind !== 'paused' ? late : result.failure;
       if (failure.kind === 'reworded') continue;
       if (failure.kind === 'cut-short' && !roomy) roomy = true;
-      else if (!noteFailure(health, failure, tries++)) throw new UserError(`The LLM failed: ${health.reason}.`);
+      else if (!noteFailure(health, failure, tries++)) {
+        throw health.paused ? new LlmPaused(pauseOf(health)) : new UserError(`The LLM failed: ${health.reason}.`);
+      }
     }
   }
 
   private healthUnder(llm: Settings['llm']): Health {
     const settings = JSON.stringify(llm);
     if (this.health?.settings !== settings) {
-      this.health = { settings, failedRequests: 0, notBeforeMs: 0, reason: '', provider: providerFor(llm) };
+      const provider = providerFor(llm, this.scratch);
+      this.health = { settings, failedRequests: 0, notBeforeMs: 0, reason: '', provider };
     }
     return this.health;
   }
@@ -95,9 +118,19 @@ class BudgetedLlm implements Llm {
 }
 
 /** Throws a UserError that names what the settings lack. */
-function providerFor(llm: Settings['llm']): Promise<Provider> {
+function providerFor(llm: Settings['llm'], scratch: string): Promise<Provider> {
+  if (llm.provider === 'agent') {
+    const { agent, model } = llm;
+    if (!agent) throw new UserError(NO_AGENT);
+    return import('./agent-call.ts').then(({ agentProvider }) => agentProvider(agent, model, scratch));
+  }
   const endpoint = endpointOf(llm);
   return import('./api-call.ts').then(({ apiProvider }) => apiProvider(endpoint));
+}
+
+function pauseOf({ reason, notBeforeMs }: Health): string {
+  const minutes = Math.ceil((notBeforeMs - Date.now()) / 60_000);
+  return `The LLM is paused: ${reason}. It is tried again ${minutes > 0 ? `after ${plural(minutes, 'minute')}` : 'when next needed'}.`;
 }
 
 const cancelled = (): UserError => new UserError('The LLM call was cancelled.');
@@ -106,6 +139,7 @@ async function waitOut(health: Health, signal: AbortSignal | undefined): Promise
   while (!signal?.aborted) {
     const waitMs = health.notBeforeMs - Date.now();
     if (waitMs <= 0) return;
+    if (health.paused) throw new LlmPaused(pauseOf(health));
     if (waitMs > LONGEST_WAIT_MS) {
       throw new UserError(`The LLM is not called for another ${Math.ceil(waitMs / 1000)} s after: ${health.reason}.`);
     }
@@ -123,6 +157,7 @@ function noteFailure(health: Health, failure: Failure, tries: number): boolean {
   const waitMs = Math.max(failure.retryAfterMs ?? backoffMs ?? 0, restMs);
   health.notBeforeMs = Math.max(health.notBeforeMs, Date.now() + waitMs);
   health.reason = failure.reason;
+  health.paused = failure.kind === 'paused';
   return backoffMs !== undefined;
 }
 

@@ -13,10 +13,15 @@ export interface ModelRequest {
   text: string;
 }
 
-export type Respond = (request: ModelRequest) => Promise<Pick<Reply, 'text' | 'calls'> | 'error'>;
+export type Answer = Pick<Reply, 'text' | 'calls'> | 'error' | { status: number; message: string };
+export type Respond = (request: ModelRequest) => Answer | Promise<Answer>;
 
-/** A scripted model on a Unix socket. Requests without tools, such as for a title, do not reach `respond`. */
-export async function startModelServer(socket: string, respond: Respond): Promise<Server> {
+/** A scripted model on a Unix socket. Requests without tools, such as for a title, reach only `respondBare`. */
+export async function startModelServer(
+  socket: string,
+  respond: Respond,
+  respondBare: Respond = () => ({ text: 'Side reply', calls: [] }),
+): Promise<Server> {
   let n = 0;
   const server = createServer(async (request, response) => {
     const raw = await text(request);
@@ -34,8 +39,9 @@ export async function startModelServer(socket: string, respond: Respond): Promis
     const messages = all.map((message) => JSON.stringify(message));
     // Codex's default model is given its tools as the first item of the input.
     const hasTools = body.tools?.length || system?.tools?.length;
-    const reply = hasTools ? await respond({ preamble, messages, text: raw }) : { text: 'Side reply', calls: [] };
+    const reply = await (hasTools ? respond : respondBare)({ preamble, messages, text: raw });
     if (reply === 'error') return json(400, { error: { type: 'invalid_request_error', message: 'scripted failure' } });
+    if ('status' in reply) return json(reply.status, { error: { code: reply.status, message: reply.message } });
 
     const { whole, stream } = format.encode({ ...reply, n: ++n, model: body.model });
     if (!body.stream && !url.includes('stream')) return json(200, whole);
