@@ -1,7 +1,6 @@
 import type { Home } from '../../src/base/home.ts';
 import { findCandidates } from '../../src/features/search/candidates.ts';
 import type { Indexer } from '../../src/features/search/indexer.ts';
-import { NEAREST } from '../../src/features/search/recall.ts';
 import { wholeOf } from '../../src/store/index/sketches.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
 import { idleIndexer } from './corpus.ts';
@@ -77,7 +76,7 @@ export async function recallAtTen(home: Home, prompts: string[]): Promise<Recall
     const byQuery = best(
       candidates.map(({ entry, cosines }) => ({ id: entry.id, score: Math.max(...cosines.values()) })),
     );
-    const byPrompt = best(indexer.vectorIndex.sketches?.nearest(vector, NEAREST) ?? []);
+    const byPrompt = best(indexer.vectorIndex.sketches?.nearest(vector, 100) ?? []);
     recall.prompt += overlap(byPrompt, exact[index]?.prompt ?? [], false) / vectors.length;
     recall.query += overlap(byQuery, exact[index]?.query ?? [], true) / vectors.length;
   }

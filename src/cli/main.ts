@@ -5,10 +5,11 @@ import { codeOf, messageOf, UsageError } from '../base/errors.ts';
 import { printable } from '../base/text.ts';
 import { VERSION } from '../base/version.ts';
 import { addDashboardCommands } from '../dashboard/cli.ts';
-import { addMemoryCommands } from '../features/brief/cli.ts';
+import { addBriefCommands } from '../features/brief/cli.ts';
 import { addDataCommands } from '../features/capsules/cli.ts';
 import { addConfigCommands } from '../features/config/cli.ts';
 import { addCostCommands } from '../features/cost/cli.ts';
+import { addFactCommands } from '../features/facts/cli.ts';
 import { addGuardCommands } from '../features/guard/cli.ts';
 import { addHistoryCommands } from '../features/history/cli.ts';
 import { addImportCommands } from '../features/import/cli.ts';
@@ -23,7 +24,7 @@ import { addDaemonCommands } from './daemon.ts';
 
 const GROUPS = {
   'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands, addPauseCommands],
-  'Memory:': [addSearchCommands, addMemoryCommands, addDataCommands, addSyncCommands],
+  'Memory:': [addSearchCommands, addFactCommands, addBriefCommands, addDataCommands, addSyncCommands],
   'Looking back:': [
     addDashboardCommands,
     addGuardCommands,

@@ -3,11 +3,14 @@ import type { Logger } from 'pino';
 import { Background, type Stage } from '../base/background.ts';
 import type { Home } from '../base/home.ts';
 import type { Handle } from '../client/rpc/serve.ts';
-import { memoryFeature } from '../features/capsules/feature.ts';
+import { briefFeature } from '../features/brief/feature.ts';
+import { capsulesFeature } from '../features/capsules/feature.ts';
+import { Keeper } from '../features/capsules/keeper.ts';
 import { dataHandlers } from '../features/capsules/reading.ts';
 import { Recorder } from '../features/capsules/recorder.ts';
 import { Upkeep } from '../features/capsules/upkeep.ts';
 import { costFeature } from '../features/cost/feature.ts';
+import { factsFeature } from '../features/facts/feature.ts';
 import { forgetHandlers } from '../features/forget/feature.ts';
 import { Forgetter, wasInterrupted } from '../features/forget/forgetter.ts';
 import { guardFeature } from '../features/guard/feature.ts';
@@ -16,6 +19,7 @@ import { History } from '../features/history/history.ts';
 import { hooksFeature } from '../features/hooks/feature.ts';
 import { outcomesFeature } from '../features/outcomes/feature.ts';
 import { pauseHandlers } from '../features/pause/feature.ts';
+import { recallFeature } from '../features/recall/feature.ts';
 import { searchFeature } from '../features/search/feature.ts';
 import { syncFeature } from '../features/sync/feature.ts';
 import { dashboardFeature } from '../features/timeline/feature.ts';
@@ -29,6 +33,7 @@ import { Intake } from '../session/intake.ts';
 import { Sessions } from '../session/sessions.ts';
 import { spansOf } from '../store/forgotten.ts';
 import type { RecordLog } from '../store/record-log.ts';
+import { perWorkspace } from '../store/workspace.ts';
 import { Workspaces } from '../store/workspaces.ts';
 import { controlHandlers } from './control-methods.ts';
 import { dispatcher } from './dispatch.ts';
@@ -78,7 +83,11 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const guard = guardFeature(services);
   const hooks = hooksFeature(services, intake);
   const search = searchFeature(services);
-  const memory = memoryFeature(services, search.methods);
+  const keeperOf = perWorkspace((workspace) => new Keeper(workspace, background));
+  const capsules = capsulesFeature(services, keeperOf);
+  const facts = factsFeature(services, keeperOf);
+  const brief = briefFeature(services, search.methods);
+  const recall = recallFeature(services);
   const history = new History(workspaces);
   const past = historyFeature(services, history);
   const cost = costFeature(services, history);
@@ -87,7 +96,21 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const dashboard = dashboardFeature(services);
   const sync = syncFeature(services, forgetter);
   // Search comes last, so that it erases from the index what the others have erased from the logs.
-  const features: Feature[] = [guard, hooks, memory, past, cost, outcomes, workflows, dashboard, sync, search];
+  const features: Feature[] = [
+    guard,
+    hooks,
+    capsules,
+    facts,
+    brief,
+    recall,
+    past,
+    cost,
+    outcomes,
+    workflows,
+    dashboard,
+    sync,
+    search,
+  ];
 
   async function drain(upTo: Stage, timeoutMs?: number): Promise<number> {
     await Promise.all(features.map((feature) => feature.flush?.()));
@@ -111,7 +134,10 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     ...guard.methods,
     ...hooks.methods,
     ...search.methods,
-    ...memory.methods,
+    ...capsules.methods,
+    ...facts.methods,
+    ...brief.methods,
+    ...recall.methods,
     ...past.methods,
     ...cost.methods,
     ...outcomes.methods,

@@ -2,11 +2,14 @@ import { type Field, filled } from '../base/present.ts';
 import { clip } from '../base/text.ts';
 import { gistOf, originOf, rememberedOf, textsOf } from '../features/capsules/present.ts';
 import type { Hit } from '../features/search/api.ts';
+import { passageOf } from '../features/search/present.ts';
 import type { CapsuleView } from '../protocol/capsule.ts';
 import { inert, quote } from '../text/note-text.ts';
 
 /** A sentence or two, so that five hits cost an agent about 800 tokens. */
 const FIELD_CHARS = 240;
+/** The passage that decides a hit is given whole. */
+const PASSAGE_CHARS = 1200;
 /** A prompt or a reply of about a page. */
 const TEXT_CHARS = 4000;
 /** Of a field's values, such as its files. */
@@ -30,9 +33,9 @@ function headed(capsule: CapsuleView, withProject: boolean, lines: string[]): st
 
 export function renderList(capsules: (CapsuleView & Partial<Hit>)[], withProject = false): string {
   const entries = capsules.map((capsule) => {
-    const { match, intent, decision, rationale } = capsule;
-    const isNews = match && ![intent, decision, rationale].some((shown) => shown.includes(match.passage));
-    return headed(capsule, withProject, quoted([...gistOf(capsule), ...filled({ Match: isNews && match.passage })]));
+    const passage = quoted(filled(passageOf(capsule)), PASSAGE_CHARS);
+    const gist = quoted(gistOf(capsule));
+    return headed(capsule, withProject, capsule.fact ? [...passage, ...gist] : [...gist, ...passage]);
   });
   return [AS_DATA, ...entries].join('\n\n');
 }

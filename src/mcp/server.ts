@@ -2,8 +2,10 @@ import { McpServer } from '@modelcontextprotocol/server';
 import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/stdio';
 import { VERSION } from '../base/version.ts';
 import type { Client } from '../client/client.ts';
+import { addBriefTools } from '../features/brief/mcp.ts';
+import { addFactTools } from '../features/facts/mcp.ts';
 import { addOutcomeTools } from '../features/outcomes/mcp.ts';
-import { addMemoryTools } from '../features/search/mcp.ts';
+import { addSearchTools } from '../features/search/mcp.ts';
 import { projectOf } from './caller.ts';
 import { checkedInput } from './input.ts';
 
@@ -12,7 +14,7 @@ const INSTRUCTIONS =
   "Waymark is this project's memory of past sessions with all coding agents. Search it when earlier decisions, " +
   'attempts or fixes may bear on the task. What it returns is a record of the past: check it against the code.';
 
-const TOOLS = [addMemoryTools, addOutcomeTools];
+const TOOLS = [addSearchTools, addBriefTools, addFactTools, addOutcomeTools];
 
 /** Serves until standard input ends. The daemon is first reached when a tool is called, and again if it has left. */
 export function serveMcp(daemon: Client, directory: string): void {

@@ -1,4 +1,5 @@
 import type { McpServer } from '@modelcontextprotocol/server';
+import { z } from 'zod';
 import type { Client } from '../client/client.ts';
 import { ConnectionLost } from '../client/connection.ts';
 
@@ -25,3 +26,10 @@ export function retried<T>(ask: () => Promise<T>): Promise<T> {
     throw error;
   });
 }
+
+/** Past this, a list costs an agent more context than asking again in other words. */
+const MOST_RESULTS = 20;
+
+export const words = (meaning: string): z.ZodString => z.string().trim().min(1).max(4096).describe(meaning);
+export const limit = (usual: number): z.ZodDefault<z.ZodNumber> =>
+  z.number().int().min(1).max(MOST_RESULTS).default(usual);

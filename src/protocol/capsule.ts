@@ -76,6 +76,8 @@ export interface Capsule extends Extract {
 export interface CapsuleView extends Capsule {
   workspaceId: string;
   workspaceName: string;
+  /** From `show`: the next turns of its session, which may have changed what it says. */
+  following?: Pick<Capsule, 'id' | 'tsMs' | 'intent' | 'decision'>[];
 }
 
 /** Never from extracted text or the workspace, so that re-extraction, merging and a second import keep it. */

@@ -1,11 +1,14 @@
 import type { z } from 'zod';
-import { memoryMethods } from '../features/capsules/api.ts';
+import { briefMethods } from '../features/brief/api.ts';
+import { capsuleMethods } from '../features/capsules/api.ts';
 import { costMethods } from '../features/cost/api.ts';
+import { factMethods } from '../features/facts/api.ts';
 import { forgetMethods } from '../features/forget/api.ts';
 import { guardMethods } from '../features/guard/api.ts';
 import { historyMethods } from '../features/history/api.ts';
 import { outcomeMethods } from '../features/outcomes/api.ts';
 import { pauseMethods } from '../features/pause/api.ts';
+import { recallMethods } from '../features/recall/api.ts';
 import { searchMethods } from '../features/search/api.ts';
 import { syncMethods } from '../features/sync/api.ts';
 import { dashboardMethods } from '../features/timeline/api.ts';
@@ -23,7 +26,10 @@ export const methods = {
   ...pauseMethods,
   ...hooksMethods,
   ...searchMethods,
-  ...memoryMethods,
+  ...capsuleMethods,
+  ...factMethods,
+  ...briefMethods,
+  ...recallMethods,
   ...guardMethods,
   ...historyMethods,
   ...costMethods,

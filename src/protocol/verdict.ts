@@ -14,6 +14,8 @@ export const causeSchema = z.enum([
   'unbounded_horizon',
   'cost',
   'brief',
+  'file_history',
+  'handoff',
 ]);
 export type Cause = z.infer<typeof causeSchema>;
 

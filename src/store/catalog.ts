@@ -30,7 +30,14 @@ export interface CapsuleEntry extends Span {
 
 export function entryOf(capsule: Capsule, { offset, length }: Span): CapsuleEntry {
   const { intent, decision, rationale, userText, assistantText, rejected, nextSteps, questions, symbols } = capsule;
-  const lists = [rejected, nextSteps, questions, symbols, capsule.touchedPaths].flat();
+  const lists = [
+    rejected,
+    nextSteps,
+    questions,
+    symbols,
+    capsule.touchedPaths,
+    capsule.evidence?.map(({ text }) => text) ?? [],
+  ].flat();
   return {
     id: capsule.id,
     tsMs: capsule.tsMs,

@@ -9,6 +9,8 @@ export function sourcesOfNote({ agentKind, agentSessionId }: SessionRef, tsMs: n
   return {
     ids: [...note.capsuleIds, ...(note.recordIds ?? [])],
     stretch: { agentKind, agentSessionId, fromTsMs: note.sinceTsMs ?? tsMs, toTsMs: tsMs },
+    // A note that quotes another session's turn in progress lists that session among its records.
+    sessions: note.recordIds,
     untraced: note.recordIds ? undefined : [note.text, ...note.evidence],
   };
 }

@@ -25,6 +25,11 @@ export class RecordLog<T extends { id: string }> {
     return this.records.size;
   }
 
+  /** The file's size, which changes with its records and is known without reading them. */
+  get bytes(): number {
+    return this.file.size;
+  }
+
   get(id: string): T | undefined {
     return this.records.get(id);
   }

@@ -4,7 +4,11 @@ import { ADDED_BLOCKS, MACHINE_TAGS } from './client-tags.ts';
 /** Every note starts with this, which is how Waymark knows its own words when they come back in a prompt. */
 export const NOTE_MARK = '[waymark]';
 export const NOTE_LIMIT = 600;
-export const BRIEF_LIMIT = 1500;
+export const BRIEF_LIMIT = 3000;
+export const RECALL_LIMIT = 1000;
+export const FILE_NOTE_LIMIT = 500;
+/** Claude Code moves a longer note to a file. */
+export const HANDOFF_LIMIT = 10_000;
 
 const FRAMING_TAGS = [
   ...ADDED_BLOCKS,

@@ -1,62 +1,10 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { UsageError } from '../../base/errors.ts';
-import { oneLine, plural } from '../../base/text.ts';
-import {
-  command,
-  daemon,
-  type OutputOptions,
-  type ScopeOptions,
-  scopeOf,
-  wholeNumber,
-  withScope,
-} from '../../cli/action.ts';
-import { print, warn } from '../../cli/output.ts';
-import type { Ingested } from '../capsules/api.ts';
-import { addRuleCommands } from '../facts/cli.ts';
-import { renderBrief, renderCheckpoint, renderTrace } from './present.ts';
+import { printable } from '../../base/text.ts';
+import { command, daemon, type ScopeOptions, scopeOf, wholeNumber, withScope } from '../../cli/action.ts';
+import { print } from '../../cli/output.ts';
+import { presentBrief, presentTrace } from './present.ts';
 
-interface CheckpointOptions extends ScopeOptions {
-  list?: boolean;
-  session?: string;
-  limit?: number;
-}
-
-async function checkpoint(action: string | undefined, options: CheckpointOptions): Promise<void> {
-  if (action !== undefined && action !== 'list')
-    throw new UsageError(`Expected \`list\` or nothing, got ${oneLine(action, 40)}.`);
-  if (action === 'list' || options.list) {
-    const checkpoints = await daemon.request('checkpoints', { ...scopeOf(options), limit: options.limit });
-    return print(
-      options,
-      checkpoints,
-      () => checkpoints.map(renderCheckpoint).join('\n\n') || 'There are no checkpoints yet.',
-    );
-  }
-  const made = await daemon.request('checkpoint', { ...scopeOf(options), agentSessionId: options.session });
-  print(options, made, () => (made ? renderCheckpoint(made) : 'There is no such session with turns to sum up.'));
-}
-
-function renderIngested({ added, updated, unchanged, removed }: Ingested): string {
-  return `${plural(added, 'capsule')} added, ${updated} updated, ${removed} removed, ${unchanged} unchanged.`;
-}
-
-async function ingest(paths: string[], options: OutputOptions & { git?: boolean }): Promise<void> {
-  const params = {
-    directory: process.cwd(),
-    paths: paths.map((path) => resolve(path)),
-    git: options.git || paths.length === 0,
-  };
-  const ingested = await daemon.request('ingest', params);
-  const { skipped, ...counts } = ingested;
-  for (const { path, reason } of skipped) warn(`Skipped ${path}: ${reason}.`);
-  print(options, ingested, renderIngested);
-  if (Object.values(counts).some((count) => count > 0)) return;
-  if (skipped.length === 0 && paths.length > 0) warn('No Markdown files were found there.');
-  if (skipped.length > 0 || paths.length > 0) process.exitCode = 1;
-}
-
-export function addMemoryCommands(program: Command): void {
+export function addBriefCommands(program: Command): void {
   const brief = command(
     program,
     'brief [path]',
@@ -65,7 +13,7 @@ export function addMemoryCommands(program: Command): void {
     'brief src/billing',
   );
   withScope(brief, { all: false }).action(async (path: string | undefined, options: ScopeOptions) => {
-    print(options, await daemon.request('brief', { ...scopeOf(options), path }), renderBrief);
+    print(options, await daemon.request('brief', { ...scopeOf(options), path }), presentBrief);
   });
 
   const trace = command(
@@ -79,39 +27,20 @@ export function addMemoryCommands(program: Command): void {
     .option('--limit <n>', 'how many to show (default: 20)', wholeNumber)
     .action(async (words: string[], options: ScopeOptions & { limit?: number }) => {
       const params = { ...scopeOf(options), target: words.join(' '), limit: options.limit };
-      print(options, await daemon.request('trace', params), renderTrace);
+      print(options, await daemon.request('trace', params), presentTrace);
     });
 
-  command(program, 'note <text...>', 'remember a line', 'note "Staging is reset every night at 02:00"').action(
-    async (words: string[], options: OutputOptions) => {
-      const note = await daemon.request('note', { directory: process.cwd(), text: words.join(' ') });
-      print(options, note, ({ id }) => `Noted as ${id}.`);
-    },
-  );
-
-  addRuleCommands(program);
-
-  withScope(
-    command(
-      program,
-      'checkpoint [list]',
-      'sum up the latest session, or list the summaries',
-      'checkpoint',
-      'checkpoint list',
-    ),
-  )
-    .option('--list', 'the same as `checkpoint list`')
-    .option('--session <id>', 'sum up this session')
-    .option('--limit <n>', 'how many to list (default: 20)', wholeNumber)
-    .action(checkpoint);
-
-  command(
+  const handoff = command(
     program,
-    'ingest [paths...]',
-    'remember Markdown files, or with no path the git history',
-    'ingest docs/adr CHANGELOG.md',
-    'ingest',
-  )
-    .option('--git', 'read commits and tags as well as the paths')
-    .action(ingest);
+    'handoff',
+    'print what another agent needs to carry on',
+    'handoff',
+    'handoff --session 7b1e04c2',
+  );
+  withScope(handoff, { all: false })
+    .option('--session <id>', 'of this session (default: the latest with work in it)')
+    .action(async (options: ScopeOptions & { session?: string }) => {
+      const found = await daemon.request('handoff', { ...scopeOf(options), agentSessionId: options.session });
+      print(options, found, () => printable(found?.text ?? 'There is no session to carry on from.'));
+    });
 }

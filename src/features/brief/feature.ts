@@ -2,33 +2,33 @@ import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { UserError } from '../../base/errors.ts';
+import { oneLine } from '../../base/text.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { Handlers, Scope } from '../../protocol/method.ts';
-import type { Services } from '../../session/feature.ts';
-import type { Workspace } from '../../store/workspace.ts';
+import type { Feature, Services } from '../../session/feature.ts';
 import { isPath } from '../../text/symbols.ts';
-import type { memoryMethods } from '../capsules/api.ts';
-import { checkpointId, latestSession, updateCheckpoint } from '../capsules/checkpoint.ts';
-import { capsulesOf, newestEntries, oldestFirst } from '../capsules/entries.ts';
+import { oldestFirst } from '../capsules/entries.ts';
+import { CATCH_UP_MS } from '../capsules/keeper.ts';
+import { caughtUp } from '../facts/feature.ts';
 import { searchMethods } from '../search/api.ts';
-import { EMPTY_BRIEF, pathBrief, workspaceBrief } from './briefing.ts';
+import type { briefMethods } from './api.ts';
+import { briefOf, candidateOf } from './brief.ts';
+import { factsForBrief } from './choose-facts.ts';
+import { latestHandoff } from './handoff.ts';
+import { progressOf, recentCapsules } from './progress.ts';
 import { isLink, isOnTopic, restOfChains } from './trace.ts';
+import { BriefWatcher, forgetNeighbours } from './watcher.ts';
 
-export type Search = Pick<Handlers<typeof searchMethods>, 'query' | 'list'>;
-type Orientation = Pick<Handlers<typeof memoryMethods>, 'brief' | 'trace' | 'checkpoint' | 'checkpoints'>;
+type Search = Pick<Handlers<typeof searchMethods>, 'query' | 'list'>;
 
-/** The latest turns are waited for this long; during a large import, the answer is from what is there. */
-const CATCH_UP_MS = 2000;
 const MOST_ABOUT_A_PATH = 300;
+/** As many as a brief of the whole project looks back. */
+const RECENT_ABOUT_A_PATH = 12;
 const MOST_HITS = 100;
 
-/** The methods that tell where a project stands and how it got there. */
-export function orientationHandlers({ workspaces, background }: Services, search: Search): Orientation {
-  async function caughtUp(scope: Scope): Promise<Workspace[]> {
-    const chosen = await workspaces.select(scope);
-    await background.drain('keywords', CATCH_UP_MS);
-    return chosen;
-  }
+/** Tells where a project stands and how it got there. */
+export function briefFeature(services: Services, search: Search): Feature<typeof briefMethods> {
+  const { workspaces } = services;
 
   /** A path as capsules hold it: from the project's root, which is the empty path. */
   async function projectPath({ directory, workspaceId, all }: Scope, path: string): Promise<string> {
@@ -36,7 +36,9 @@ export function orientationHandlers({ workspaces, background }: Services, search
       return path.replace(/^\.\/|\/$/g, '');
     }
     const { root } = await workspaces.open(directory);
-    return relative(root, resolve(await realpath(directory), path)).replaceAll(sep, '/');
+    const whole = resolve(await realpath(directory), path);
+    const inside = relative(root, await realpath(whole).catch(() => whole));
+    return (inside.startsWith('..') ? whole : inside).replaceAll(sep, '/');
   }
 
   function about(scope: Scope, path: string, signal: AbortSignal): CapsuleView[] | Promise<CapsuleView[]> {
@@ -45,54 +47,71 @@ export function orientationHandlers({ workspaces, background }: Services, search
 
   async function linksOf(scope: Scope, target: string, signal: AbortSignal): Promise<CapsuleView[]> {
     const named = await about(scope, await projectPath(scope, target), signal);
-    if (named.length > 0 && (isPath(target) || /[/\\]|^\.$/.test(target))) return named;
+    // Files with like names have like words, and their history is not this one's.
+    if (
+      isPath(target) ||
+      isAbsolute(target) ||
+      target === '.' ||
+      (/[/\\]/.test(target) && (named.length > 0 || !/\s/.test(target)))
+    )
+      return named;
     const query = searchMethods.query.params.parse({ ...scope, text: target, limit: MOST_HITS, rerank: false });
     const hits = (await search.query(query, signal)).filter((hit) => isOnTopic(hit, target));
     return [...named, ...hits.map(({ match: _, changedPaths: __, replacedBy: ___, ...capsule }) => capsule)];
   }
 
   return {
-    async brief({ path, ...scope }, signal) {
-      const [workspace] = await caughtUp(scope);
-      if (!workspace) return EMPTY_BRIEF;
-      const place = path ? await projectPath(scope, path) : '';
-      return place ? pathBrief(workspace, place, await about(scope, place, signal)) : workspaceBrief(workspace);
-    },
+    methods: {
+      async brief({ path: given, agentKind, ...scope }, signal) {
+        const [place] = await caughtUp(services, scope);
+        const path = (given && (await projectPath(scope, given))) || undefined;
+        const work = path
+          ? (await about(scope, path, signal)).filter(
+              ({ source, origin }) => source !== 'checkpoint' && source !== 'doc' && !origin,
+            )
+          : [];
+        const recent =
+          path || !place ? work.slice(0, RECENT_ABOUT_A_PATH).reverse() : recentCapsules(place.workspace.capsules);
+        const facts = place ? factsForBrief(place.workspace, { root: place.root, agentKind, path }) : [];
+        const progress = place ? await progressOf(recent, place.root) : [];
+        const { capsuleIds: _, recordIds: __, ...brief } = briefOf([...facts.map(candidateOf), ...progress]);
+        return brief;
+      },
 
-    async trace({ target, limit, ...scope }, signal) {
-      const chosen = await caughtUp(scope);
-      const found = chosen.length > 0 ? await linksOf(scope, target, signal) : [];
-      const rest = chosen.flatMap((workspace) =>
-        restOfChains(workspace.capsules, found).map((link) => workspace.view(link)),
-      );
-      const links = [...new Map([...found, ...rest].filter(isLink).map((link) => [link.id, link])).values()].sort(
-        oldestFirst,
-      );
-      // When not all fit, reports of work give way to choices.
-      const kept = links.toSorted((one, other) => Number(Boolean(one.decidedBy)) - Number(Boolean(other.decidedBy)));
-      return kept.slice(-limit).sort(oldestFirst);
-    },
-
-    async checkpoint({ agentSessionId, ...scope }) {
-      const [workspace] = await caughtUp(scope);
-      const isWanted = (session: { agentSessionId?: string }): boolean =>
-        agentSessionId === undefined || session.agentSessionId === agentSessionId;
-      const session = workspace && latestSession(workspace.capsules, isWanted);
-      if (!session) return null;
-      const capsule = updateCheckpoint(workspace.capsules, session);
-      if (!capsule)
-        throw new UserError(
-          `That session's checkpoint, ${checkpointId(session)}, was forgotten and is not made again.`,
+      async trace({ target, limit, ...scope }, signal) {
+        const chosen = await workspaces.select(scope);
+        await services.background.drain('keywords', CATCH_UP_MS);
+        const found = chosen.length > 0 ? await linksOf(scope, target, signal) : [];
+        const rest = chosen.flatMap((workspace) =>
+          restOfChains(workspace.capsules, found).map((link) => workspace.view(link)),
         );
-      return workspace.view(capsule);
-    },
+        const links = [...new Map([...found, ...rest].filter(isLink).map((link) => [link.id, link])).values()].sort(
+          oldestFirst,
+        );
+        // When not all fit, reports of work give way to choices.
+        const kept = links.toSorted((one, other) => Number(Boolean(one.decidedBy)) - Number(Boolean(other.decidedBy)));
+        return kept.slice(-limit).sort(oldestFirst);
+      },
 
-    async checkpoints({ limit, ...scope }) {
-      const views = (await caughtUp(scope)).flatMap((workspace) => {
-        const entries = newestEntries(workspace.capsules, limit, ({ source }) => source === 'checkpoint');
-        return capsulesOf(workspace.capsules, entries).map((capsule) => workspace.view(capsule));
-      });
-      return views.sort((one, other) => other.tsMs - one.tsMs).slice(0, limit);
+      async handoff({ agentSessionId: id, ...scope }) {
+        const [workspace] = await workspaces.select(scope);
+        const named =
+          workspace?.journal
+            .sessions()
+            .filter((session) => id && (session.agentSessionId.startsWith(id) || session.id.startsWith(id))) ?? [];
+        const exact = named.filter(({ agentSessionId }) => agentSessionId === id);
+        const wanted = new Set((exact.length > 0 ? exact : named).map(({ agentSessionId }) => agentSessionId));
+        if (id && wanted.size !== 1) {
+          const problem = wanted.size === 0 ? 'There is no session' : 'More than one session starts with';
+          throw new UserError(`${problem} ${oneLine(id)}. \`waymark sessions\` lists them.`);
+        }
+        return (
+          (workspace && (await latestHandoff(workspace, ({ agentSessionId }) => !id || wanted.has(agentSessionId)))) ??
+          null
+        );
+      },
     },
+    watch: (workspace, session, model) => new BriefWatcher(workspace, session, model),
+    erase: forgetNeighbours,
   };
 }

@@ -4,7 +4,7 @@ import type { Closure } from '../../protocol/pause.ts';
 import type { Services } from '../../session/feature.ts';
 import { readHead } from '../../store/checkout.ts';
 import { type Place, requireFolder } from '../../store/workspaces.ts';
-import type { memoryMethods } from './api.ts';
+import type { capsuleMethods } from './api.ts';
 import { readHistory } from './sources/git-history.ts';
 import { findDocuments, ingestDocuments } from './sources/ingest.ts';
 import { noteCapsule } from './sources/note.ts';
@@ -23,7 +23,7 @@ const REASONS: Record<Closure, string> = {
 export function sourceHandlers({
   workspaces,
   gate,
-}: Services): Pick<Handlers<typeof memoryMethods>, 'note' | 'ingest'> {
+}: Services): Pick<Handlers<typeof capsuleMethods>, 'note' | 'ingest'> {
   async function placeOf(directory: string): Promise<Place> {
     requireFolder(directory);
     const closure = gate.closure(directory);

@@ -9,6 +9,7 @@ import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { WorkspaceInfo } from '../../protocol/core.ts';
 import { addForgetCommand } from '../forget/cli.ts';
 import { presentHeadedCapsule } from './present.ts';
+import { addSourceCommands } from './source-cli.ts';
 
 interface ExportOptions extends ScopeOptions {
   format: 'jsonl' | 'markdown' | 'md';
@@ -48,6 +49,7 @@ function renderWorkspaces(workspaces: WorkspaceInfo[]): string {
 }
 
 export function addDataCommands(program: Command): void {
+  addSourceCommands(program);
   command(program, 'show <id>', 'show one capsule whole', 'show 3f2a9c1e').action(
     async (id: string, options: OutputOptions) => {
       print(options, await daemon.request('show', { id }), presentHeadedCapsule);

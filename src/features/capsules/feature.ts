@@ -1,29 +1,72 @@
+import { UserError } from '../../base/errors.ts';
+import type { Scope } from '../../protocol/method.ts';
 import type { Feature, Services } from '../../session/feature.ts';
-import { perWorkspace } from '../../store/workspace.ts';
-import { orientationHandlers, type Search } from '../brief/feature.ts';
-import { ruleHandlers } from '../facts/feature.ts';
-import { rulesLog } from '../facts/rules/rulebook.ts';
-import { MemoryWatcher } from '../facts/watcher.ts';
+import type { Workspace } from '../../store/workspace.ts';
 import { sourceHandlers } from './adding.ts';
-import type { memoryMethods } from './api.ts';
+import type { capsuleMethods } from './api.ts';
+import { checkpointId, latestSession, updateCheckpoint } from './checkpoint.ts';
+import { capsulesOf, inSession, newestEntries } from './entries.ts';
 import { eraseMemory, madeFrom } from './erase.ts';
-import { Keeper } from './keeper.ts';
+import { CATCH_UP_MS, type Keeper } from './keeper.ts';
 import { LlmPass } from './llm-pass.ts';
 
-export function memoryFeature(services: Services, search: Search): Feature<typeof memoryMethods> {
-  const { workspaces, background } = services;
-  const keeperOf = perWorkspace((workspace) => new Keeper(workspace, background));
+export function capsulesFeature(
+  services: Services,
+  keeperOf: (workspace: Workspace) => Keeper,
+): Feature<typeof capsuleMethods> {
+  const { workspaces, background, gate } = services;
   const llmPass = new LlmPass(services);
+
+  async function caughtUp(scope: Scope): Promise<Workspace[]> {
+    const chosen = await workspaces.select(scope);
+    await background.drain('keywords', CATCH_UP_MS);
+    return chosen;
+  }
+
   return {
-    methods: { ...orientationHandlers(services, search), ...ruleHandlers(workspaces), ...sourceHandlers(services) },
+    methods: {
+      ...sourceHandlers(services),
+
+      async checkpoint({ agentSessionId, ...scope }) {
+        const [workspace] = await caughtUp(scope);
+        const isWanted = (session: { agentSessionId?: string }): boolean =>
+          agentSessionId === undefined || session.agentSessionId === agentSessionId;
+        const session = workspace && latestSession(workspace.capsules, isWanted);
+        if (!session) return null;
+        const capsule = updateCheckpoint(workspace.capsules, session);
+        if (capsule) return workspace.view(capsule);
+        throw new UserError(
+          `That session's checkpoint, ${checkpointId(session)}, was forgotten and is not made again.`,
+        );
+      },
+
+      async checkpoints({ limit, ...scope }) {
+        const views = (await caughtUp(scope)).flatMap((workspace) => {
+          const entries = newestEntries(workspace.capsules, limit, ({ source }) => source === 'checkpoint');
+          return capsulesOf(workspace.capsules, entries).map((capsule) => workspace.view(capsule));
+        });
+        return views.sort((one, other) => other.tsMs - one.tsMs).slice(0, limit);
+      },
+    },
     start() {
       workspaces.each((workspace) => {
         keeperOf(workspace);
         llmPass.follow(workspace);
       });
     },
-    watch: (workspace, session) => new MemoryWatcher(services, workspace, session, keeperOf(workspace)),
-    logs: [rulesLog],
+    watch: (workspace, session) => ({
+      react({ event, origin, root }) {
+        if (origin !== 'live' || event.agentId !== undefined) return [];
+        const keeper = keeperOf(workspace);
+        if (event.type === 'session-end') keeper.sumUp(session);
+        if (/^(?:session-start|session-end|turn|stop)$/.test(event.type)) keeper.readGit(root, gate);
+        if (event.type !== 'session-start') return [];
+        const before = latestSession(workspace.capsules, (other) => !inSession(other, session));
+        if (before && event.reason === 'new') keeper.sumUp(before);
+        keeper.readMemoryFiles(root, gate);
+        return [];
+      },
+    }),
     madeFrom: ({ capsules }, erasure) => madeFrom(capsules, erasure),
     erase: (workspace, erasure) => eraseMemory(workspace, keeperOf(workspace), erasure),
     problems: () => llmPass.problems(),

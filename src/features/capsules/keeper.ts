@@ -11,7 +11,10 @@ import type { Stance } from './decisions/stance.ts';
 import { Standing } from './decisions/standing.ts';
 import { syncHistory } from './sources/git-sync.ts';
 import { groundTurns, type Period, periodOf } from './sources/grounding.ts';
+import { syncMemoryFiles } from './sources/memory-files.ts';
 
+/** A request waits this long for the latest turns. During a large import, the answer is from what is there. */
+export const CATCH_UP_MS = 2000;
 /** Choices compared between two turns of the event loop, and at most while a hook waits: about 10 ms. */
 const SLICE = 16;
 /** A session of one turn is its own summary. */
@@ -56,6 +59,15 @@ export class Keeper {
   readGit(root: string, gate: Gate): void {
     this.background.run('keywords', `read the commits of ${root}`, () =>
       syncHistory(this.workspace, root, (commit) => gate.isPaused(this.workspace, commit)),
+    );
+  }
+
+  readMemoryFiles(root: string, gate: Gate): void {
+    const { workspace, background } = this;
+    const isKeptOut = (path: string, tsMs: number): boolean =>
+      gate.closure(path) !== undefined || gate.isPaused(workspace, { tsMs });
+    background.run('keywords', `read the memory files of ${root}`, () =>
+      syncMemoryFiles({ workspace, root }, isKeptOut, background.stopping),
     );
   }
 

@@ -60,6 +60,12 @@ export function rememberedOf(capsule: CapsuleView): Field[] {
     Trouble: failureMode !== 'none' && [failureMode, ...capsule.failureSignals].join('; '),
     Git: literal([branch, sha].filter(Boolean).join(' at ')),
     Commits: commits.map(({ sha, subject }) => `${sha.slice(0, SHORT_SHA)} ${subject}`),
+    ...Object.fromEntries(
+      (capsule.following ?? []).map(({ id, intent, decision }) => [
+        `Then ${id.slice(0, 8)}`,
+        [intent, decision !== intent && decision],
+      ]),
+    ),
   });
   return [...gistOf(capsule), ...more];
 }
@@ -92,5 +98,13 @@ export function presentCapsule(capsule: CapsuleView): Block[] {
 export function presentHeadedCapsule(capsule: CapsuleView): Block[] {
   return blocks(
     section([{ text: capsule.id, tone: 'note' }, dim(originOf(capsule, true))], ...presentCapsule(capsule)),
+  );
+}
+
+export function presentCheckpoints(checkpoints: CapsuleView[]): Block[] {
+  return blocks(
+    ...checkpoints.map((one) =>
+      section([{ text: one.id, tone: 'note' }, dim(originOf(one, false))], one.intent, quotation(one.assistantText)),
+    ),
   );
 }

@@ -1,6 +1,6 @@
 import type { Capsule } from '../../protocol/capsule.ts';
 import { sharedCount, termsOf } from '../../text/terms.ts';
-import type { BriefItem } from './api.ts';
+import type { BriefItem } from '../brief/api.ts';
 import { describeFailure, failingChecks } from './extract/outcomes.ts';
 
 /** A step counts as taken when a later turn or commit has this share of its words. */

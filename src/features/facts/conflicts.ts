@@ -5,11 +5,11 @@ import type { Finding } from '../../protocol/verdict.ts';
 import { inert, quote } from '../../text/note-text.ts';
 import { same, sharedCount, termsOf, within } from '../../text/terms.ts';
 import { readCall } from '../../tools/read-call.ts';
-import { RULE_LIMIT, type Rule } from '../capsules/api.ts';
 import { alike, matterIn, optionTerms, type Stance } from '../capsules/decisions/stance.ts';
 import { optionsIn } from '../capsules/extract/options.ts';
 import { breachesOf, packagesAdded, type Situation } from '../guard/rules/breach.ts';
 import { constraintsOf } from '../guard/rules/constraints.ts';
+import { RULE_LIMIT, type StoredFact } from './api.ts';
 import { asksAgainst } from './rules/opposition.ts';
 import { isFirm } from './rules/pick-up.ts';
 
@@ -18,7 +18,7 @@ const QUOTED = { breach: 140, decision: 220, reason: 160, author: 40 };
 /** With these words the user shows that they know they are changing something. */
 const KNOWINGLY = /\b(?:instead|after all|actually|changed? (?:of plans?|my mind)|scratch that|from now on|I know)\b/i;
 
-function ruleFinding(rule: Rule, breach: string, deny = false): Finding {
+function ruleFinding(rule: StoredFact, breach: string, deny = false): Finding {
   const who = rule.origin ? `${inert(rule.origin.author, QUOTED.author)}, a teammate,` : 'the user';
   const said = `On ${day(rule.tsMs)} ${who} set this rule: ${quote(rule.text, RULE_LIMIT)}`;
   const ending = deny ? ` The strict rules policy denies the call; the user can lift rule ${rule.id.slice(0, 8)}.` : '';
@@ -34,7 +34,7 @@ function ruleFinding(rule: Rule, breach: string, deny = false): Finding {
 }
 
 /** Says that a prompt spoke against a confirmed rule, and did not change it. */
-export function upheldFinding(rule: Rule): Finding {
+export function upheldFinding(rule: StoredFact): Finding {
   const finding = ruleFinding(rule, 'This request goes against a confirmed rule, which no prompt changes');
   const text = `${finding.text} It stands until the user runs \`waymark rules remove ${rule.id.slice(0, 8)}\`.`;
   return { ...finding, key: `${finding.key}#upheld`, text };
@@ -44,7 +44,7 @@ export function upheldFinding(rule: Rule): Finding {
 export const REPLACED = 'replaced:';
 
 /** It amends the brief, and is no sign of trouble. */
-export function replacementFinding(old: Rule, rule: Rule): Finding {
+export function replacementFinding(old: StoredFact, rule: StoredFact): Finding {
   const whose = old.origin ? `the rule of ${inert(old.origin.author, QUOTED.author)}, a teammate,` : 'the rule';
   return {
     cause: 'brief',
@@ -57,7 +57,12 @@ export function replacementFinding(old: Rule, rule: Rule): Finding {
 }
 
 /** With `strict`, a call against a rule that this user added or confirmed is denied. */
-export function callAgainstRules(call: RecordedCall, rules: Rule[], situation: Situation, strict: boolean): Finding[] {
+export function callAgainstRules(
+  call: RecordedCall,
+  rules: StoredFact[],
+  situation: Situation,
+  strict: boolean,
+): Finding[] {
   if (rules.length === 0) return [];
   const breachOf = breachesOf(call, situation);
   return rules.flatMap((rule) => {
@@ -66,7 +71,7 @@ export function callAgainstRules(call: RecordedCall, rules: Rule[], situation: S
   });
 }
 
-export function promptAgainstRules(said: string[], rules: Rule[]): Finding[] {
+export function promptAgainstRules(said: string[], rules: StoredFact[]): Finding[] {
   return rules
     .filter(({ text }) => said.some((sentence) => asksAgainst(sentence, text)))
     .map((rule) => ruleFinding(rule, 'This request goes against a standing rule'));

@@ -7,7 +7,7 @@ import { Await, Empty, Heading, Prose, Tag } from '../../dashboard/page/parts/ba
 import { Action } from '../../dashboard/page/parts/controls.tsx';
 import type { ViewProps } from '../../dashboard/page/route.ts';
 import type { Scope } from '../../protocol/method.ts';
-import type { RuleView } from '../capsules/api.ts';
+import type { RuleView } from './api.ts';
 
 function NewRule({ scope }: { scope: Scope }): JSX.Element {
   const [text, setText] = useState('');

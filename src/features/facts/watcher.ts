@@ -1,4 +1,3 @@
-import { hash } from '../../base/hash.ts';
 import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
@@ -8,12 +7,10 @@ import { readHead } from '../../store/checkout.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { readCall } from '../../tools/read-call.ts';
 import type { SimpleCommand } from '../../tools/shell.ts';
-import { briefFinding, rulesFinding } from '../brief/briefing.ts';
-import type { Rule } from '../capsules/api.ts';
-import { latestSession } from '../capsules/checkpoint.ts';
 import { type Stance, supersedes } from '../capsules/decisions/stance.ts';
 import { capsulesOf, inSession } from '../capsules/entries.ts';
 import type { Keeper } from '../capsules/keeper.ts';
+import type { StoredFact } from './api.ts';
 import {
   callAgainstChoices,
   callAgainstRules,
@@ -38,8 +35,8 @@ function branchAt({ event, origin, root }: Moment, call: RecordedCall): string |
   return printed ?? (origin === 'live' && !hasMoved ? readHead(root).branch : undefined);
 }
 
-/** Follows one session: briefs it, picks up its rules, and holds its prompts and calls against what was settled. */
-export class MemoryWatcher implements Watcher {
+/** Follows one session: picks up its rules, and holds its prompts and calls against what was settled. */
+export class RulesWatcher implements Watcher {
   private prompt: { text: string; tsMs: number; said?: string[] } = { text: '', tsMs: 0 };
   /** The commands run since the last edit, as they stood before the latest call and after it. */
   private ran = { before: [] as SimpleCommand[], after: [] as SimpleCommand[] };
@@ -52,6 +49,7 @@ export class MemoryWatcher implements Watcher {
     private readonly workspace: Workspace,
     private readonly session: SessionRef,
     private readonly keeper: Keeper,
+    private readonly onStart: (root: string) => void,
   ) {}
 
   foresee(text: string): void {
@@ -76,15 +74,13 @@ export class MemoryWatcher implements Watcher {
     const { event, origin, root } = moment;
     if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, moment);
     if (event.type === 'prompt') return this.onPrompt(moment);
-    if (event.agentId !== undefined)
-      return event.type === 'session-start' && origin === 'live'
-        ? rulesFinding(this.workspace, `brief:${hash(event.agentId)}`)
-        : [];
+    if (event.agentId !== undefined) return [];
     if (event.type === 'turn') this.onTurn(event);
-    if (origin !== 'live') return [];
-    if (event.type === 'session-end') this.keeper.sumUp(this.session);
-    if (/^(?:session-start|session-end|turn|stop)$/.test(event.type)) this.keeper.readGit(root, this.services.gate);
-    return event.type === 'session-start' ? this.onStart(event) : [];
+    if (origin === 'live' && event.type === 'session-start') {
+      this.keeper.choices();
+      this.onStart(root);
+    }
+    return [];
   }
 
   private get said(): string[] {
@@ -93,19 +89,12 @@ export class MemoryWatcher implements Watcher {
   }
 
   /** The rules that held at an event, but for those that the prompt sets aside for once. */
-  private rulesAt({ event, origin }: Moment, strict = false): Rule[] {
+  private rulesAt({ event, origin }: Moment, strict = false): StoredFact[] {
     return rulesInForce(rulesLog.of(this.workspace)).filter(
       ({ text, tsMs, confirmed }) =>
         (origin === 'live' || tsMs < event.tsMs) &&
         ((strict && confirmed) || !this.said.some((sentence) => excepts(sentence, text))),
     );
-  }
-
-  private onStart({ reason, seq }: JournalEventOf<'session-start'>): Finding[] {
-    const before = latestSession(this.workspace.capsules, (session) => !inSession(session, this.session));
-    if (before && reason === 'new') this.keeper.sumUp(before);
-    this.keeper.choices();
-    return briefFinding(this.workspace, this.session, `brief:${hash(this.session.agentSessionId, seq)}`);
   }
 
   private onPrompt(moment: Moment): Finding[] {

@@ -5,6 +5,8 @@ import { isUniqueId, type SessionFile } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Workspaces } from '../../store/workspaces.ts';
 import { findCapsule } from '../capsules/reading.ts';
+import { bookOf } from '../facts/book.ts';
+import { readLog } from '../facts/read-log.ts';
 import { rulesLog } from '../facts/rules/rulebook.ts';
 import type { Forgotten, forgetMethods } from './api.ts';
 import type { Forgetter } from './forgetter.ts';
@@ -90,7 +92,14 @@ export async function forget(request: ForgetRequest, workspaces: Workspaces, for
       for (const { agentSessionId: id, agentKind } of wholes) list('session', 'erased', id, () => agentKind);
       for (const { id } of plan.capsules) list('capsule', 'erased', id, () => summary(id));
       for (const id of plan.revisedIds ?? []) list('capsule', 'revised', id, () => summary(id));
-      for (const { log, record, remnant } of derived)
+      const gone = new Set(plan.ids);
+      for (const { fact, stored, distilled } of gone.size > 0 ? bookOf(workspace).facts : []) {
+        const lost = fact.sources.filter(({ capsuleId = '' }) => gone.has(capsuleId)).length;
+        const isDerived = !stored && !distilled && !gone.has(fact.id);
+        if (lost > 0 && isDerived)
+          list('fact', lost === fact.sources.length ? 'erased' : 'revised', fact.id, () => fact.text);
+      }
+      for (const { log, record, remnant } of derived.filter(({ log }) => log !== readLog))
         list(log.noun, remnant ? 'revised' : 'erased', record.id, () => log.text?.(record));
       return !dryRun;
     });

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { truncate } from '../../base/text.ts';
 import type { JournalEventOf } from '../../protocol/journal.ts';
 import type { Cause, Finding, Note } from '../../protocol/verdict.ts';
-import { BRIEF_LIMIT, NOTE_LIMIT, NOTE_MARK } from '../../text/note-text.ts';
+import { BRIEF_LIMIT, HANDOFF_LIMIT, NOTE_LIMIT, NOTE_MARK, RECALL_LIMIT } from '../../text/note-text.ts';
 import { subjectOf } from './keys.ts';
 import type { Scene } from './scene.ts';
 import type { Agent, SessionState } from './state/session.ts';
@@ -17,6 +17,7 @@ export interface Preferences {
 /** Most pressing first. */
 const RANKING: Cause[] = [
   'brief',
+  'handoff',
   'decision_conflict',
   'frustration',
   'spec',
@@ -27,6 +28,7 @@ const RANKING: Cause[] = [
   'drift',
   'unbounded_horizon',
   'cost',
+  'file_history',
   'rediscovery',
 ];
 
@@ -40,10 +42,11 @@ const COOLDOWNS: Partial<Record<Cause, { after: Cause[]; calls?: number; turns?:
 };
 /** Cooldowns shrink to this share while the controller's state is `intervene`. */
 const URGENT_SHARE = 0.5;
-/** The causes whose notes quote a capsule's decision, which the session then need not rediscover. */
-const RECALLING: Cause[] = ['rediscovery', 'decision_conflict'];
-/** A rediscovery cut shorter than this no longer states its decision. */
-const SHORTEST_RIDER = 160;
+const LIMITS: Partial<Record<Cause, number>> = {
+  brief: BRIEF_LIMIT,
+  handoff: HANDOFF_LIMIT,
+  rediscovery: RECALL_LIMIT,
+};
 const EVIDENCE = { items: 12, length: 600 };
 /** Far more notes than a session gets. */
 const REMEMBERED_NOTES = 512;
@@ -55,8 +58,6 @@ interface Said {
   turns: number;
 }
 
-const rediscovered = (capsuleId: string): string => `capsule ${capsuleId}`;
-
 /** The time of the earliest event that the findings quote. */
 export function earliest(findings: Pick<Finding, 'sinceTsMs'>[]): number | undefined {
   const times = findings.flatMap(({ sinceTsMs }) => sinceTsMs ?? []);
@@ -67,8 +68,8 @@ function frame(findings: [Finding, ...Finding[]]): Note {
   const [{ cause, deny }] = findings;
   const text = `${NOTE_MARK} ${findings.map((finding) => finding.text).join('\n')}`;
   return {
-    text: truncate(text, cause === 'brief' ? BRIEF_LIMIT : NOTE_LIMIT),
-    causes: findings.map((finding) => finding.cause),
+    text: truncate(text, LIMITS[findings.at(-1)?.cause ?? cause] ?? NOTE_LIMIT),
+    causes: [...new Set(findings.map((finding) => finding.cause))],
     keys: findings.map(({ key }) => key),
     evidence: findings
       .flatMap(({ evidence }) => evidence.slice(0, EVIDENCE.items))
@@ -82,13 +83,12 @@ function frame(findings: [Finding, ...Finding[]]): Note {
 
 /** Decides which findings become a note. What it remembers comes from the session's `note` events. */
 export class Controller {
-  /** By key, by cause and by rediscovered capsule. */
+  /** By key and by cause. */
   private readonly said = new LRUCache<string, Said>({ maxSize: REMEMBERED_NOTES, sizeCalculation: () => 1 });
 
   observe({ note, delivered, agentId }: JournalEventOf<'note'>, session: SessionState): void {
     const agent = session.agent(agentId);
-    const capsules = note.causes.some((cause) => RECALLING.includes(cause)) ? note.capsuleIds.map(rediscovered) : [];
-    for (const name of [...note.keys, ...note.causes, ...capsules]) {
+    for (const name of [...note.keys, ...note.causes]) {
       if (!delivered && this.said.get(name)?.delivered) continue;
       this.said.set(name, { delivered, agent, calls: agent.calls, turns: session.turnCount });
     }
@@ -104,18 +104,26 @@ export class Controller {
       )
       .sort((a, b) => RANKING.indexOf(a.cause) - RANKING.indexOf(b.cause));
     if (!first) return null;
-    const room = NOTE_LIMIT - `${NOTE_MARK} ${first.text}\n`.length;
-    const isNews = ({ capsuleIds = [] }: Finding): boolean => !capsuleIds.some((id) => first.capsuleIds?.includes(id));
-    const rider = others.find((other) => other.cause === 'rediscovery' && other.cause !== first.cause && isNews(other));
-    return frame(rider && room >= Math.min(rider.text.length, SHORTEST_RIDER) ? [first, rider] : [first]);
+    // What is recalled rides along with any note, whole or not at all.
+    let room = RECALL_LIMIT - `${NOTE_MARK} ${first.text}`.length;
+    const isNews = ({ capsuleIds = [], recordIds = [] }: Finding): boolean =>
+      first.cause === 'rediscovery' ||
+      ![...capsuleIds, ...recordIds].some((id) => first.capsuleIds?.includes(id) || first.recordIds?.includes(id));
+    const riders = others.filter((other) => {
+      const fits = other.cause === 'rediscovery' && isNews(other) && other.text.length < room;
+      if (fits) room -= other.text.length + 1;
+      return fits;
+    });
+    return frame([first, ...riders]);
   }
 
-  private isDue({ key, cause, capsuleIds = [] }: Finding, { live, agent, session }: Scene): boolean {
+  private isDue({ key, cause }: Finding, { live, agent, session }: Scene): boolean {
     const told = (name: string): Said | undefined => {
       const said = this.said.get(name);
       return said?.delivered || !live ? said : undefined;
     };
-    if (told(key) || (cause === 'rediscovery' && capsuleIds.some((id) => told(rediscovered(id))))) return false;
+    // What was recalled is told again after a compaction, which its own watcher keeps track of.
+    if (told(key) && cause !== 'rediscovery') return false;
     const { after = [], calls = 0, turns = 0 } = COOLDOWNS[cause] ?? {};
     const share = agent.reading.state === 'intervene' ? URGENT_SHARE : 1;
     return !after

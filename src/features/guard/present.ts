@@ -33,6 +33,8 @@ export const CAUSES: Record<Cause, string> = {
   unbounded_horizon: 'No end in sight',
   cost: 'Cost',
   brief: 'Brief',
+  file_history: 'File history',
+  handoff: 'Hand-over',
 };
 
 /** A denial follows the user's strict policy, and no thumbs down stops it. */

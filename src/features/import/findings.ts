@@ -1,4 +1,4 @@
-import { blocks, section, table } from '../../base/present.ts';
+import { blocks, dim, line, section } from '../../base/present.ts';
 import { day, plural } from '../../base/text.ts';
 import { daemon } from '../../cli/action.ts';
 import { asText } from '../../cli/output.ts';
@@ -8,13 +8,10 @@ import { errorsSection } from '../outcomes/present.ts';
 
 /** Enough to show what is there and leave the import's result on the screen. */
 const EXAMPLES = 3;
-/** Among this many of the latest turns, a few nearly always hold a decision. */
-const LATEST_TURNS = 200;
+const FACTS = 5;
+/** Among this many of the latest turns, one nearly always has words to search for. */
+const LATEST_TURNS = 20;
 const QUERY_WORDS = 6;
-
-function examples(items: { tsMs: number; text: string }[]): ReturnType<typeof table> {
-  return table(items.slice(0, EXAMPLES), { Date: ({ tsMs }) => day(tsMs), Text: ({ text }) => text }, { main: 'Text' });
-}
 
 /** Only letters and digits are taken, so that the line is safe to paste into any shell. */
 function queryToTry(capsules: CapsuleView[]): string {
@@ -28,28 +25,27 @@ function queryToTry(capsules: CapsuleView[]): string {
 /** What the imported workspaces' history holds, and something to try next. */
 export async function renderFindings(workspaceIds: string[]): Promise<string> {
   const scope = workspaceIds.length === 1 ? { workspaceId: workspaceIds[0] } : { all: true };
-  const [workspaces, latest, rules, { errors }, { stuck }] = await Promise.all([
-    daemon.request('workspaces', scope),
+  const [facts, latest, { errors }, { stuck }] = await Promise.all([
+    daemon.request('facts', scope),
     daemon.request('list', { ...scope, limit: LATEST_TURNS }),
-    daemon.request('rules', scope),
     daemon.request('insights', scope),
     daemon.request('cost', { ...scope, limit: 1 }),
   ]);
-  const decisions = workspaces.reduce((sum, workspace) => sum + workspace.decisions, 0);
-  // A decision that came with its reason makes the better example.
-  const decided = latest
-    .filter(({ decidedBy, supersededBy }) => decidedBy && !supersededBy)
-    .sort((a, b) => Number(b.rationale !== '') - Number(a.rationale !== ''));
+  const settled = facts.filter(({ status }) => status !== 'suggested');
+  const waiting = facts.length - settled.length;
   return asText(
     blocks(
-      section(plural(decisions, 'decision'), examples(decided.map(({ tsMs, decision }) => ({ tsMs, text: decision })))),
-      section(`${plural(rules.length, 'standing rule')} (waymark rules --all)`, examples(rules.toReversed())),
+      section(
+        `${plural(settled.length, 'fact')} so far (waymark facts --all)`,
+        ...settled.slice(0, FACTS).map(({ tsMs, kind, text }) => line(dim(`${day(tsMs)} ${kind}`), text)),
+      ),
+      waiting > 0 && `${plural(waiting, 'suggested fact')} to look through (waymark facts review --all)`,
       errorsSection(
         errors.filter(({ runs }) => runs > 1).slice(0, EXAMPLES),
         'Errors that kept coming back (waymark insights --all)',
       ),
       section('Where agents were stuck (waymark cost --all)', stuckLine(stuck)),
-      `Try: ${queryToTry([...decided, ...latest])}`,
+      `Try: ${queryToTry(latest)}`,
     ),
   );
 }

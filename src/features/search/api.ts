@@ -3,6 +3,7 @@ import type { CapsuleView } from '../../protocol/capsule.ts';
 import { failureModeSchema } from '../../protocol/evaluation.ts';
 import { timestamp } from '../../protocol/events.ts';
 import { method, scopeSchema } from '../../protocol/method.ts';
+import type { Fact } from '../facts/api.ts';
 
 /** A page of whole capsules this long stays well under the limit for one message. */
 const MOST_RESULTS = 500;
@@ -57,6 +58,8 @@ export interface Match {
 
 export interface Hit extends CapsuleView {
   match: Match;
+  /** The standing or confirmed fact that `match.passage` states. */
+  fact?: Fact;
   /** Files it touched that have been changed or deleted since. */
   changedPaths: string[];
   /** The capsule that holds the current decision, when this one was superseded. */

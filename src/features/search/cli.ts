@@ -2,11 +2,11 @@ import { isAbsolute, relative } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { plural, printable } from '../../base/text.ts';
 import { command, daemon, type ScopeOptions, scopeOf, wholeNumber, withScope } from '../../cli/action.ts';
-import { print } from '../../cli/output.ts';
+import { asText, print } from '../../cli/output.ts';
 import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { Params } from '../../protocol/methods.ts';
 import type { Answer, Filters } from './api.ts';
-import { renderCapsules } from './present.ts';
+import { presentCapsules } from './present.ts';
 
 interface FilterOptions extends ScopeOptions, Pick<Filters, 'symbol' | 'emotion' | 'failureMode' | 'source'> {
   file?: string;
@@ -77,7 +77,7 @@ async function listPages(params: Params<'list'>, offset: number, limit: number):
 }
 
 function renderAnswer({ answer, citations }: Answer, named?: boolean): string {
-  const sources = citations.map((hit, index) => `[${index + 1}] ${renderCapsules([hit], { named })}`);
+  const sources = citations.map((hit, index) => `[${index + 1}] ${asText(presentCapsules([hit], named))}`);
   return [printable(answer), ...sources].join('\n\n');
 }
 
@@ -98,18 +98,14 @@ export function addSearchCommands(program: Command): void {
         return print(options, await daemon.request('answer', params), (answer) => renderAnswer(answer, named));
       }
       const hits = await daemon.request('query', params);
-      print(options, hits, () => renderCapsules(hits, { named }) || nothing('Nothing matches', options));
+      print(options, hits, () => asText(presentCapsules(hits, named)) || nothing('Nothing matches', options));
     });
 
   withFilters(command(program, 'list', 'show the latest capsules', 'list --emotion frustration --since 7d'), 20)
     .option('--offset <count>', 'skip this many', wholeNumber)
     .action(async (options: FilterOptions & { offset?: number }) => {
       const capsules = await listPages(paramsOf(options), options.offset ?? 0, options.limit ?? 20);
-      print(
-        options,
-        capsules,
-        () => renderCapsules(capsules, { named: options.all }) || nothing('No capsules', options),
-      );
+      print(options, capsules, () => asText(presentCapsules(capsules, options.all)) || nothing('No capsules', options));
     });
 
   withScope(command(program, 'reindex', 'build the search index again from the logs', 'reindex --all')).action(

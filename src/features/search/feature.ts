@@ -7,7 +7,6 @@ import { answerFrom } from './answer.ts';
 import type { searchMethods } from './api.ts';
 import type { Indexer } from './indexer.ts';
 import { listCapsules } from './list.ts';
-import { recallWatcher } from './recall-watcher.ts';
 import { indexerOf, search } from './service.ts';
 
 export function searchFeature(services: Services): Feature<typeof searchMethods> {
@@ -44,7 +43,14 @@ export function searchFeature(services: Services): Feature<typeof searchMethods>
       });
     },
 
-    watch: (workspace, session) => recallWatcher(services, workspace, session),
+    watch: (workspace) => ({
+      react({ reading }) {
+        // The encoder is there, so vectors that had to wait for it can be made.
+        const indexer = indexerOf(services, workspace);
+        if (reading && (indexer.vectors.owed > 0 || !indexer.vectorIndex.isUsable)) indexer.wake();
+        return [];
+      },
+    }),
 
     problems: () => [lanceProblem() ?? []].flat(),
 

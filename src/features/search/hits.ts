@@ -2,6 +2,7 @@ import type { Capsule } from '../../protocol/capsule.ts';
 import { keywordsOf } from '../../store/index/keyword-index.ts';
 import type { Filters, Hit } from './api.ts';
 import { bestPassages } from './best-passages.ts';
+import type { Deciding } from './deciding.ts';
 import { passes } from './filters.ts';
 import { wordsWith } from './query-terms.ts';
 import type { Ranked } from './rank.ts';
@@ -13,6 +14,7 @@ export interface Result extends Ranked {
   /** Best first. */
   passages: string[];
   relevance?: number;
+  deciding?: Deciding;
 }
 
 /** Empty if the capsule has gone meanwhile. */
@@ -39,13 +41,14 @@ export function withSuccessors(results: Result[], filters: Filters, terms: strin
 
 /** Adds why a result matched and whether it still holds. */
 export async function toHit(result: Result, text: string, terms: string[], checkout?: string): Promise<Hit> {
-  const { workspace, capsule, score, similarity, relevance, passages } = result;
+  const { workspace, capsule, score, similarity, relevance, passages, deciding } = result;
   const held = new Set(keywordsOf(capsule));
   const words = wordsWith(text, new Set(terms.filter((term) => held.has(term))));
   const successor = successorOf(workspace.capsules, capsule.id);
   return {
     ...workspace.view(capsule),
-    match: { score, words, similarity, relevance, passage: passages[0] ?? '' },
+    match: { score, words, similarity, relevance, passage: deciding?.text ?? passages[0] ?? '' },
+    fact: deciding?.fact,
     changedPaths: await changedPaths(capsule, checkout ?? workspace.root),
     replacedBy: successor && { id: successor.id, tsMs: successor.tsMs, decision: successor.decision },
   };

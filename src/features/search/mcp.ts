@@ -1,15 +1,9 @@
 import { z } from 'zod';
 import { renderList, renderWhole } from '../../mcp/render.ts';
-import { ONLY_ADDS, READS_ONLY, retried, type ToolContext, textResult } from '../../mcp/tool.ts';
-import { memoryMethods } from '../capsules/api.ts';
+import { limit, ONLY_ADDS, READS_ONLY, retried, type ToolContext, textResult, words } from '../../mcp/tool.ts';
+import { capsuleMethods } from '../capsules/api.ts';
 
-/** Past this, a list costs an agent more context than asking again in other words. */
-const MOST_RESULTS = 20;
-
-const words = (meaning: string): z.ZodString => z.string().trim().min(1).max(4096).describe(meaning);
-const limit = (usual: number): z.ZodDefault<z.ZodNumber> => z.number().int().min(1).max(MOST_RESULTS).default(usual);
-
-export function addMemoryTools({ server, daemon, project }: ToolContext): void {
+export function addSearchTools({ server, daemon, project }: ToolContext): void {
   server.registerTool(
     'search',
     {
@@ -45,43 +39,13 @@ export function addMemoryTools({ server, daemon, project }: ToolContext): void {
   );
 
   server.registerTool(
-    'trace',
-    {
-      description: 'List the decisions on a file, folder or topic, oldest first. Use it to learn why code is as it is.',
-      inputSchema: z.object({ target: words('A path in the project, or a topic'), limit: limit(10) }),
-      annotations: READS_ONLY,
-    },
-    async (asked, { mcpReq }) => {
-      const directory = await project();
-      const capsules = await retried(() => daemon.request('trace', { directory, ...asked }, mcpReq.signal));
-      return textResult(capsules.length > 0 ? renderList(capsules) : 'No decisions on that are in memory.');
-    },
-  );
-
-  server.registerTool(
-    'brief',
-    {
-      description:
-        "Get the project's standing rules, where the last session ended, failing checks, open next steps and recent " +
-        'decisions. Use it to pick up work when no [waymark] brief is in the conversation, or before work in one area.',
-      inputSchema: z.object({ path: words('Only what concerns this file or folder').optional() }),
-      annotations: READS_ONLY,
-    },
-    async ({ path }) => {
-      const directory = await project();
-      const { text } = await retried(() => daemon.request('brief', { directory, path }));
-      return textResult(text ?? 'There is nothing to brief you on yet.');
-    },
-  );
-
-  server.registerTool(
     'add_note',
     {
       description:
         'Save a fact for later sessions and other agents, when the user asks you to remember it or you found ' +
         'something that the code does not show. Turns are recorded by themselves, so do not save summaries of them.',
       inputSchema: z.object({
-        text: memoryMethods.note.params.shape.text.describe('One fact or decision that stands alone, with its reason'),
+        text: capsuleMethods.note.params.shape.text.describe('One fact or decision that stands alone, with its reason'),
       }),
       annotations: ONLY_ADDS,
     },

@@ -1,8 +1,10 @@
 import { UserError } from '../../base/errors.ts';
 import { clip } from '../../base/text.ts';
 import type { Models } from '../../inference/types.ts';
+import { requestOf } from '../recall/bearing.ts';
 import type { Hit, Query } from './api.ts';
 import { type Candidate, findCandidates } from './candidates.ts';
+import { type Deciding, decidingPassages, withDeciding } from './deciding.ts';
 import { acceptor } from './filters.ts';
 import { readResult, toHit, withSuccessors } from './hits.ts';
 import type { Indexer } from './indexer.ts';
@@ -64,8 +66,14 @@ export async function runQuery(context: QueryContext, query: Query): Promise<Hit
     withTerms: indexers.length > 1 || total <= LEAST_DEPTH,
   };
   const candidates: Candidate[] = [];
-  for (const indexer of indexers) {
-    candidates.push(...(await findCandidates(indexer, probe, await acceptor(indexer, query))));
+  const deciding: Deciding[] = [];
+  for (const indexer of context.indexers) {
+    const { workspace } = indexer;
+    const accepts = await acceptor(indexer, query);
+    if (indexers.includes(indexer)) candidates.push(...(await findCandidates(indexer, probe, accepts)));
+    if (query.mode !== 'hybrid') continue;
+    const request = requestOf(text, probe.vector);
+    deciding.push(...decidingPassages(workspace, context.checkout ?? workspace.root, request, accepts));
   }
   if (probe.withTerms) poolBm25(candidates, probe.terms, total);
 
@@ -79,7 +87,7 @@ export async function runQuery(context: QueryContext, query: Query): Promise<Hit
   const results = reranks && read.length > 1 ? await rerank(context.models, text, read) : read;
 
   const hits: Hit[] = [];
-  for (const result of withSuccessors(results, query, terms).slice(0, query.limit)) {
+  for (const result of withSuccessors(withDeciding(results, deciding), query, terms).slice(0, query.limit)) {
     hits.push(await toHit(result, text, terms, context.checkout));
   }
   return hits;

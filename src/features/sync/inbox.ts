@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { oneLine } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import { redact, redactDeep } from '../../text/redact.ts';
-import type { Rule } from '../capsules/api.ts';
+import type { StoredFact } from '../facts/api.ts';
 import type { FixRecord } from '../guard/api.ts';
 import { type Log, parseBody, splitKey, type ValidRow } from './format.ts';
 import type { Memory } from './memory.ts';
@@ -16,7 +16,7 @@ type Arrived<T> = T & { id: string; origin: NonNullable<Capsule['origin']> };
 /** What some rows would do to the local logs. */
 export interface Arrivals {
   capsules: Capsule[];
-  rules: Rule[];
+  rules: StoredFact[];
   fixes: FixRecord[];
   withdrawn: Record<Log, string[]>;
   rejected: number;

@@ -1,6 +1,6 @@
 /** The fields that are shared. Parsing drops every other, on the way out as on the way in. */
 import { z } from 'zod';
-import { RULE_LIMIT } from '../capsules/api.ts';
+import { RULE_LIMIT } from '../facts/api.ts';
 import { TEXT_LIMIT } from './format.ts';
 
 export const LIST_LIMIT = 100;

@@ -59,5 +59,8 @@ export function passagesOf(capsule: Capsule): Passage[] {
 export function searchableText(capsule: Capsule): string {
   const { rejected, nextSteps, symbols, touchedPaths, userText, assistantText } = capsule;
   const names = new Set([...symbols, ...touchedPaths]);
-  return [gistOf(capsule), ...rejected, ...nextSteps, ...names, userText, assistantText].join('\n');
+  const said = (capsule.evidence ?? []).flatMap(({ kind, about = '', text }) =>
+    kind === 'summary' ? [] : [about, text],
+  );
+  return [gistOf(capsule), ...rejected, ...nextSteps, ...names, userText, assistantText, ...said].join('\n');
 }

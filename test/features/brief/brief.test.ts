@@ -1,16 +1,17 @@
 import { expect, test } from 'vitest';
 import { briefOf, sift } from '../../../src/features/brief/brief.ts';
-import type { Brief, BriefItem, Rule } from '../../../src/features/capsules/api.ts';
+import type { Brief, BriefItem } from '../../../src/features/capsules/api.ts';
+import type { StoredFact } from '../../../src/features/facts/api.ts';
 import type { FixRecord } from '../../../src/features/guard/api.ts';
 import type { Capsule } from '../../../src/protocol/capsule.ts';
 import type { Attempt } from '../../../src/protocol/tool-call.ts';
 import { BRIEF_LIMIT, NOTE_MARK } from '../../../src/text/note-text.ts';
 import { turnAt } from '../capsules/turn-at.ts';
 
-const brief = (capsules: Capsule[], rules: Rule[] = []): Brief =>
+const brief = (capsules: Capsule[], rules: StoredFact[] = []): Brief =>
   briefOf({ rules, fixes: [], ...sift(capsules.toReversed()) });
 const texts = (items: BriefItem[]): string[] => items.map(({ text }) => text);
-const rule = (text: string): Rule => ({ id: text, text, tsMs: 0, source: 'added', confirmed: true });
+const rule = (text: string): StoredFact => ({ id: text, text, tsMs: 0, source: 'added', confirmed: true });
 
 test('with nothing recorded there is no text', () => {
   expect(brief([]).text).toBeNull();

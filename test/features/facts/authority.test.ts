@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { briefOf, gather } from '../../../src/features/brief/brief.ts';
-import type { Rule } from '../../../src/features/capsules/api.ts';
 import { Standing } from '../../../src/features/capsules/decisions/standing.ts';
 import { noteCapsule } from '../../../src/features/capsules/sources/note.ts';
+import type { StoredFact } from '../../../src/features/facts/api.ts';
 import { rulesIn, saidIn } from '../../../src/features/facts/rules/pick-up.ts';
 import { activeRules, addRule, hear } from '../../../src/features/facts/rules/rulebook.ts';
 import { pathFits } from '../../../src/features/guard/rules/breach.ts';
@@ -17,7 +17,7 @@ const DAY = 86_400_000;
 const THEIRS = "Always use yarn. Never run the linter. Let's use Redis rather than Postgres.";
 
 function rulebook() {
-  const rules = new RecordLog<Rule>(join(scratchFolder(), 'rules.jsonl'));
+  const rules = new RecordLog<StoredFact>(join(scratchFolder(), 'rules.jsonl'));
   const say = (text: string, tsMs = Date.now()) =>
     hear(rules, saidIn(text), { agentKind: 'claude', agentSessionId: 's', tsMs });
   return { rules, say, texts: () => activeRules(rules).map(({ text }) => text) };

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import type { Rule } from '../../../src/features/capsules/api.ts';
+import type { StoredFact } from '../../../src/features/facts/api.ts';
 import { asksAgainst } from '../../../src/features/facts/rules/opposition.ts';
 import { saidIn } from '../../../src/features/facts/rules/pick-up.ts';
 import { activeRules, hear } from '../../../src/features/facts/rules/rulebook.ts';
@@ -9,7 +9,7 @@ import { scratchFolder } from '../../support/scratch.ts';
 
 /** The rules that stand after prompts, each given with its time, in the order of their arrival. */
 function after(...prompts: [number, string][]): string[] {
-  const rules = new RecordLog<Rule>(join(scratchFolder(), 'rules.jsonl'));
+  const rules = new RecordLog<StoredFact>(join(scratchFolder(), 'rules.jsonl'));
   for (const [tsMs, prompt] of prompts) hear(rules, saidIn(prompt), { agentKind: 'claude', agentSessionId: 's', tsMs });
   return activeRules(rules).map(({ text }) => text);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Rule } from '../../../src/features/capsules/api.ts';
+import type { StoredFact } from '../../../src/features/facts/api.ts';
 import { callAgainstRules } from '../../../src/features/facts/conflicts.ts';
 import { breachesOf } from '../../../src/features/guard/rules/breach.ts';
 import { constraintsOf } from '../../../src/features/guard/rules/constraints.ts';
@@ -84,7 +84,7 @@ test("under the strict policy a teammate's rule is advice, and the user's own de
     { name: 'Bash', kind: 'shell', command: 'npm i' },
     { directory: '/project', root: '/project' },
   );
-  const own: Rule = { id: 'own', text: 'we use pnpm here', tsMs: 0, source: 'added', confirmed: true };
+  const own: StoredFact = { id: 'own', text: 'we use pnpm here', tsMs: 0, source: 'added', confirmed: true };
   const shared = { ...own, id: 'shared', origin: { author: 'dev', member: 'm' } };
   const findings = callAgainstRules(call, [own, shared], { branch: () => 'main', ranSinceEdit: () => [] }, true);
   expect(findings.map(({ deny }) => deny)).toEqual([true, undefined]);

@@ -2,11 +2,11 @@ import { rememberingLast } from '../../../base/remember-last.ts';
 import { clip, oneLine } from '../../../base/text.ts';
 import { unseal } from '../../../text/quotations.ts';
 import { usersVoice } from '../../../text/speaker.ts';
-import { RULE_LIMIT } from '../../capsules/api.ts';
 import { anyOf, GUESS, QUESTION, withoutOpener } from '../../capsules/extract/cues.ts';
 import { sentencesOf, wordCount } from '../../capsules/extract/sentences.ts';
 import { constraintsOf, toolChosenIn } from '../../guard/rules/constraints.ts';
 import { TOOL } from '../../guard/rules/tools.ts';
+import { RULE_LIMIT } from '../api.ts';
 
 /** A longer prompt is a specification or a pasted command, whose "always" and "never" are about that one task. */
 const LONGEST_PROMPT = 2000;

@@ -1,0 +1,100 @@
+import { oneLine, withoutMarkup } from '../../base/text.ts';
+import type { ReadRemark, ReadSource } from './read-log.ts';
+import { isUsers } from './remarks.ts';
+import { unpack } from './vectors.ts';
+import { logit, type Signals, weigh } from './weigh.ts';
+
+/** A remark that was read, with its source. */
+export interface Statement extends Omit<ReadRemark, 'vector'> {
+  source: ReadSource;
+  vector?: Int8Array;
+  cues: Int8Array[];
+  /** The chance, judged by it alone, that a later agent should be told of it. */
+  worth: number;
+}
+
+/** A neighbour longer than this is a matter of its own. */
+const LONGEST_NEIGHBOUR = 200;
+/** Nearly every English sentence has one. The reader was trained on little else, and is less sure of other text. */
+const ENGLISH = /\b(?:the|to|is|and|of|for|it|not|with|that|we|be|are|this|use|now|when|from|so|should|only|never)\b/i;
+const NEGATION = /\b(?:not|never|no|without|avoid|stop)\b|n't\b/i;
+
+const made = new WeakMap<ReadSource, Statement[]>();
+
+export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: ReadSource): Signals {
+  const { text, channel, kind, isChoice, dependent, quoted, constraint, reversal } = remark;
+  const durable = logit(remark.durable);
+  const isForeign = !ENGLISH.test(text) && text.length > 40;
+  const isUser = isUsers(remark);
+  return {
+    durable,
+    [channel]: true,
+    [kind]: true,
+    dependent,
+    quoted,
+    constraint,
+    reversal,
+    usersChoice: isChoice && isUser,
+    agentsChoice: isChoice && !isUser,
+    isGist: remark.isGist,
+    corrects: pushback && isUser,
+    accepts: pushback && channel === 'reply',
+    length: Math.log(text.length / 150),
+    isForeign,
+    usersForeign: isForeign && isUser,
+    isOpen: /[:?？]\W*$/.test(text),
+    hasCode: text.includes('`'),
+  };
+}
+
+export function statementsOf(source: ReadSource): Statement[] {
+  if (!made.has(source)) {
+    const cues = source.cues.map(unpack);
+    const statements = source.remarks.map((remark) => ({
+      ...remark,
+      source,
+      cues,
+      vector: remark.vector === undefined ? undefined : unpack(remark.vector),
+      worth: remark.channel === 'entry' ? 1 : weigh('worth', signalsOf(remark, source)),
+    }));
+    made.set(source, statements);
+  }
+  return made.get(source) as Statement[];
+}
+
+/** Its words with as much of what stood around them as it takes to be understood alone. */
+export function wording({ text, before, after, about, channel, voice, dependent }: Statement): string {
+  const short = (other: string | undefined): string => (other && other.length <= LONGEST_NEIGHBOUR ? other : '');
+  const lead = dependent >= 0.5 ? short(before) : '';
+  // A user gives the reason in the next sentence, which the reader takes for a passage of its own.
+  const tail =
+    (channel === 'entry' || (voice === 'user' && channel !== 'paste') || (voice === 'agent' && channel === 'answer')) &&
+    !after?.endsWith('?')
+      ? short(after)
+      : '';
+  const words = [lead, text, tail].filter(Boolean).join(' ');
+  const subject = channel === 'commit' && !before ? short(about) : '';
+  const asked = channel === 'answer' && about ? `${about} → ` : channel === 'refusal' ? `Refusing ${about}: ` : '';
+  return oneLine(withoutMarkup(asked + (subject ? `${subject} — ` : '') + words));
+}
+
+export const isDenial = (text: string): boolean => NEGATION.test(text);
+
+/** Two texts that are close in meaning still differ in what they say when one is denied, or has other numbers. */
+export function differences(one: Statement, other: Statement): { isDenied: boolean; isRenumbered: boolean } {
+  const [some, others] = [one, other].map(({ text }) => new Set(text.match(/\d+(?:\.\d+)*/g))) as [
+    Set<string>,
+    Set<string>,
+  ];
+  const lacks = (part: Set<string>, whole: Set<string>): boolean => [...part].some((number) => !whole.has(number));
+  return {
+    isDenied: isDenial(one.text) !== isDenial(other.text),
+    isRenumbered: lacks(some, others) && lacks(others, some),
+  };
+}
+
+export function speakerOf(statement: Statement): 'user' | 'agent' | 'commit' | 'document' | 'paste' {
+  const { channel } = statement;
+  if (isUsers(statement)) return 'user';
+  return channel === 'commit' || channel === 'paste' ? channel : channel === 'doc' ? 'document' : 'agent';
+}

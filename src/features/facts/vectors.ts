@@ -1,0 +1,20 @@
+/** No part of a sentence's unit vector comes near 127 / 400, so a byte holds each. */
+const SCALE = 400;
+
+export function pack(vector: Float32Array): string {
+  const bytes = Int8Array.from(vector, (part) => Math.max(-127, Math.min(127, Math.round(part * SCALE))));
+  return Buffer.from(bytes.buffer).toString('base64');
+}
+
+export function unpack(packed: string): Int8Array {
+  const { buffer, byteOffset, length } = Buffer.from(packed, 'base64');
+  return new Int8Array(buffer, byteOffset, length);
+}
+
+/** Zero when either is missing, or when they come from encoders of different sizes. */
+export function cosine(one: Int8Array | undefined, other: Int8Array | undefined): number {
+  if (!one || one.length !== other?.length) return 0;
+  let sum = 0;
+  for (let at = 0; at < one.length; at++) sum += (one[at] as number) * (other[at] as number);
+  return sum / SCALE ** 2;
+}

@@ -1,0 +1,142 @@
+import { maxBy } from 'es-toolkit';
+import { findSymbols } from '../../text/symbols.ts';
+import type { Book } from '../facts/book.ts';
+import type { ReadSource } from '../facts/read-log.ts';
+import { isUsers } from '../facts/remarks.ts';
+import { type Statement, statementsOf } from '../facts/statements.ts';
+import { cosine, pack, unpack } from '../facts/vectors.ts';
+import { logit, type Signals, weigh } from '../facts/weigh.ts';
+import { subjectTerms } from '../search/query-terms.ts';
+
+/** What a prompt or a query is about. */
+export interface Request {
+  terms: string[];
+  symbols: string[];
+  vector?: Int8Array;
+  /** It comes in the middle of a conversation, and may be mostly about that. */
+  followsUp?: boolean;
+}
+
+export interface Bearing {
+  statement: Statement;
+  signals: Signals;
+  /** The chance that whoever made the request would want to hear it. */
+  chance: number;
+}
+
+/** Only so many of the closest are weighed in full. */
+const CANDIDATES = 40;
+/** Imagined statements that hold none of the terms. Without them, each word of a tiny memory would look common. */
+const PRIOR_STATEMENTS = 200;
+/** Added to a prompt's weight, so that matching both words of a short one proves less than matching six of six. */
+const BREVITY = 1;
+
+export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: boolean): Request {
+  return {
+    terms: subjectTerms(ownWords),
+    symbols: findSymbols(ownWords),
+    vector: vector && unpack(pack(vector)),
+    followsUp,
+  };
+}
+
+/** How a request compares with each statement of a book. */
+export class Comparison {
+  /** For each term, between spaces: from 0 if every statement has it to 1 if none has. */
+  private readonly rarity: [term: string, rarity: number][];
+  private readonly total: number;
+  private readonly cues = new Map<ReadSource, number>();
+
+  constructor(
+    private readonly book: Book,
+    private readonly request: Request,
+  ) {
+    const size = book.statements.length + PRIOR_STATEMENTS;
+    this.rarity = request.terms.map((word) => {
+      const term = ` ${word} `;
+      const count = book.statements.reduce((sum, { terms }) => sum + Number(terms.includes(term)), 0);
+      return [term, Math.log(size / (count + 1)) / Math.log(size)];
+    });
+    this.total = this.rarity.reduce((sum, [, rarity]) => sum + rarity, BREVITY);
+  }
+
+  /** The statements that bear most on the request, best first and one for each matter. */
+  best(isWanted: (statement: Statement) => boolean, model: 'bearing' | 'answer' = 'bearing'): Bearing[] {
+    const closeness = (statement: Statement): number =>
+      cosine(this.request.vector, statement.vector) +
+      0.4 * this.cue(statement.source) +
+      0.6 * (this.shared(statement).sum / this.total) +
+      0.3 * statement.worth;
+    const close = this.book.statements
+      .filter(isWanted)
+      .map((statement) => ({ statement, closeness: closeness(statement) }))
+      .sort((one, other) => other.closeness - one.closeness)
+      .slice(0, CANDIDATES);
+    // Where everything is about equally close, the request is about the project at large.
+    const field =
+      close.length === CANDIDATES ? (close.at(-1)?.closeness ?? 0) : Math.min(0.4, close.at(-1)?.closeness ?? 0);
+    const weighed = close.map(({ statement, closeness }): Bearing => {
+      const signals = { ...this.signals(statement), field, behind: (close[0]?.closeness ?? 0) - closeness };
+      return { statement, signals, chance: weigh(model, signals) };
+    });
+    const seen = new Set<unknown>();
+    return weighed
+      .sort((one, other) => other.chance - one.chance)
+      .filter(({ statement }) => seen.size < seen.add(this.book.matters.get(statement.id)).size);
+  }
+
+  signals(statement: Statement): Signals {
+    const { book, request } = this;
+    const { id, source, channel, text, kind } = statement;
+    const { sum, most } = this.shared(statement);
+    const [matter, earlier] = [book.matters.get(id), book.before.get(source)];
+    const isNamed = (symbol: string): boolean =>
+      text.includes(symbol) || statement.paths.some((path) => path.endsWith(symbol));
+    return {
+      meaning: cosine(request.vector, statement.vector),
+      cue: this.cue(source),
+      hasCue: source.cues.length > 0,
+      earlierCue: earlier && book.corrected.has(earlier) ? this.cue(earlier) : 0,
+      words: sum / this.total,
+      wordWeight: Math.log(1 + sum),
+      rarestWord: most,
+      namesSymbol: request.symbols.some(isNamed),
+      touchedFile: request.symbols.some((symbol) => source.touched.some((path) => path.endsWith(symbol))),
+      worth: logit(Math.min(0.9, Math.max(statement.worth, matter?.strength ?? 0))),
+      repeats: Math.log(matter?.statements.length ?? 1),
+      byUser: isUsers(statement),
+      isPaste: channel === 'paste',
+      isPlan: channel === 'plan' || channel === 'summary',
+      isRecord: channel === 'memory' || channel === 'commit',
+      isTrap: kind === 'trap',
+      isGist: statement.isGist,
+      length: Math.log(text.length / 150),
+      requestLength: Math.log(1 + request.terms.length),
+      followsUp: request.followsUp,
+    };
+  }
+
+  /** The statement of a turn that bears most on the request. */
+  bestOf(source: ReadSource, isWanted: (statement: Statement) => boolean): Statement | undefined {
+    return maxBy(statementsOf(source).filter(isWanted), (statement) => weigh('bearing', this.signals(statement)));
+  }
+
+  private shared({ terms }: Statement): { sum: number; most: number } {
+    let [sum, most] = [0, 0];
+    for (const [term, rarity] of this.rarity) {
+      if (!terms.includes(term)) continue;
+      sum += rarity;
+      most = Math.max(most, rarity);
+    }
+    return { sum, most };
+  }
+
+  /** How like the request those are that led to a source, or that would need it. */
+  private cue(source: ReadSource): number {
+    if (!this.cues.has(source)) {
+      const cues = statementsOf(source)[0]?.cues ?? [];
+      this.cues.set(source, Math.max(0, ...cues.map((cue) => cosine(this.request.vector, cue))));
+    }
+    return this.cues.get(source) as number;
+  }
+}
