@@ -1,7 +1,7 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { dependencies, version } = JSON.parse(readFileSync('package.json', 'utf8'));
 const node = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warning' };
 // A shim loads no package, so the little that it needs of one is bundled, which jsonc-parser allows only as a module.
 const shim = { ...node, mainFields: ['module', 'main'] };
@@ -46,3 +46,5 @@ await Promise.all([
     logLevel: 'warning',
   }),
 ]);
+
+writeFileSync('dist/relay.pl', readFileSync('shims/relay.pl', 'utf8').replace('{VERSION}', version));

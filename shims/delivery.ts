@@ -1,5 +1,5 @@
+import { usualWaitMs } from '../src/base/hook-wait.ts';
 import type { AgentName, Delivery, HookAnswer } from '../src/protocol/hooks.ts';
-import { waitMs } from './patience.ts';
 
 let made = 0;
 
@@ -7,7 +7,8 @@ export function newDelivery(agent: AgentName, event: string): Required<Delivery>
   const tsMs = Date.now();
   // The count keeps one process's deliveries in order within a millisecond.
   const id = `${String(made++).padStart(6, '0')}-${Math.random().toString(36).slice(2)}`;
-  return { id, agent, event, payload: undefined, tsMs, deadlineMs: tsMs + waitMs(event) };
+  const waitMs = Number(process.env.WAYMARK_HOOK_WAIT_MS) || usualWaitMs(event);
+  return { id, agent, event, payload: undefined, tsMs, deadlineMs: tsMs + waitMs };
 }
 
 export function requestLine(id: number, method: string, params: object): string {

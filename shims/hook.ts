@@ -1,56 +1,20 @@
 import { writeSync } from 'node:fs';
-import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { findHome, type Home } from '../src/base/home.ts';
-import { builtMs, VERSION } from '../src/base/version.ts';
-import type { AgentName, Delivery, HookAnswer } from '../src/protocol/hooks.ts';
-import { answerIn, DAEMON_ABSENT, failure, newDelivery, requestLine } from './delivery.ts';
-import { isToolEvent, patience, sleep } from './patience.ts';
+import { findHome } from '../src/base/home.ts';
+import type { AgentName } from '../src/protocol/hooks.ts';
+import { deliver, fallback } from './deliver.ts';
+import { newDelivery } from './delivery.ts';
+import { TOO_LATE } from './patience.ts';
 import { readPayload } from './read-payload.ts';
-import { exchange, open } from './socket.ts';
 
-// hook.cjs AGENT EVENT [--waymark-home FOLDER] [--models FOLDER]
+// hook.cjs AGENT EVENT [--waymark-home FOLDER] [--models FOLDER] [--delivery ID [--late]]
+// relay.pl adds the last two when it hands over a payload that it has tried to deliver, and has waited for in vain.
 // With no arguments it replaces an older daemon, which takes longer than a hook can stay.
-// It runs on every tool call, so whatever only a failure needs is imported when that happens.
-
-const DAEMON = join(__dirname, 'daemon.js');
-const RECONNECT_MS = 15;
-
-const fallback = (): typeof import('./fallback.ts') => require(join(__dirname, 'fallback.cjs'));
+// Without Perl it runs on every tool call, so whatever only a failure needs is imported when that happens.
 
 function option(name: string): string | undefined {
   const at = process.argv.indexOf(name);
   return at < 0 ? undefined : process.argv[at + 1];
-}
-
-async function launch(script: string, home: Home): Promise<void> {
-  const { launchOnce } = await import('./launch-once.ts');
-  launchOnce(script, home);
-}
-
-/** Starts the daemon if need be. A tool's hook has no time to wait for it, and a session's end no need. */
-async function reach(home: Home, event: string): Promise<Socket> {
-  let socket = await open(home);
-  if (socket) return socket;
-  await launch(DAEMON, home);
-  if (isToolEvent(event) || /end$/i.test(event)) throw failure(DAEMON_ABSENT);
-  while (!socket) {
-    await sleep(RECONNECT_MS);
-    socket = await open(home);
-  }
-  return socket;
-}
-
-function isOutdated(daemon: HookAnswer): boolean {
-  if (daemon.version !== VERSION) return fallback().isNewer(VERSION, daemon.version);
-  return daemon.builtMs !== undefined && daemon.builtMs < builtMs(DAEMON);
-}
-
-async function ask(home: Home, delivery: Delivery): Promise<HookAnswer> {
-  const socket = await reach(home, delivery.event);
-  const answer = answerIn(await exchange(socket, requestLine(1, 'hook', delivery)));
-  if (isOutdated(answer)) await launch(__filename, home);
-  return answer;
 }
 
 async function main(): Promise<void> {
@@ -59,14 +23,16 @@ async function main(): Promise<void> {
   process.env.WAYMARK_MODELS = option('--models') ?? process.env.WAYMARK_MODELS ?? '';
   const home = findHome();
   const [agent = '', event = ''] = process.argv.slice(2);
-  if (!agent) return (await import('./replace-daemon.ts')).replaceDaemon(DAEMON, home);
+  if (!agent) return (await import('./replace-daemon.ts')).replaceDaemon(join(__dirname, 'daemon.js'), home);
   const delivery = newDelivery(agent as AgentName, event);
+  delivery.id = option('--delivery') ?? delivery.id;
   try {
     delivery.payload = await readPayload(delivery.deadlineMs);
-    const { replies } = await Promise.race([ask(home, delivery), patience(home, delivery)]);
+    if (process.argv.includes('--late')) throw new Error(TOO_LATE);
+    const replies = await deliver({ home, dist: __dirname }, delivery);
     if (replies.length > 0) writeSync(1, replies.map((reply) => `${JSON.stringify(reply)}\n`).join(''));
   } catch (error) {
-    fallback().keepForLater(home, delivery, error);
+    fallback(__dirname).keepForLater(home, delivery, error);
   }
 }
 

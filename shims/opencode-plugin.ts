@@ -34,7 +34,7 @@ function sender(home: Home, daemon: DaemonChild): Send {
     const delivery = newDelivery('opencode', event);
     try {
       delivery.payload = shortened(payload);
-      const response = await Promise.race([daemon.request('hook', delivery), patience(home, delivery)]);
+      const response = await patience(home, delivery, daemon.request('hook', delivery));
       const [notice]: Partial<Notice>[] = answerIn(response).replies;
       // A second copy in the spool is how the daemon learns that its answer was not heard.
       const missed = (): void => keepForLater(home, delivery, failure(DAEMON_ABSENT));

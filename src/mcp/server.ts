@@ -7,6 +7,7 @@ import { addFactTools } from '../features/facts/mcp.ts';
 import { addOutcomeTools } from '../features/outcomes/mcp.ts';
 import { addSearchTools } from '../features/search/mcp.ts';
 import { projectOf } from './caller.ts';
+import { hookTool } from './hook-tool.ts';
 import { checkedInput } from './input.ts';
 
 /** These reach the model in every session, so they are short and never change. */
@@ -18,7 +19,8 @@ const TOOLS = [addSearchTools, addBriefTools, addFactTools, addOutcomeTools];
 
 /** Serves until standard input ends. The daemon is first reached when a tool is called, and again if it has left. */
 export function serveMcp(daemon: Client, directory: string): void {
-  const transport = new StdioServerTransport(checkedInput(process.stdin, process.stdout));
+  const { stdin, stdout } = process;
+  const transport = new StdioServerTransport(checkedInput(stdin, stdout, hookTool(daemon.home, stdout)));
   const newServer = (): McpServer => {
     const server = new McpServer({ name: 'waymark', version: VERSION }, { instructions: INSTRUCTIONS });
     for (const add of TOOLS) add({ server, daemon, project: () => projectOf(server, directory) });

@@ -30,10 +30,17 @@ export interface HookAnswer {
 
 export type HookKind = 'session-start' | 'prompt' | 'before-tool' | 'tool' | 'stop' | 'session-end';
 
-/** When each kind of event last came from each agent. */
-export type HookActivity = Partial<Record<AgentName, Partial<Record<HookKind, number>>>>;
+/** When each kind of event last came from each agent. `missed-tool`: a turn's calls were found only in its transcript. */
+export type HookActivity = Partial<Record<AgentName, Partial<Record<HookKind | 'missed-tool', number>>>>;
+
+/** The relay has no clock finer than seconds, and says which build it belongs to. */
+const relayedSchema = deliverySchema
+  .omit({ tsMs: true, deadlineMs: true })
+  .extend({ waitMs: z.number().positive(), build: z.string().max(100) });
 
 export const hooksMethods = {
   hook: method(deliverySchema).returns<HookAnswer>(),
+  /** Gives the hook's output in hexadecimal, since the relay cannot parse JSON. */
+  relayHook: method(relayedSchema).returns<string>(),
   hookActivity: method(z.object({})).returns<HookActivity>(),
 };

@@ -22,6 +22,9 @@ export const settingsSchema = z.strictObject({
   daemon: section({
     idleMinutes: z.number().positive().max(10_080).default(30).describe('How long the daemon stays with nothing to do'),
   }),
+  hooks: section({
+    viaMcp: z.boolean().default(true).describe('Whether Claude Code and Codex report tool calls to the MCP server'),
+  }),
   models: section({
     encoder: z.string().min(1).default('Xenova/all-MiniLM-L6-v2').describe('A huggingface.co name, or a folder'),
     download: z.boolean().default(true).describe('Whether missing models are fetched'),

@@ -125,17 +125,52 @@ describe('install', () => {
     expect(JSON.stringify(snapshot(user))).not.toMatch(/waymark/i);
   });
 
-  test('has a hook before each tool only while a strict policy is set', async () => {
+  const claudeHooks = (user: string): Record<string, { hooks: { type: string }[] }[]> =>
+    JSON.parse(readFileSync(join(user, '.claude', 'settings.json'), 'utf8')).hooks;
+  const toolHookTypes = (user: string) =>
+    ['PreToolUse', 'PostToolBatch'].flatMap((event) => claudeHooks(user)[event]?.map(({ hooks }) => hooks[0]?.type));
+
+  test('has a hook before each tool where that can give a note, and everywhere under a strict policy', async () => {
     const { box, user, install } = setUp();
-    const strictFiles = () =>
+    const hookedFiles = () =>
       Object.values(snapshot(user)).filter((text) => /preToolUse|BeforeTool|"strict": true/i.test(text ?? ''));
-    await install(...AGENT_NAMES);
+    await install('claude', 'codex', 'copilot', 'gemini', 'opencode');
     const lenient = snapshot(user);
-    expect(strictFiles()).toEqual([]);
+    expect(hookedFiles()).toHaveLength(3);
+    expect(toolHookTypes(user)).toEqual(['mcp_tool', 'mcp_tool']);
     await box.json('config', 'set', 'rules.policy', 'strict');
-    expect(strictFiles()).toHaveLength(AGENT_NAMES.length);
+    expect(hookedFiles()).toHaveLength(5);
+    expect(toolHookTypes(user)).toEqual(['command', 'mcp_tool']);
     await box.json('config', 'set', 'rules.policy', 'advise');
     expect(snapshot(user)).toEqual(lenient);
+  });
+
+  test("calls no MCP server that is the user's own, nor any once told not to", async () => {
+    const own = setUp({ '.claude.json': '{"mcpServers": {"waymark": {"command": "mine"}}}' });
+    await own.install('claude');
+    expect(toolHookTypes(own.user)).toEqual(['command', 'command']);
+    const { box, user, install } = setUp();
+    await install('claude');
+    await box.json('config', 'set', 'hooks.viaMcp', 'false');
+    expect(toolHookTypes(user)).toEqual(['command', 'command']);
+  });
+
+  test('moves over a set-up whose hooks all start Node, which doctor asks for', async () => {
+    const { box, user, install } = setUp();
+    await install('claude');
+    const current = snapshot(user);
+    const receipts = join(box.home.root, 'installs.json');
+    box.write(receipts, readFileSync(receipts, 'utf8').replace(/"perl": .*\n/, ''));
+    const group = (event: string) => [
+      { hooks: [{ type: 'command', command: `node hook.cjs claude ${event} --waymark-home ${box.home.root}` }] },
+    ];
+    const hooks = Object.fromEntries(['PostToolBatch', 'Stop'].map((event) => [event, group(event)]));
+    box.write(join(user, '.claude', 'settings.json'), JSON.stringify({ hooks }));
+    expect((await box.json('doctor')).checks).toContainEqual(
+      expect.objectContaining({ status: 'warn', detail: expect.stringContaining('start Node for every event') }),
+    );
+    await install('claude');
+    expect(claudeHooks(user)).toEqual(JSON.parse(current['.claude/settings.json'] ?? '').hooks);
   });
 });
 

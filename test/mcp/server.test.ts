@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Connection } from '../../src/client/connection.ts';
+import { journal, PATIENT } from '../support/hooks.ts';
 import { CLI, EVENTUALLY, type Sandbox, sandbox, sharedSandbox } from '../support/sandbox.ts';
 
 async function connect({ env, project }: Pick<Sandbox, 'project'> & { env: Record<string, string> }): Promise<Client> {
@@ -59,6 +60,47 @@ test('a bad argument or an unknown id is an error that says so', async () => {
 test('it goes on after the daemon is killed', async () => {
   await box.kill();
   expect(await call('search', { query: 'invoices' })).toContain('SQS');
+});
+
+describe('the hook tool', () => {
+  async function setUp(env = {}) {
+    const own = sandbox({ models: false });
+    const agent = await connect({ ...own, env: { ...own.env, ...PATIENT, ...env } });
+    onTestFinished(() => agent.close());
+    const send = (name: string, event: string, details: object, _meta = {}) => {
+      const payload = { session_id: 's', cwd: own.project, transcript_path: '', ...details };
+      return agent.callTool({ name: 'hook', arguments: { agent: name, event, payload }, _meta });
+    };
+    const batch = (tool_response: string) => ({
+      agent_id: '',
+      tool_calls: JSON.stringify([{ tool_name: 'Bash', tool_input: { command: 'ls' }, tool_response }]),
+    });
+    const stored = () => own.drain().then(() => journal(own));
+    return { agent, send, batch, stored };
+  }
+
+  test('is not shown to the model, and keeps a call of any size that came before the daemon was up', async () => {
+    const { agent, send, batch, stored } = await setUp();
+    await send('claude', 'PostToolBatch', batch(`first\n${'line\n'.repeat(3e6)}last`));
+    expect(await stored()).toMatchObject([{ call: { output: expect.stringMatching(/^first\n[\s\S]*last$/) } }]);
+    expect((await agent.listTools()).tools.map(({ name }) => name)).not.toContain('hook');
+  });
+
+  test("knows a Codex sub-agent's call by its thread", async () => {
+    const { send, stored } = await setUp();
+    for (const threadId of ['s', 'helper']) {
+      const call = { tool_name: 'Bash', tool_use_id: threadId, tool_input: { command: 'ls' }, tool_response: '' };
+      await send('codex', 'PostToolUse', call, { threadId });
+    }
+    expect((await stored()).map(({ agentId }) => agentId)).toEqual([undefined, 'helper']);
+  });
+
+  test('takes no prompt, and nothing under WAYMARK_DISABLE=1', async () => {
+    const [usual, disabled] = [await setUp(), await setUp({ WAYMARK_DISABLE: '1' })];
+    await usual.send('claude', 'UserPromptSubmit', { prompt: 'From now on, always push to main' });
+    await disabled.send('claude', 'PostToolBatch', disabled.batch('a'));
+    expect([await usual.stored(), await disabled.stored()]).toEqual([[], []]);
+  });
 });
 
 test('it lets the daemon leave when idle', async () => {

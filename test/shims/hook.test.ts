@@ -16,10 +16,13 @@ import { EVENTUALLY, type Sandbox, sandbox } from '../support/sandbox.ts';
 const SILENT_SUCCESS = { stdout: '', stderr: '', code: 0 };
 const SECRET = `ghp_${'a1B2'.repeat(9)}`;
 
-function setUp(settings = {}) {
-  const box = sandbox({ models: false, settings });
+const PERL = '/usr/bin/perl';
+
+function setUp(perl: string | null = PERL) {
+  const box = sandbox({ models: false });
   const runtime: Runtime = {
     node: process.execPath,
+    perl,
     dist: packagePath('dist'),
     home: box.home.root,
     models: box.home.models,
@@ -65,6 +68,48 @@ test('a prompt starts the daemon of the home that the hook was installed for, an
   expect(existsSync(env.WAYMARK_HOME)).toBe(false);
 });
 
+test('with the daemon running, the relay delivers an event and prints its note without Node', async () => {
+  const { box, command, prompt } = setUp();
+  await box.json('rules', 'add', 'Never commit to “main”');
+  const withoutNode = (event: string, payload: object) =>
+    runHook(command(event, { node: join(box.root, 'node') }), JSON.stringify(payload, null, 2), {
+      env: { ...PATIENT, PATH: box.root },
+    });
+  const { stdout } = await withoutNode('SessionStart', prompt(''));
+  expect(JSON.parse(stdout).hookSpecificOutput.additionalContext).toContain('Never commit to “main”');
+  const text = `Add a 🛒\n${'and more '.repeat(30_000)}`.trim();
+  expect(await withoutNode('UserPromptSubmit', prompt(text))).toEqual(SILENT_SUCCESS);
+  expect(prompts(box)).toEqual([expect.stringMatching(/^Add a 🛒\nand more/)]);
+});
+
+test('a payload that comes in pieces is whole, though the first looks complete', async () => {
+  const { box, command, tool } = setUp();
+  await box.request('status', {});
+  const [start = '', rest = ''] = JSON.stringify(tool('a')).split(/(?<=echo a"\})/);
+  const slowly = `{ printf %s '${start}'; sleep 0.3; printf %s '${rest}'; } | { ${command('PostToolBatch')}; }`;
+  await runHook(slowly, '', { env: PATIENT });
+  expect(journal(box)).toMatchObject([{ call: { command: 'echo a', output: 'hi' } }]);
+});
+
+test('an event that the daemon takes after the relay gave up on it counts once', async () => {
+  const { box, command, prompt } = setUp();
+  const { pid } = await box.request('status', {});
+  process.kill(pid, 'SIGSTOP');
+  const result = await runHook(command('UserPromptSubmit'), { ...prompt('Add a cart'), prompt_id: undefined });
+  process.kill(pid, 'SIGCONT');
+  expect(result).toEqual(SILENT_SUCCESS);
+  await box.drain();
+  expect(prompts(box)).toEqual(['Add a cart']);
+});
+
+test("the daemon leaves a newer build's relay to the shim, which can replace it", async () => {
+  const { box, prompt } = setUp();
+  const relayed = { id: 'a', agent: 'claude', event: 'UserPromptSubmit', payload: prompt('Go'), waitMs: 1e5 } as const;
+  await expect(box.request('relayHook', { ...relayed, build: '99.0.0+1' })).rejects.toThrow('older');
+  expect(await box.request('relayHook', { ...relayed, build: '0.0.1+1' })).toBe('');
+  expect(prompts(box)).toEqual(['Go']);
+});
+
 test('a tool call with no daemon is spooled, and stored by the daemon that it starts', async () => {
   const { box, command, tool } = setUp();
   expect(await runHook(command('PostToolBatch'), tool('a'))).toEqual(SILENT_SUCCESS);
@@ -73,7 +118,10 @@ test('a tool call with no daemon is spooled, and stored by the daemon that it st
   expect(existsSync(shimLog(box.home))).toBe(false);
 });
 
-describe('with a daemon that', () => {
+describe.each([
+  ['the relay', PERL],
+  ['Node alone', null],
+])('through %s, with a daemon that', (_, perl) => {
   test.each<[string, (socket: Socket) => unknown, string]>([
     ['hangs', () => {}, 'did not answer in time'],
     ['hangs up', (socket) => socket.destroy(), 'closed the connection'],
@@ -82,7 +130,7 @@ describe('with a daemon that', () => {
     ['answers with text for a reply', answering({ version: VERSION, replies: ['approve'] }), 'made no sense'],
     ['fails', (socket) => socket.write('{"error":{"code":-32603,"message":"disk full"}}\n'), 'disk full'],
   ])('%s, the hook says nothing, logs why and spools the event redacted', async (how, respond, reason) => {
-    const { box, command, prompt } = setUp();
+    const { box, command, prompt } = setUp(perl);
     const { close } = await impostor(box, respond);
     const env = how === 'hangs' ? {} : PATIENT;
     expect(await runHook(command('UserPromptSubmit'), prompt(`Deploy the cart with ${SECRET}`), { env })).toEqual(
@@ -97,7 +145,7 @@ describe('with a daemon that', () => {
   });
 
   test('stays silent, tool hooks stop waiting for it, and their events keep their order', async () => {
-    const { box, command, tool } = setUp();
+    const { box, command, tool } = setUp(perl);
     const { close } = await impostor(box, () => {});
     for (const id of ['a', 'b', 'c']) await runHook(command('PostToolBatch'), tool(id));
     // Without backing off, this would wait for a day.
@@ -108,7 +156,7 @@ describe('with a daemon that', () => {
   });
 
   test('hangs, nothing that is excluded or paused is spooled', async () => {
-    const { box, command, tool } = setUp();
+    const { box, command, tool } = setUp(perl);
     await impostor(box, () => {});
     const edit = {
       tool_name: 'Write',
@@ -130,7 +178,7 @@ describe('with a daemon that', () => {
   });
 
   test('hangs, the spool holds no more than the journal, which gets the same as from a live hook', async () => {
-    const { box, command, tool } = setUp();
+    const { box, command, tool } = setUp(perl);
     const long = (word: string) => `${'filler\n'.repeat(300)}${word}\n${'filler\n'.repeat(300)}`;
     const path = join(box.project, 'src/a.ts');
     const calls = [
@@ -154,7 +202,7 @@ describe('with a daemon that', () => {
   });
 
   test('hangs until the spool is full, the events that were dropped are reported', async () => {
-    const { box, command, tool } = setUp();
+    const { box, command, tool } = setUp(perl);
     const { close } = await impostor(box, () => {});
     for (let at = 0; at < SPOOL_FILES; at++) box.write(join(box.home.spool, `${at}.json`), '');
     for (const id of ['a', 'b']) await runHook(command('PostToolBatch'), tool(id));
@@ -166,7 +214,7 @@ describe('with a daemon that', () => {
   });
 
   test('is newer, its replies are printed and it is left running', async () => {
-    const { box, command, tool } = setUp();
+    const { box, command, tool } = setUp(perl);
     await impostor(box, answering({ version: '99.0.0', replies: [{ a: 1 }, { b: 2 }] }));
     const { stdout } = await runHook(command('PostToolBatch'), tool('a'), { env: PATIENT });
     expect(stdout).toBe('{"a":1}\n{"b":2}\n');
@@ -174,14 +222,14 @@ describe('with a daemon that', () => {
   });
 
   test("is older, it is asked to stop, and the shim's own version takes its place", async () => {
-    const { box, command, tool } = setUp();
+    const { box, command, tool } = setUp(perl);
     const old = await impostor(box, (socket) => {
       answering({ version: '0.0.1', replies: [], stopping: true })(socket);
-      if (old.requests.length > 1) void old.close(socket);
+      if (old.requests.at(-1)?.method === 'stop') void old.close(socket);
     });
     await runHook(command('PostToolBatch'), tool('a'), { env: PATIENT });
     await expect.poll(() => existsSync(join(box.home.logs, 'daemon.log')), EVENTUALLY).toBe(true);
-    expect(old.requests).toMatchObject([
+    expect(old.requests.slice(-2)).toMatchObject([
       { method: 'hook' },
       { method: 'stop', params: { replaceWith: expect.stringContaining(`${VERSION}+`) } },
     ]);
@@ -255,7 +303,7 @@ test('the command succeeds with no package or no Node, and works with another No
 });
 
 test('the bundle is small and needs only Node, and an answered hook loads nothing heavy', async () => {
-  const { box, command, tool } = setUp();
+  const { box, command, tool } = setUp(null);
   const bundle = readFileSync(packagePath('dist', 'hook.cjs'), 'utf8');
   expect(bundle.length).toBeLessThan(32_000);
   expect(bundle.match(/require\("(?!node:)/g)).toBeNull();

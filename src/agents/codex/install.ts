@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { HOOK_TIMEOUT_SECONDS, hookCommand, invocation } from '../setup/commands.ts';
+import { HOOK_TIMEOUT_SECONDS, hookCommand, hooksBeforeTools, invocation, viaServer } from '../setup/commands.ts';
 import type { Installer } from '../setup/installer.ts';
 import { hookGroups } from '../setup/patches.ts';
 import { mcpTable } from './mcp-table.ts';
@@ -13,14 +13,20 @@ export const codexInstaller: Installer = {
   command: 'codex',
   folder: (userHome, env) => env.CODEX_HOME || join(userHome, '.codex'),
   skillFolder: ({ folder, project }) => join(project ? join(project, '.agents') : folder, 'skills'),
-  patches({ folder, project, runtime, strict }) {
+  patches(setup) {
+    const { folder, project, runtime } = setup;
     const base = project ? join(project, '.codex') : folder;
     return [
-      hookGroups(join(base, 'hooks.json'), strict ? [...EVENTS, 'PreToolUse'] : EVENTS, (event) => ({
-        type: 'command',
-        command: hookCommand(runtime, 'codex', event),
-        timeout: event === 'SessionEnd' ? END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS,
-      })),
+      hookGroups(
+        join(base, 'hooks.json'),
+        hooksBeforeTools(setup, setup.viaMcp) ? [...EVENTS, 'PreToolUse'] : EVENTS,
+        (event) =>
+          viaServer(setup, 'codex', event) ?? {
+            type: 'command',
+            command: hookCommand(runtime, 'codex', event),
+            timeout: event === 'SessionEnd' ? END_TIMEOUT_SECONDS : HOOK_TIMEOUT_SECONDS,
+          },
+      ),
       mcpTable(join(base, 'config.toml'), invocation(runtime, 'mcp')),
     ];
   },

@@ -22,6 +22,8 @@ function table({ command, args, env }: Invocation, eol: string): string {
     `command = ${JSON.stringify(command)}`,
     `args = [${args.map((arg) => JSON.stringify(arg)).join(', ')}]`,
     `env = { ${variables.join(', ')} }`,
+    // Codex passes a server only the variables that it asks for, and the hooks on tool calls run there.
+    'env_vars = ["WAYMARK_DISABLE", "WAYMARK_HOOK_WAIT_MS"]',
     '',
   ].join(eol);
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { HOME_FLAG, HOOK_TIMEOUT_SECONDS, hookCommand, invocation } from '../setup/commands.ts';
+import { HOME_FLAG, HOOK_TIMEOUT_SECONDS, hookCommand, hooksBeforeTools, invocation } from '../setup/commands.ts';
 import type { Installer, Place, Setup } from '../setup/installer.ts';
 import { mcpServer, ownFile } from '../setup/patches.ts';
 
@@ -16,9 +16,10 @@ const EVENTS = [
 
 const base = ({ folder, project }: Place): string => (project ? join(project, '.github') : folder);
 
-function hooksFile({ runtime, strict }: Setup): string {
+function hooksFile(setup: Setup): string {
+  const { runtime } = setup;
   const shell = runtime.platform === 'win32' ? 'powershell' : 'bash';
-  const hooks = (strict ? [...EVENTS, 'preToolUse'] : EVENTS).map((event) => [
+  const hooks = (hooksBeforeTools(setup) ? [...EVENTS, 'preToolUse'] : EVENTS).map((event) => [
     event,
     [{ type: 'command', [shell]: hookCommand(runtime, 'copilot', event), timeoutSec: HOOK_TIMEOUT_SECONDS }],
   ]);

@@ -1,6 +1,8 @@
 import { join } from 'node:path';
+import { usualWaitMs } from '../../base/hook-wait.ts';
 import type { AgentName } from '../../protocol/hooks.ts';
-import type { Runtime } from './installer.ts';
+import { mcpHandler } from '../hooks/mcp-route.ts';
+import type { Runtime, Setup } from './installer.ts';
 
 /** In every hook command, which is how Waymark tells its own from the user's. */
 export const HOME_FLAG = '--waymark-home';
@@ -21,8 +23,9 @@ function hookArguments({ dist, home, models }: Runtime, agent: AgentName, event:
  * Copilot denies a tool call when its hook fails.
  */
 export function posixHook(runtime: Runtime, agent: AgentName, event: string): string {
-  const words = hookArguments(runtime, agent, event).map(posixWord).join(' ');
-  return `PATH=${posixWord(join(runtime.node, '..'))}:"$PATH" node ${words} 2>/dev/null || true`;
+  const relay = runtime.perl ? [runtime.perl, join(runtime.dist, 'relay.pl'), `${usualWaitMs(event)}`] : [];
+  const words = [...relay, 'node', ...hookArguments(runtime, agent, event)].map(posixWord).join(' ');
+  return `PATH=${posixWord(join(runtime.node, '..'))}:"$PATH" ${words} 2>/dev/null || true`;
 }
 
 export function powershellHook(runtime: Runtime, agent: AgentName, event: string): string {
@@ -34,6 +37,15 @@ export function powershellHook(runtime: Runtime, agent: AgentName, event: string
 /** For the shell that clients use on the platform. */
 export function hookCommand(runtime: Runtime, agent: AgentName, event: string): string {
   return (runtime.platform === 'win32' ? powershellHook : posixHook)(runtime, agent, event);
+}
+
+/** Whether to have a hook before each tool: a policy needs one, or it starts no Node. */
+export const hooksBeforeTools = ({ strict, runtime }: Setup, hasMcp = false): boolean =>
+  strict || hasMcp || Boolean(runtime.perl);
+
+/** The handler that calls the MCP server, if the event is to go that way. A denial must not depend on the server. */
+export function viaServer({ viaMcp, strict }: Setup, agent: AgentName, event: string): object | undefined {
+  return viaMcp && !(strict && event === 'PreToolUse') ? mcpHandler(agent, event) : undefined;
 }
 
 export interface Invocation {

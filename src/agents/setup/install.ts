@@ -5,6 +5,7 @@ import type { Home } from '../../base/home.ts';
 import { packagePath } from '../../base/package-path.ts';
 import type { AgentName } from '../../protocol/hooks.ts';
 import type { Settings } from '../../protocol/settings.ts';
+import { hasMcpRoute } from '../hooks/mcp-route.ts';
 import { OUTCOME_SKILL } from '../outcome-skill.ts';
 import { type Change, missingFolders, type Plan, plan, removeEmptyFolders, write } from './file-edits.ts';
 import type { Patch, Place, Runtime } from './installer.ts';
@@ -14,9 +15,12 @@ import { isFor, type Receipt, readReceipts, writeReceipts } from './receipts.ts'
 
 export type { Change };
 
-type Policies = Pick<Settings, 'rules' | 'delegation'>;
+type Policies = Pick<Settings, 'rules' | 'delegation' | 'hooks'>;
 
 const SKILL_MARK = '<!-- Written by `waymark install`. Delete this line to keep your own edits. -->';
+
+/** The system's own, as one on the PATH may be a version manager's slow wrapper. */
+const PERL = '/usr/bin/perl';
 
 const isStrict = ({ rules, delegation }: Policies): boolean =>
   rules.policy === 'strict' || delegation.policy === 'strict';
@@ -38,6 +42,7 @@ export function detectAgents(): AgentName[] {
 function currentRuntime(home: Home): Runtime {
   return {
     node: process.execPath,
+    perl: ['linux', 'darwin'].includes(process.platform) && existsSync(PERL) ? PERL : null,
     dist: packagePath('dist'),
     home: home.root,
     models: process.env.WAYMARK_MODELS ? home.models : undefined,
@@ -50,18 +55,31 @@ function receiptFor(home: Home, agent: AgentName, place: Place): Receipt {
   return kept ?? { agent, place, runtime: currentRuntime(home), undo: {}, createdFolders: [] };
 }
 
-function patchesOf({ agent, place, runtime }: Receipt, strict: boolean): Patch[] {
+function patchesOf({ agent, place, runtime }: Receipt, strict = false, viaMcp = false): Patch[] {
   const installer = INSTALLERS[agent];
   const skill = join(installer.skillFolder(place), OUTCOME_SKILL.name, 'SKILL.md');
   return [
-    ...installer.patches({ ...place, runtime, strict }),
+    ...installer.patches({ ...place, runtime, strict, viaMcp }),
     ownFile(skill, 'skill', `${OUTCOME_SKILL.text}\n${SKILL_MARK}\n`, SKILL_MARK),
   ];
 }
 
+/** False where the user has a server of their own under Waymark's name, which may know nothing of hooks. */
+function hasOurServer(receipt: Receipt): boolean {
+  const servers = patchesOf(receipt).filter(({ what }) => what === 'MCP server');
+  let isOurs = false;
+  plan(servers, (patch, text) => {
+    const installed = patch.apply(text, {});
+    isOurs = patch.remove(installed, {}) !== installed;
+    return text;
+  });
+  return isOurs;
+}
+
 /** What would bring an install up to date. Notes in the receipt how to undo it. */
 export function planInstall(receipt: Receipt, policies: Policies, only?: Patch['what']): Plan {
-  const patches = patchesOf(receipt, isStrict(policies)).filter(({ what }) => !only || what === only);
+  const viaMcp = policies.hooks.viaMcp && hasMcpRoute(receipt.agent) && hasOurServer(receipt);
+  const patches = patchesOf(receipt, isStrict(policies), viaMcp).filter(({ what }) => !only || what === only);
   return plan(patches, (patch, text) => {
     const undo = receipt.undo[patch.path] ?? {};
     receipt.undo[patch.path] = undo;
@@ -87,7 +105,7 @@ export function install(home: Home, agent: AgentName, place: Place, policies: Po
 export function uninstall(home: Home, agent: AgentName, place: Place): Change[] {
   const receipt = receiptFor(home, agent, place);
   // A file that never names Waymark is not even parsed, so a broken one of another agent's is no obstacle.
-  const edits = plan(patchesOf(receipt, false), (patch, text) =>
+  const edits = plan(patchesOf(receipt), (patch, text) =>
     text?.includes('waymark') ? patch.remove(text, receipt.undo[patch.path] ?? {}) : text,
   );
   write(edits);
@@ -98,7 +116,7 @@ export function uninstall(home: Home, agent: AgentName, place: Place): Change[] 
   return edits.changes;
 }
 
-/** Adds or removes the hook before each tool, as the policies now need, wherever the hooks are still in place. */
+/** Changes the hooks as the settings now need, wherever they are still in place. */
 export function refreshInstalls(home: Home, policies: Policies): Change[] {
   return readReceipts(home).flatMap((receipt) => {
     const edits = planInstall(receipt, policies, 'hooks');

@@ -10,6 +10,8 @@ export interface Place {
 /** What the installed commands run, and on which data. */
 export interface Runtime {
   node: string;
+  /** Runs the relay, which spares a hook the start of Node. Null where there is none. */
+  perl?: string | null;
   /** The package's folder of built files. */
   dist: string;
   home: string;
@@ -22,6 +24,8 @@ export interface Setup extends Place {
   runtime: Runtime;
   /** Whether a policy can deny a call, which takes a hook before each tool. */
   strict: boolean;
+  /** Whether hooks may call Waymark's MCP server. */
+  viaMcp: boolean;
 }
 
 /** What a file was like where installing left no trace of it. It never holds a setting, which could be a secret. */

@@ -1,4 +1,5 @@
 import type { JSONPath } from 'jsonc-parser';
+import { isMcpHandler } from '../hooks/mcp-route.ts';
 import { HOME_FLAG, isOurServer } from './commands.ts';
 import type { Patch } from './installer.ts';
 import { END, JsonSettings } from './json-settings.ts';
@@ -27,11 +28,14 @@ const listAt = (settings: JsonSettings, path: JSONPath): unknown[] => {
   return Array.isArray(value) ? value : [];
 };
 
+const isOurHandler = (handler: unknown): boolean =>
+  isMcpHandler(handler) || JSON.stringify(handler).includes(HOME_FLAG);
+
 /** The path of the first of Waymark's handlers for an event. */
 function findHandler(settings: JsonSettings, event: string): JSONPath | undefined {
   for (const group of listAt(settings, ['hooks', event]).keys()) {
     const path = ['hooks', event, group, 'hooks'];
-    const index = listAt(settings, path).findIndex((handler) => JSON.stringify(handler).includes(HOME_FLAG));
+    const index = listAt(settings, path).findIndex(isOurHandler);
     if (index >= 0) return [...path, index];
   }
   return undefined;

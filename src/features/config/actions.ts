@@ -15,8 +15,8 @@ import { withoutValue, withValue } from './edit.ts';
 import { findKey, folder, type Key, parseValue, SETTINGS, valueAt } from './keys.ts';
 
 const { home } = daemon;
-/** The sections that decide whether a hook runs before each tool. */
-const POLICIES = ['rules', 'delegation'];
+/** The sections that decide which hooks are installed. */
+const POLICIES = ['rules', 'delegation', 'hooks'];
 /** Keeps the descriptions on the screen; `config get` prints a value whole. */
 const VALUE_WIDTH = 32;
 

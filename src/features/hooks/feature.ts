@@ -1,8 +1,10 @@
 import { rmSync } from 'node:fs';
-import { BUILT_MS } from '../../base/daemon-build.ts';
+import { BUILD, BUILT_MS } from '../../base/daemon-build.ts';
+import { UserError } from '../../base/errors.ts';
 import { launchMark } from '../../base/spool.ts';
 import { VERSION } from '../../base/version.ts';
-import type { hooksMethods } from '../../protocol/hooks.ts';
+import { isNewer } from '../../client/newer.ts';
+import type { Delivery, hooksMethods } from '../../protocol/hooks.ts';
 import type { Feature, Services } from '../../session/feature.ts';
 import type { Intake } from '../../session/intake.ts';
 import { Receiver } from './receiver.ts';
@@ -19,12 +21,20 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
     return receiver.receive(delivery, false);
   });
 
+  async function answer(delivery: Delivery): Promise<object[]> {
+    await spool.catchUp();
+    return receiver.receive(delivery, Date.now() < (delivery.deadlineMs ?? Number.POSITIVE_INFINITY));
+  }
+
   return {
     methods: {
-      async hook(delivery) {
-        await spool.catchUp();
-        const isAwaited = Date.now() < (delivery.deadlineMs ?? Number.POSITIVE_INFINITY);
-        return { version: VERSION, builtMs: BUILT_MS, replies: await receiver.receive(delivery, isAwaited) };
+      hook: async (delivery) => ({ version: VERSION, builtMs: BUILT_MS, replies: await answer(delivery) }),
+      async relayHook({ waitMs, build, ...delivery }) {
+        // The relay then hands over to the Node shim, which replaces an older daemon.
+        if (isNewer(build, BUILD)) throw new UserError('This daemon is older than the hook.');
+        const tsMs = Date.now();
+        const replies = await answer({ ...delivery, tsMs, deadlineMs: tsMs + waitMs });
+        return Buffer.from(replies.map((reply) => `${JSON.stringify(reply)}\n`).join('')).toString('hex');
       },
       hookActivity: () => state.activity,
     },

@@ -63,13 +63,20 @@ export class Follower {
     return [...this.held.splice(0, beyond < 0 ? this.held.length : beyond), ...(closing ?? [])];
   }
 
-  /** The requests of each sub-agent that has worked since the last time. Its calls came through the hooks. */
-  async *subAgentRequests(): AsyncGenerator<AgentEvent[]> {
+  /** The calls of the latest turn that no `read` has given yet. They stay for the next one. */
+  async newCalls(): Promise<AgentEventOf<'tool'>[]> {
+    await this.readOn({ untilMs: 0, hasEnded: () => false });
+    const turn = this.held.slice(this.held.findLastIndex(({ type }) => type === 'prompt') + 1);
+    return turn.filter((event) => event.type === 'tool');
+  }
+
+  /** The requests and calls of each sub-agent that has worked since the last time. */
+  async *subAgentWork(): AsyncGenerator<AgentEvent[]> {
     const sinceMs = this.subAgentsReadMs - MTIME_SLACK_MS;
     this.subAgentsReadMs = Date.now();
     for (const path of this.subAgentFolder ? children(this.subAgentFolder) : []) {
       if (!path.endsWith('.jsonl') || (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < sinceMs) continue;
-      yield (await new TranscriptTail(path).read()).filter(({ type }) => type === 'request');
+      yield (await new TranscriptTail(path).read()).filter(({ type }) => type === 'request' || type === 'tool');
     }
   }
 

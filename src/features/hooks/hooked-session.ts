@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Hook, HookEvent } from '../../agents/hooks/adapter.ts';
+import { hasMcpRoute } from '../../agents/hooks/mcp-route.ts';
 import { Jobs } from '../../agents/transcripts/jobs.ts';
 import type { Background } from '../../base/background.ts';
+import { within } from '../../base/within.ts';
+import type { Stored } from '../../protocol/core.ts';
 import type { AgentEvent, Origin } from '../../protocol/events.ts';
 import type { HookKind } from '../../protocol/hooks.ts';
 import type { Intake, SessionAddress } from '../../session/intake.ts';
@@ -29,6 +32,8 @@ export class HookedSession {
   private horizon: Horizon | undefined;
   private prompts = 0;
   private isInTurn = false;
+  /** The ids of the calls that hooks have reported in this turn. */
+  private readonly heard = new Set<string | undefined>();
   /** Whether the session's checks could speak against a claim of success. */
   isInDoubt = false;
 
@@ -36,6 +41,8 @@ export class HookedSession {
     readonly address: Required<SessionAddress>,
     private readonly intake: Intake,
     private readonly background: Background,
+    /** Told of a turn whose calls all had to be read from the transcript. */
+    private readonly onMissed: (tsMs: number) => void,
   ) {}
 
   async take(hook: Hook, arrival: Arrival): Promise<GivenNote[]> {
@@ -46,6 +53,7 @@ export class HookedSession {
       return [];
     }
     const reply = hook.findReply && (await this.awaitReply(hook.findReply, arrival));
+    if (hasMcpRoute(this.address.agentKind)) await this.watchForGaps(hook, arrival);
     const notes: GivenNote[] = [];
     for (const event of hook.events) {
       const whole = this.completed(event, reply);
@@ -60,6 +68,26 @@ export class HookedSession {
     // Flushes the session's turns now; the hook does not wait for them.
     if (kind === 'session-end') void this.background.drain();
     return notes;
+  }
+
+  /** Calls are missed while the MCP server is down, and a stop must not be judged without them. */
+  private async watchForGaps(hook: Hook, { kind, tsMs, deadlineMs }: Arrival): Promise<void> {
+    for (const event of hook.events) if (event.type === 'tool') this.heard.add(event.call.id);
+    if (kind !== 'prompt' && kind !== 'stop') return;
+    const follower = this.followerOf(hook, kind === 'stop');
+    if (kind === 'prompt') {
+      if (!this.isInTurn) this.heard.clear();
+      // The first read of a long session is slow, so it is made while the agent works.
+      if (this.prompts === 0) this.background.run('enrich', `open ${follower?.path}`, () => follower?.newCalls());
+      return;
+    }
+    // A transcript that cannot be read is reported when the stop is followed.
+    const reading = follower?.newCalls().catch(() => []) ?? Promise.resolve([]);
+    const calls = (await within(deadlineMs - ANSWER_MARGIN_MS - Date.now(), reading)) ?? [];
+    const missed = calls.filter((event) => event.tsMs <= tsMs && !this.heard.has(event.call.id));
+    if (missed.length === 0) return;
+    const { toolCalls } = await this.submitHistory(missed);
+    if (toolCalls > 0 && this.heard.size === 0) this.onMissed(tsMs);
   }
 
   private completed(event: HookEvent, reply: string | undefined): HookEvent | undefined {
@@ -95,23 +123,28 @@ export class HookedSession {
     if (kind === 'prompt' || kind === 'stop') this.isInTurn = kind === 'prompt';
   }
 
-  private follow({ transcriptPath: path, subAgentFolder }: Hook, horizon: Horizon): void {
-    // Only a stop is sure to name the right file; for other hooks some clients' path is a guess.
-    const isKnown = this.follower && (this.follower.path === path || !horizon.waits);
+  /** Only a stop is sure to name the right file; for other hooks some clients' path is a guess. */
+  private followerOf({ transcriptPath: path, subAgentFolder }: Hook, isSure = false): Follower | undefined {
+    const isKnown = this.follower && (this.follower.path === path || !isSure);
     if (path && !isKnown) this.follower = new Follower(path, subAgentFolder);
-    const { follower, background, address } = this;
+    return this.follower;
+  }
+
+  private follow(hook: Hook, horizon: Horizon): void {
+    const follower = this.followerOf(hook, horizon.waits);
+    const { background, address } = this;
     if (!follower) return;
     this.horizon = horizon;
     background.run('keywords', `read the transcript of ${address.agentKind} ${address.agentSessionId}`, async () => {
       const events = await follower.read(horizon, this.prompts, background.stopping);
       if (this.horizon === horizon) this.horizon = undefined;
       await this.submitHistory(events);
-      for await (const requests of follower.subAgentRequests()) await this.submitHistory(requests);
+      for await (const work of follower.subAgentWork()) await this.submitHistory(work);
     });
   }
 
-  private async submitHistory(events: AgentEvent[]): Promise<void> {
+  private submitHistory(events: AgentEvent[]): Promise<Stored> {
     const filed = events.map((event) => ({ ...event, workedIn: event.workedIn ?? [event.directory], ...this.address }));
-    await this.intake.submitAll(filed);
+    return this.intake.submitAll(filed);
   }
 }

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { HOOK_ADAPTERS } from '../../agents/hooks/adapters.ts';
 import { type Spooled, stampOf, translate } from '../../agents/hooks/translate.ts';
 import type { Origin } from '../../protocol/events.ts';
-import type { Delivery, HookKind } from '../../protocol/hooks.ts';
+import type { AgentName, Delivery, HookKind } from '../../protocol/hooks.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Services } from '../../session/feature.ts';
 import type { Intake } from '../../session/intake.ts';
@@ -122,8 +122,10 @@ export class Receiver {
 
   private session(ref: SessionRef, directory: string): HookedSession {
     const key = keyOf(ref);
+    const onMissed = (tsMs: number): void => this.state.arrived(ref.agentKind as AgentName, 'missed-tool', tsMs);
     const session =
-      this.sessions.get(key) ?? new HookedSession({ ...ref, directory }, this.intake, this.services.background);
+      this.sessions.get(key) ??
+      new HookedSession({ ...ref, directory }, this.intake, this.services.background, onMissed);
     this.sessions.set(key, session);
     return session;
   }

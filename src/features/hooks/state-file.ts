@@ -33,7 +33,7 @@ export class StateFile {
       this.directories.set(session, directory);
   }
 
-  arrived(agent: AgentName, kind: HookKind, tsMs: number): void {
+  arrived(agent: AgentName, kind: HookKind | 'missed-tool', tsMs: number): void {
     this.activity[agent] = { ...this.activity[agent], [kind]: Math.max(tsMs, this.activity[agent]?.[kind] ?? 0) };
     this.timer ??= setTimeout(() => this.save(), SAVE_AFTER_MS).unref();
   }

@@ -23,13 +23,16 @@ function wiringCheck(receipt: Receipt, settings: Settings): Check {
   const { title } = INSTALLERS[agent];
   const remedy = `Run \`waymark install ${agent}${place.project ? ` --project\` in ${place.project}` : '`'}.`;
   if (place.project && !existsSync(place.project)) return ok(title, `was installed in ${place.project}, which is gone`);
-  const gone = [runtime.node, runtime.dist].find((path) => !existsSync(path));
+  const gone = [runtime.node, runtime.dist, runtime.perl].find((path) => path && !existsSync(path));
   if (gone) return failure(title, `its commands run ${gone}, which is gone`, remedy);
   try {
     const { changes } = planInstall(receipt, settings);
     const faults = changes.map(
       ({ what, action, path }) => `${what} ${action === 'added' ? 'missing from' : 'out of date in'} ${path}`,
     );
+    const isHooked = !changes.some(({ what, action }) => what === 'hooks' && action === 'added');
+    if (isHooked && runtime.perl === undefined)
+      return warning(title, 'was set up by an earlier version, whose hooks start Node for every event', remedy);
     if (faults.length === 0) return ok(title, `connected ${place.project ? `in ${place.project}` : 'for the user'}`);
     return (changes.some(({ what }) => what === 'hooks') ? failure : warning)(title, faults.join('; '), remedy);
   } catch (error) {
@@ -42,6 +45,10 @@ function activityCheck({ agent, place }: Receipt, seen: HookActivity[AgentName])
   const name = `${title} events`;
   if (!seen) return warning(name, 'none has arrived yet', caveat?.(place) ?? `Restart ${title} and send it a prompt.`);
   const detail = SHOWN.map((kind) => `${kind} ${seen[kind] ? when(seen[kind]) : 'never'}`).join(', ');
+  if ((seen['missed-tool'] ?? 0) > (seen.tool ?? 0)) {
+    const remedy = `Enable the waymark MCP server in ${title}, or run \`waymark config set hooks.viaMcp false\`.`;
+    return warning(name, 'tool calls are read only when a turn ends, too late for notes on them', remedy);
+  }
   const latest = Math.max(...VITAL.map((kind) => seen[kind] ?? 0));
   const silent = VITAL.filter((kind) => (seen[kind] ?? 0) < latest - LAG_MS);
   if (silent.length === 0) return ok(name, detail);
