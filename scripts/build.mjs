@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
@@ -6,24 +7,68 @@ const node = { bundle: true, platform: 'node', target: 'node20', logLevel: 'warn
 // A shim loads no package, so the little that it needs of one is bundled, which jsonc-parser allows only as a module.
 const shim = { ...node, mainFields: ['module', 'main'] };
 
-rmSync('dist', { recursive: true, force: true });
-
-await Promise.all([
+/**
+ * Loaded from node_modules when first needed: they are large and seldom used, or need files of their own. All else is
+ * bundled, since finding and reading its hundreds of files would take most of a command's time.
+ */
+const UNBUNDLED = [
+  ...Object.keys(dependencies).filter((name) => name.startsWith('@ai-sdk/')),
+  ...['ai', '@huggingface/hub', 'undici', 'node-sqlite3-wasm', 'onnxruntime-node', 'pino', 'yaml', 'cross-spawn'],
   // LanceDB's JavaScript is bundled and only its native packages are installed. As a dependency it would bring
   // its optional embedding packages: a second ONNX runtime and a CUDA download.
-  build({
-    ...node,
-    entryPoints: { cli: 'src/cli/main.ts', daemon: 'src/daemon/main.ts', inference: 'src/inference/child.ts' },
-    outdir: 'dist',
-    format: 'esm',
-    splitting: true,
+  ...['@lancedb/lancedb-*', '*.node', '@huggingface/transformers', 'openai'],
+];
+
+/** Half of zod is its messages in other languages. */
+const englishOnly = {
+  name: 'english-only',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" })),
+};
+
+/** Builds a bundle for shims/start.ts to run, and returns its name and hash. */
+async function program(name, entry, unbundled = []) {
+  const outfile = `dist/${name}.cjs`;
+  await build({
+    ...shim,
+    entryPoints: [entry],
+    outfile,
+    format: 'cjs',
+    external: [...UNBUNDLED, ...unbundled],
+    plugins: [englishOnly],
     // LanceDB requires Arrow's CommonJS build, and our own imports must not bring a second copy.
     alias: { 'apache-arrow': './node_modules/apache-arrow/Arrow.node.js' },
-    external: [...Object.keys(dependencies), '@lancedb/lancedb-*', '*.node', '@huggingface/transformers', 'openai'],
-    banner: {
-      js: "import { createRequire as $require } from 'node:module'; const require = $require(import.meta.url);",
-    },
-  }),
+    // A script that came from V8's cache cannot import.
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '$url' },
+    banner: { js: '(function (require, $url) {' },
+    footer: { js: '})' },
+    // The text stays in memory. Names and lines are kept for the stack traces in the log.
+    minifyWhitespace: true,
+    lineLimit: 200,
+  });
+  return `${name} ${createHash('sha256').update(readFileSync(outfile)).digest('hex').slice(0, 16)}`;
+}
+
+function starter(name, bundles, banner = '') {
+  const define = { BUNDLES: JSON.stringify(bundles) };
+  const outfile = `dist/${name}.js`;
+  return build({ ...node, entryPoints: ['shims/start.ts'], outfile, format: 'esm', define, banner: { js: banner } });
+}
+
+rmSync('dist', { recursive: true, force: true });
+
+const [cli, mcp, daemon, inference] = await Promise.all([
+  program('cli', 'src/cli/main.ts', ['@modelcontextprotocol/server']),
+  program('mcp', 'src/mcp/main.ts'),
+  program('daemon', 'src/daemon/main.ts'),
+  program('inference', 'src/inference/child.ts'),
+]);
+
+await Promise.all([
+  starter('cli', { main: cli, mcp }, '#!/usr/bin/env node'),
+  starter('daemon', { main: daemon }),
+  starter('inference', { main: inference }),
   // Node starts a CommonJS file several milliseconds sooner than an ES module, and a hook starts on every tool call.
   build({
     ...shim,

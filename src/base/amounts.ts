@@ -2,11 +2,21 @@
 
 export const DAY_MS = 86_400_000;
 
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+// Numbers are not formatted with Intl, whose first use takes half as long as starting Node.
+const grouped = (digits: string): string => digits.replace(/^-?\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+const SCALES = ['', 'K', 'M', 'B', 'T'];
 
 /** An amount to three figures, as 850, 12.4K or 3.1M. */
-export const approximate = (amount: number): string => compact.format(amount);
-export const count = (amount: number): string => amount.toLocaleString('en-US');
+export function approximate(amount: number): string {
+  const rounded = Number(amount.toPrecision(3));
+  const scale = Math.max(
+    0,
+    SCALES.findLastIndex((_, power) => Math.abs(rounded) >= 1000 ** power),
+  );
+  return `${Number((rounded / 1000 ** scale).toPrecision(3))}${SCALES[scale]}`;
+}
+
+export const count = (amount: number): string => grouped(`${Number(amount.toFixed(3))}`);
 export const percent = (part: number, whole = 1): string => (whole > 0 ? `${Math.round((100 * part) / whole)}%` : '-');
 
 /** `plural(2, 'fix', 'fixes')` is "2 fixes". */
@@ -17,7 +27,7 @@ export function plural(amount: number, noun: string, nouns = `${noun}s`): string
 export function money(dollars: number | null): string {
   if (dollars === null) return '-';
   if (dollars > 0 && dollars < 0.005) return '<$0.01';
-  return dollars.toLocaleString('en-US', { style: 'currency', currency: 'USD' });
+  return `${dollars < 0 ? '-' : ''}$${grouped(Math.abs(dollars).toFixed(2))}`;
 }
 
 export function duration(ms: number): string {

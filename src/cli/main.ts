@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { ErrorCodes } from 'vscode-jsonrpc/node';
 import { codeOf, messageOf, UsageError } from '../base/errors.ts';
@@ -56,13 +55,15 @@ process.stdout.on('error', (error) => {
   throw error;
 });
 
-try {
+async function run(): Promise<void> {
   if (process.argv.length > 2) await program.parseAsync();
   else process.stdout.write(`${await (await import('./overview.ts')).overview()}\n`);
-} catch (error) {
+}
+
+run().catch((error) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else {
     process.stderr.write(`waymark: ${printable(messageOf(error))}\n`);
     process.exitCode = error instanceof UsageError || codeOf(error) === ErrorCodes.InvalidParams ? 2 : 1;
   }
-}
+});

@@ -1,5 +1,5 @@
+import { stripVTControlCharacters } from 'node:util';
 import picocolors from 'picocolors';
-import stringWidth from 'string-width';
 import type { Block, Phrase, Table } from '../base/present.ts';
 import { oneLine, printable, truncate } from '../base/text.ts';
 
@@ -31,6 +31,13 @@ export function print<T>(options: { json?: boolean }, value: T, present: (value:
 
 export function warn(message: string): void {
   stderr.write(`${oneLine(message)}\n`);
+}
+
+/** Loading the tables of Unicode takes as long as starting Node, so only text that needs them does. */
+function stringWidth(text: string): number {
+  const plain = text.includes('\x1b') ? stripVTControlCharacters(text) : text;
+  if (/^[ -~\xc0-\u02ff\u2010-\u2027]*$/.test(plain)) return plain.length;
+  return (require('string-width') as typeof import('string-width')).default(plain);
 }
 
 /** Lines up rows in columns. `right` lists the columns that hold numbers. */

@@ -12,7 +12,7 @@ const early: Socket[] = [];
 let accept = (socket: Socket): unknown => early.push(socket.on('error', () => socket.destroy()));
 const server = createServer({ allowHalfOpen: true }, (socket) => accept(socket));
 
-try {
+async function start(): Promise<void> {
   // The claim comes before the heavy modules, so that the losers of a race cost next to nothing.
   const claim = await claimHome(home, server);
   if (!claim) process.exit(0);
@@ -20,10 +20,12 @@ try {
   const { reside } = await import('./lifecycle/resident.ts');
   accept = reside(home, claim);
   for (const socket of early.splice(0)) accept(socket);
-} catch (error) {
+}
+
+start().catch(async (error) => {
   // The log is the other machine's to write, and clients find this out for themselves.
   if (error instanceof HomeInUse) process.exit(0);
   const { openLog } = await import('./log.ts');
   openLog(home).fatal({ err: error }, 'could not start');
   process.exit(1);
-}
+});
