@@ -15,10 +15,11 @@ import { presentAt } from './gone.ts';
 import { type ReadRemark, type ReadSource, readLog } from './read-log.ts';
 import { entryRemark, idOfWords, isUsers, type Remark, remarksIn } from './remarks.ts';
 import { rulesLog } from './rules/rulebook.ts';
+import { deservesReading } from './skim.ts';
 import { cosine, pack, unpack } from './vectors.ts';
 
 /** Raise it when remarks are found or kept in another way: every workspace is then read again. */
-const RECIPE = 2;
+const RECIPE = 3;
 /** Years of daily work. All that is read stays in memory, so older capsules are left to search. */
 const MOST_CAPSULES = 10_000;
 /** Sources read between two writes, after which other work gets a turn. */
@@ -66,7 +67,8 @@ function sourcesOf(workspace: Workspace): Map<string, Source> {
       const { tsMs, agentKind, agentSessionId, touchedPaths, userText, intent } = capsule;
       // A prompt such as "yes" is known by what it agreed to.
       const prompt = userText.length > intent.length ? userText : intent;
-      return { id, tsMs, agentKind, agentSessionId, touched: touchedPaths, remarks: remarksIn(capsule), prompt };
+      const remarks = remarksIn(capsule).filter(deservesReading);
+      return { id, tsMs, agentKind, agentSessionId, touched: touchedPaths, remarks, prompt };
     };
     sources.set(id, { textHash, open });
   }

@@ -1,6 +1,7 @@
 import { oneLine, withoutMarkup } from '../../base/text.ts';
 import type { ReadRemark, ReadSource } from './read-log.ts';
 import { isUsers } from './remarks.ts';
+import { isForeign, skim } from './skim.ts';
 import { unpack } from './vectors.ts';
 import { logit, type Signals, weigh } from './weigh.ts';
 
@@ -15,8 +16,6 @@ export interface Statement extends Omit<ReadRemark, 'vector'> {
 
 /** A neighbour longer than this is a matter of its own. */
 const LONGEST_NEIGHBOUR = 200;
-/** Nearly every English sentence has one. The reader was trained on little else, and is less sure of other text. */
-const ENGLISH = /\b(?:the|to|is|and|of|for|it|not|with|that|we|be|are|this|use|now|when|from|so|should|only|never)\b/i;
 const NEGATION = /\b(?:not|never|no|without|avoid|stop)\b|n't\b/i;
 
 const made = new WeakMap<ReadSource, Statement[]>();
@@ -24,7 +23,7 @@ const made = new WeakMap<ReadSource, Statement[]>();
 export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: ReadSource): Signals {
   const { text, channel, kind, isChoice, dependent, quoted, constraint, reversal } = remark;
   const durable = logit(remark.durable);
-  const isForeign = !ENGLISH.test(text) && text.length > 40;
+  const foreign = isForeign(text);
   const isUser = isUsers(remark);
   return {
     durable,
@@ -40,8 +39,9 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: Read
     corrects: pushback && isUser,
     accepts: pushback && channel === 'reply',
     length: Math.log(text.length / 150),
-    isForeign,
-    usersForeign: isForeign && isUser,
+    isForeign: foreign,
+    usersForeign: foreign && isUser,
+    words: foreign || isUser ? 0 : skim(remark),
     isOpen: /[:?？]\W*$/.test(text),
     hasCode: text.includes('`'),
   };
