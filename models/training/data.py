@@ -38,6 +38,7 @@ class Example:
     targets: dict[str, float]
     held_out: bool = False
     session: str = ""
+    project: str = ""
 
 
 def lines_of(path: Path) -> list[str]:
@@ -79,7 +80,7 @@ def passages(path: Path) -> Iterator[Example]:
         for passage in row["passages"]:
             if (codes := labels.pop(passage["id"], None)) is not None:
                 targets = passage_targets(row["voice"], codes)
-                yield Example("passages", row["voice"], passage["text"], targets, held_out, row["session"])
+                yield Example("passages", row["voice"], passage["text"], targets, held_out, row["session"], row["project"])
 
 
 def feeling_targets(emotion: str, emotions: list[str]) -> dict[str, float]:

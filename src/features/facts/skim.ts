@@ -5,7 +5,7 @@ import type { Remark } from './remarks.ts';
 const ENGLISH = /\b(?:the|to|is|and|of|for|it|not|with|that|we|be|are|this|use|now|when|from|so|should|only|never)\b/i;
 const SHORTEST_SENTENCE = 40;
 
-const known = new Map<string, number>(Object.entries(weights));
+const known = new Map(weights as [string, number][]);
 
 export function isForeign(text: string): boolean {
   return text.length > SHORTEST_SENTENCE && !ENGLISH.test(text);
