@@ -85,9 +85,22 @@ describe('redact', () => {
     ...['docker login -u bo -p %', 'redis-cli -a %', 'x --password "a % b"', 'echo % | docker login --password-stdin'],
     ...["CREATE USER a WITH PASSWORD '%'", 'login bo password %', 'the password for the staging db is %'],
     ...['postgres://u:%/a@host/db', 'user:%@tcp(db:3306)/x', '<private why="x">%</private>'],
+    ...['BUNDLE_GEMS__CONTRIBSYS__COM: "bo:%"', 'bundle config set --local gems.example.com bo:%'],
   ])('masks a password in %j', (form) => {
     expect(redact(form.replace('%', word))).not.toContain(word);
   });
+
+  it.each([`4b1d${'q7W'.repeat(12)}ab`, `s.${'q7W'.repeat(8)}`, `sc_abcde12.fg34.acc-hijklmnop56.${'q7W'.repeat(12)}`])(
+    'masks %j with no name beside it',
+    (token) => {
+      expect(redact(`Try ${token} now`)).toBe('Try [redacted] now');
+    },
+  );
+
+  it.each(['s.encodeBase64UrlSafeValue', `4b1d${'0a'.repeat(18)}`, 'BUNDLE_MIRROR__ALL=https://gems.example.com'])(
+    'leaves %j, which only resembles a token',
+    (text) => expect(redact(text)).toBe(text),
+  );
 
   it.each([
     ...['STRIPE_KEY=#', 'APP_KEY=base64:#=', 'GITHUB_TOKEN_RO=#', 'Cookie: session=#; a=b', 'https://#@example.com/a'],

@@ -20,6 +20,11 @@ const LEADS: [lead: RegExp, secret: string][] = [
   ],
   [/:\/\//, /[\w-]{24,256}(?=@)/.source],
   [/:/, /[^\s:@/]{1,64}(?=@tcp\()/.source],
+  // Bundler's login for a gem server, such as Sidekiq's.
+  [
+    /(?:\bBUNDLE_\w{1,60}__[a-z]{2,6}["']? ?[=:] ?|\bbundle config (?:set )?(?:--\w{1,8} )?[\w-]{1,40}\.[\w.-]{2,60} )["']?/,
+    /[\w.@-]{1,64}:(?![/$])[^\s"';]+/.source,
+  ],
   [/\bBearer /, /(?=[\w.~+/-]{0,64}\d\S)[\w.~+/=-]{12,}/.source],
   [/\bAuthorization["']?: ?["']?(?:Basic|Bearer|Token|Api-?Key|Bot) /, /[\w.~+/=-]{8,}/.source],
   [/\bcurl [^\n]{0,200}?(?:-u ?|--user[ =])["']?[^\s:]{1,64}:/, /(?!\$(?:[{(]|[A-Za-z_]+\b))[^\s"']+/.source],

@@ -22,6 +22,8 @@ const TOKEN_SHAPES = [
   /pscale_(?:pw|tkn|oauth)_[\w=.-]{32,}|(?:sntry[su]_|ops_eyJ|eyJrIjoi|ZXlKaGJHY2lP|bedrock-api-key-)[\w+/=-]{28,}|sm_[aps]at_\w{16,}|sq[apu]_[\da-f]{40}/,
   /[ps]at\.[\w-]{22}\.\w{24}\.\w{20}|\w{6}_\w{29}_mmk\b|API-[A-Z\d]{26}\b|v1\.0-[\da-f]{24}-[\da-f]{146}|AQVN[\w-]{35,}|webhook\.office\.com\/webhookb2\/[\w@/-]{60,}/, // Harness, MaxMind, Octopus, Cloudflare, Yandex, Teams
   /A3-[A-Z\d]{6}(?:-[A-Z\d]{5,11}){4,5}|FLWSECK(?:_TEST)?-[\w-]{12,}|[ps]k\.eyJ[\w.-]{40,}|hooks\.slack\.com\/(?:workflows|triggers)\/[\w/]{20,}/,
+  /4b1d[A-Za-z\d]{38}\b|(?:sc|ext|scauth|authress)_[A-Za-z\d]{5,30}\.[A-Za-z\d]{4,6}\.acc[_-][\w-]{10,32}\.[\w+/=-]{30,}/, // ClickHouse, Authress
+  /s\.(?=[A-Za-z\d]{0,22}?(?:\d[A-Za-z]{1,6}\d|(?:[a-z]{1,2}[A-Z]{1,2}){4}))[A-Za-z\d]{24}(?![\w(])/, // Vault before 1.10
   /(?:LS0tLS1CRUdJTi[A-Za-z\d]{0,16}?(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF)|b3BlbnNzaC1rZXktdjE|MII[\w+/]{3}IBA)[\w+/=]{20,}(?:\r?\n[A-Za-z\d+/=]{40,}){0,200}/, // a private key without its header
   // A JWT. Its first part stops at a further start, so a long word full of them is not scanned again from each.
   /eyJ(?:(?![_-]eyJ)[\w-]){8,4096}\.[\w-]{8,}\.[\w-]*(?:\.[\w-]{16,}){0,2}/,
