@@ -1,4 +1,5 @@
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import { messageOf } from './errors.ts';
@@ -77,7 +78,7 @@ export class Background {
 
   /** What is left up to and including a stage. */
   pending(upTo: Stage = 'enrich'): number {
-    const owed = this.backlogs.filter(within(upTo)).reduce((sum, backlog) => sum + backlog.count(), 0);
+    const owed = sumBy(this.backlogs.filter(within(upTo)), (backlog) => backlog.count());
     return Math.max(owed, [...this.jobs.values()].filter(within(upTo)).length);
   }
 

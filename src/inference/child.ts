@@ -1,7 +1,7 @@
 // The inference child: it holds the models of one role and answers the daemon's requests in the order they come.
 import { messageOf } from '../base/errors.ts';
 import { ownWords } from '../text/own-words.ts';
-import type { Operations, Reply, Request } from './messages.ts';
+import type { ModelRequest, Operations, Reply } from './messages.ts';
 import { Reader } from './reader.ts';
 import { Transformer } from './transformer.ts';
 
@@ -32,7 +32,7 @@ const operations: Operations = {
   rerank: (query, passages) => inTurn(passages, (passage) => model.relevance(query, passage)),
 };
 
-async function answer({ id, operation, args }: Request): Promise<Reply> {
+async function answer({ id, operation, args }: ModelRequest): Promise<Reply> {
   try {
     return { id, result: await Reflect.apply(operations[operation], operations, args) };
   } catch (error) {
@@ -40,7 +40,7 @@ async function answer({ id, operation, args }: Request): Promise<Reply> {
   }
 }
 
-process.on('message', async (request: Request) => process.send?.(await answer(request)));
+process.on('message', async (request: ModelRequest) => process.send?.(await answer(request)));
 // The system closes the channel however the daemon ends, SIGKILL included.
 process.on('disconnect', () => process.exit());
 // Ctrl-C reaches the whole process group, and the daemon still needs its child while it drains.

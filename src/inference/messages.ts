@@ -17,7 +17,7 @@ export type Operation = keyof Operations;
 export type Arguments<Name extends Operation> = Parameters<Operations[Name]>;
 export type Result<Name extends Operation> = Awaited<ReturnType<Operations[Name]>>;
 
-export interface Request {
+export interface ModelRequest {
   id: number;
   operation: Operation;
   args: unknown[];

@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { constants, setPriority } from 'node:os';
 import { packagePath } from '../base/package-path.ts';
-import type { Arguments, Operation, Reply, Request, Result } from './messages.ts';
+import type { Arguments, ModelRequest, Operation, Reply, Result } from './messages.ts';
 
 /** A request takes a few seconds at most, even on a busy machine: a child silent for this long is hung. */
 const HUNG_MS = 120_000;
@@ -58,7 +58,7 @@ export class ModelProcess {
       const id = ++this.lastId;
       this.waiters.set(id, { resolve, reject });
       if (this.waiters.size === 1) this.watch();
-      this.child.send({ id, operation, args } satisfies Request);
+      this.child.send({ id, operation, args } satisfies ModelRequest);
     });
   }
 

@@ -1,4 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { groupBy, maxBy } from 'es-toolkit';
 import { within } from '../base/within.ts';
 import type { Reading } from '../inference/types.ts';
 import { turnCapsuleId } from '../protocol/capsule.ts';
@@ -90,17 +91,21 @@ export class Intake {
     return answer ?? { note: null };
   }
 
-  /** Takes a batch of history, with one fsync for each run of a session's events. */
+  /** Takes history, with one fsync for each session's events. */
   async submitAll(events: AgentEvent[]): Promise<Stored> {
     const stored: Stored = { sessions: 0, turns: 0, toolCalls: 0, skipped: 0, workspaceIds: [] };
-    // Every run takes its place at once, so that batches sent one behind the other stay in order.
+    // Every batch takes its place at once, so that requests sent one behind the other stay in order.
     const admitted = events.flatMap((event) => this.admit(event, this.barred.read) ?? []);
     stored.skipped = events.length - admitted.length;
-    const runs = splitRuns(admitted).map(async (run) => {
-      const taken = await this.at(run[0], (place, ref) => this.takeRun(run, place, ref, stored), this.holderOf(run));
-      if (!taken) stored.skipped += run.length;
+    const batches = batchesOf(admitted).map(async (batch) => {
+      const taken = await this.at(
+        batch[0],
+        (place, ref) => this.takeBatch(batch, place, ref, stored),
+        this.holderOf(batch),
+      );
+      if (!taken) stored.skipped += batch.length;
     });
-    await Promise.all(runs);
+    await Promise.all(batches);
     return stored;
   }
 
@@ -141,12 +146,12 @@ export class Intake {
     await Promise.allSettled(this.inFlight);
   }
 
-  private async takeRun(run: Run, { workspace, root }: Place, ref: SessionRef, stored: Stored): Promise<true> {
+  private async takeBatch(batch: Batch, { workspace, root }: Place, ref: SessionRef, stored: Stored): Promise<true> {
     await this.sessions.use(workspace, ref, async (session) => {
       await this.recorder.room();
       const before = { ...session.added };
       let sliceEnd = 0;
-      for (const event of run) {
+      for (const event of batch) {
         if (this.services.gate.isPaused(workspace, event)) {
           stored.skipped++;
           continue;
@@ -167,9 +172,9 @@ export class Intake {
   }
 
   /** The workspace that has stored or forgotten this session. Anywhere else it would double, or come back. */
-  private holderOf(run: Run): Workspace | undefined {
-    const [session] = run;
-    const ids = run.flatMap((event) =>
+  private holderOf(batch: Batch): Workspace | undefined {
+    const [session] = batch;
+    const ids = batch.flatMap((event) =>
       'turnKey' in event && event.turnKey ? turnCapsuleId(session, event.turnKey) : [],
     );
     const holds = (workspace: Workspace): boolean => {
@@ -212,7 +217,7 @@ export class Intake {
     const remembered = this.lastSessions(workspace).get(agentKind);
     if (remembered) return remembered;
     const own = workspace.journal.sessions().filter((session) => session.agentKind === agentKind);
-    return own.sort((a, b) => b.modifiedMs - a.modifiedMs)[0]?.agentSessionId ?? 'default';
+    return maxBy(own, ({ modifiedMs }) => modifiedMs)?.agentSessionId ?? 'default';
   }
 
   private async read(text: string, session: Session): Promise<Reading | undefined> {
@@ -227,13 +232,11 @@ export class Intake {
   }
 }
 
-type Run = [AgentEvent, ...AgentEvent[]];
+/** The events of one session in one folder. */
+type Batch = [AgentEvent, ...AgentEvent[]];
 
-function splitRuns(events: AgentEvent[]): Run[] {
-  const runs = new Map<string, Run>();
-  for (const event of events) {
-    const key = `${event.directory}\0${event.agentKind}\0${event.agentSessionId}`;
-    if (!runs.get(key)?.push(event)) runs.set(key, [event]);
-  }
-  return [...runs.values()];
+function batchesOf(events: AgentEvent[]): Batch[] {
+  const keyOf = ({ directory, agentKind, agentSessionId }: AgentEvent): string =>
+    `${directory}\0${agentKind}\0${agentSessionId}`;
+  return Object.values(groupBy(events, keyOf)) as Batch[];
 }

@@ -1,4 +1,4 @@
-import { uniq } from 'es-toolkit';
+import { minBy, uniq } from 'es-toolkit';
 import { hash } from '../base/hash.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
 import type { Origin } from '../protocol/events.ts';
@@ -168,9 +168,10 @@ export class SessionModel {
     const textHash = hash(reported.userText);
     const isOpenTo = ({ stored }: Turn): boolean => origin === 'history' || !stored || stored.provisional === true;
     const distance = ({ tsMs }: Turn): number => Math.abs(tsMs - reported.tsMs);
-    return [...this.byKey.values()]
-      .filter((turn) => turn.textHash === textHash && turn.key.startsWith(MADE_UP) && isOpenTo(turn))
-      .sort((a, b) => distance(a) - distance(b))[0];
+    const candidates = [...this.byKey.values()].filter(
+      (turn) => turn.textHash === textHash && turn.key.startsWith(MADE_UP) && isOpenTo(turn),
+    );
+    return minBy(candidates, distance);
   }
 
   private onPrompt(event: JournalEventOf<'prompt'>): void {

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { chunk, union } from 'es-toolkit';
 import { LogFile } from './log-file.ts';
 import type { Workspace } from './workspace.ts';
 
@@ -18,10 +19,8 @@ export function mergeInto(into: Workspace, from: Workspace): void {
     );
   }
 
-  const ids = [...from.capsules.entries.keys()];
-  for (let at = 0; at < ids.length; at += BATCH) {
-    into.capsules.put(...ids.slice(at, at + BATCH).flatMap((id) => from.capsules.get(id) ?? []));
-  }
+  for (const ids of chunk([...from.capsules.entries.keys()], BATCH))
+    into.capsules.put(...ids.flatMap((id) => from.capsules.get(id) ?? []));
   if (from.capsules.forgotten.size > 0) into.capsules.erase([...from.capsules.forgotten]);
 
   // Every other log is keyed by id, so appending one to another merges them.
@@ -29,9 +28,8 @@ export function mergeInto(into: Workspace, from: Workspace): void {
     new LogFile(into.path(name)).append([...new LogFile(from.path(name)).scan()].map(({ record }) => record));
   }
 
-  const both = (kind: 'paths' | 'origins' | 'rootCommits' | 'inodes'): string[] => [
-    ...new Set([...into.manifest[kind], ...from.manifest[kind]]),
-  ];
+  const both = (kind: 'paths' | 'origins' | 'rootCommits' | 'inodes'): string[] =>
+    union(into.manifest[kind], from.manifest[kind]);
   into.saveManifest({
     ...into.manifest,
     paths: both('paths'),

@@ -1,4 +1,5 @@
 import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import type { Background } from '../../base/background.ts';
 import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
@@ -35,7 +36,7 @@ export class Recorder {
 
   /** Turns that are in a journal and not yet in a capsule. */
   get held(): number {
-    return [...this.lanes.values()].reduce((sum, { chunker, ready }) => sum + chunker.size + ready.size, 0);
+    return sumBy([...this.lanes.values()], ({ chunker, ready }) => chunker.size + ready.size);
   }
 
   take(workspace: Workspace, session: SessionRef, events: JournalEvent[]): void {

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from 'es-toolkit';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { Log, Sources, Stretch } from '../../store/define-log.ts';
 import { sessionId } from '../../store/journal.ts';
@@ -18,7 +19,7 @@ export interface Derived {
 export class Tracer {
   /** Grows with each record that goes, since another may quote it. */
   readonly ids: Set<string>;
-  private readonly spans = new Map<string, Stretch[]>();
+  private readonly spans: Map<string, Stretch[]>;
   private readonly named: Set<string>;
   private readonly everything: boolean;
 
@@ -38,10 +39,7 @@ export class Tracer {
     this.ids = new Set(isHome ? gone : gone.filter((id) => !isOwn(id)).concat(derivedIds[workspace.id] ?? []));
     this.named = new Set(isHome ? ruleIds : []);
     this.everything = isHome && plan.everything === true;
-    for (const span of isHome ? plan.spans : []) {
-      const key = sessionId(span);
-      if (!this.spans.get(key)?.push(span)) this.spans.set(key, [span]);
-    }
+    this.spans = new Map(Object.entries(groupBy(isHome ? plan.spans : [], sessionId)));
   }
 
   records(): Derived[] {

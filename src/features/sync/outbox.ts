@@ -1,4 +1,5 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { chunk } from 'es-toolkit';
 import { hash } from '../../base/hash.ts';
 import type { Leaving } from './api.ts';
 import { keyOf, type Op } from './format.ts';
@@ -42,12 +43,11 @@ export class Outbox {
   /** The changes in batches. A key stays a suspect until the ledger shows that the store has its change. */
   async *batches(): AsyncGenerator<Change[]> {
     const suspects = this.gather();
-    const keys = [...suspects];
     const puts: Change[] = [];
     const removals: Change[] = [];
-    for (let at = 0; at < keys.length; at += SLICE) {
+    for (const keys of chunk([...suspects], SLICE)) {
       const settled: Entry[] = [];
-      for (const key of keys.slice(at, at + SLICE)) {
+      for (const key of keys) {
         const change = this.changeOf(key, settled);
         if (!change) suspects.delete(key);
         else (change.op === 'put' ? puts : removals).push(change);
@@ -61,7 +61,7 @@ export class Outbox {
       ...puts,
       ...removals.sort((one, other) => Number(one.op === 'forget') - Number(other.op === 'forget')),
     ];
-    while (rest.length > 0) yield rest.splice(0, BATCH);
+    yield* chunk(rest, BATCH);
   }
 
   /** Notes which records the store now has as they are here, before another member's version can hide that. */

@@ -1,3 +1,4 @@
+import { chunk } from 'es-toolkit';
 import { hash } from '../../base/hash.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
 import { RecordLog } from '../../store/record-log.ts';
@@ -162,7 +163,7 @@ export class Replica {
   }
 
   private note(entries: Entry[]): void {
-    for (let at = 0; at < entries.length; at += NOTE_BATCH) this.ledger.put(...entries.slice(at, at + NOTE_BATCH));
+    for (const batch of chunk(entries, NOTE_BATCH)) this.ledger.put(...batch);
     this.outbox.touch(entries.map(({ id }) => id));
   }
 }

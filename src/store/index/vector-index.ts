@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { setImmediate as nextTick } from 'node:timers/promises';
+import { sumBy } from 'es-toolkit';
 import { IndexTable, stampsIn } from './index-table.ts';
 import { type Embedded, SKETCH_FILES, Sketches } from './sketches.ts';
 import type { Scored, Stamp } from './stamp.ts';
@@ -47,7 +48,7 @@ export class VectorIndex {
   get cacheBytes(): number {
     const sizeOf = (extension: string): number =>
       statSync(this.table.sidecar(extension) ?? '', { throwIfNoEntry: false })?.size ?? 0;
-    return SKETCH_FILES.reduce((sum, file) => sum + sizeOf(file), 0);
+    return sumBy(SKETCH_FILES, sizeOf);
   }
 
   /** Also makes the sketches again, from the table, if a crash or a rewrite has parted the two. */
