@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readBatches } from '../../src/agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../src/agents/transcripts/reading.ts';
 import { readText } from '../../src/base/files.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
 import type { ToolCall } from '../../src/protocol/tool-call.ts';
@@ -18,7 +18,7 @@ export function readRows<Row>(path: string): Row[] {
 }
 
 export async function realSessions(data: string): Promise<AgentEvent[]> {
-  const reading = new Reading({ fallbackDirectory: '/unknown' });
+  const reading = new ImportState({ fallbackDirectory: '/unknown' });
   const events: AgentEvent[] = [];
   for (const { path } of findTranscripts(REAL_SESSIONS.map((folder) => join(data, 'transcripts', folder)))) {
     try {

@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../src/agents/transcripts/reading.ts';
 import { readText } from '../../src/base/files.ts';
 import { agentEventSchema } from '../../src/protocol/events.ts';
 
@@ -21,9 +21,9 @@ function readManifest(folder: string): Row[] {
 }
 
 /** The counts of one source read alone, or why it is skipped. Throws if the daemon would refuse one of its events. */
-async function count(path: string, total: Reading): Promise<Counts | string> {
+async function count(path: string, total: ImportState): Promise<Counts | string> {
   const counts = { prompts: 0, calls: 0 };
-  const reading = new Reading();
+  const reading = new ImportState();
   try {
     for await (const event of readTranscript(path, reading)) {
       agentEventSchema.parse(event);
@@ -41,7 +41,7 @@ async function count(path: string, total: Reading): Promise<Counts | string> {
 const [data] = process.argv.slice(2);
 if (!data) throw new Error('Give the data folder: npx tsx bench/import/main.ts DATA_FOLDER');
 const folder = join(data, 'transcripts');
-const total = new Reading();
+const total = new ImportState();
 const results = new Map<string, Counts | string>();
 for (const { path } of findTranscripts([folder])) results.set(path, await count(path, total));
 

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
-import { Reading } from '../../src/agents/transcripts/reading.ts';
+import { ImportState } from '../../src/agents/transcripts/reading.ts';
 import { readText } from '../../src/base/files.ts';
 
 const MB = 2 ** 20;
@@ -24,7 +24,7 @@ try {
       appendFileSync(path, `${oneSession.replace(/"(?:uuid|promptId|id|tool_use_id)": ?"/g, `$&${copy}-`)}\n`);
     }
   }
-  const reading = new Reading();
+  const reading = new ImportState();
   const { size } = statSync(path);
   let turns = 0;
   let samples = 0;

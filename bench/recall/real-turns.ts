@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../src/agents/transcripts/reading.ts';
 import { readText } from '../../src/base/files.ts';
 import { clip, truncate } from '../../src/base/text.ts';
 import type { AgentEventOf } from '../../src/protocol/events.ts';
@@ -16,7 +16,7 @@ const TURN_TEXT_LENGTH = 8000;
 /** The last revision of each turn of the Claude Code sessions, in time order. */
 export async function claudeTurns(data: string): Promise<Turn[]> {
   const turns = new Map<string, Turn>();
-  const reading = new Reading();
+  const reading = new ImportState();
   for (const { path } of findTranscripts([join(data, 'transcripts', 'claude-code')])) {
     try {
       for await (const event of readTranscript(path, reading)) {

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../src/agents/transcripts/reading.ts';
 import { hash } from '../../src/base/hash.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
 import { ownWords } from '../../src/text/own-words.ts';
@@ -28,7 +28,7 @@ for (const source of sources) {
     const passages = passagesOf(text, voice).map((passage) => ({ id: hash(voice, passage.text), ...passage }));
     lines.push(JSON.stringify({ project, session, tsMs, voice, passages }));
   };
-  const reading = new Reading({ fallbackDirectory: '/unknown' });
+  const reading = new ImportState({ fallbackDirectory: '/unknown' });
   for (const { path } of findTranscripts([sessions])) {
     try {
       for await (const event of readTranscript(path, reading)) {

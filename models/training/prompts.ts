@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../src/agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../src/agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../src/agents/transcripts/reading.ts';
 import { readText } from '../../src/base/files.ts';
 import { hash } from '../../src/base/hash.ts';
 import { ownWords } from '../../src/text/own-words.ts';
@@ -16,7 +16,7 @@ function add(text: string, session: string, tsMs?: number): void {
 }
 
 async function addSessions(folder: string): Promise<void> {
-  const reading = new Reading({ fallbackDirectory: '/unknown' });
+  const reading = new ImportState({ fallbackDirectory: '/unknown' });
   for (const { path } of findTranscripts([folder])) {
     try {
       for await (const event of readTranscript(path, reading))

@@ -6,14 +6,14 @@ import type { WorkspaceInfo } from '../protocol/core.ts';
 import { daemon } from './action.ts';
 import { indent, style, table, when } from './output.ts';
 
-interface Standing {
+interface Overview {
   agents: string[];
   here: WorkspaceInfo | undefined;
   capsules: number;
   problems: string[];
 }
 
-function nextSteps({ agents, here, capsules, problems }: Standing): string[][] {
+function nextSteps({ agents, here, capsules, problems }: Overview): string[][] {
   const scope = here?.capsules ? '' : ' --all';
   const steps = [
     problems.length > 0 && ['doctor', `see ${plural(problems.length, 'problem')} and what to do`],

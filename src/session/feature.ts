@@ -37,7 +37,7 @@ export interface Controls {
 }
 
 /** A new event, with what is known about it only as it happens. */
-export interface Moment {
+export interface EventContext {
   event: JournalEvent;
   origin: Origin;
   /** The agent's working folder, and the root of its checkout. On history they may be gone. */
@@ -54,12 +54,12 @@ export interface Watcher {
   /** Updates state in memory. Sees every event in order: the journal's when the session is loaded, then new ones. */
   observe?(event: JournalEvent): void;
   /** Sees each new event once, after `observe` (which `before-tool` skips). May write logs and propose notes. */
-  react?(moment: Moment): Finding[] | Promise<Finding[]>;
+  react?(context: EventContext): Finding[] | Promise<Finding[]>;
 }
 
 /** The one watcher that also decides what is said and judges each turn. */
 export interface Judge extends Watcher {
-  choose(findings: Finding[], moment: Moment): Note | null;
+  choose(findings: Finding[], context: EventContext): Note | null;
   /** Called for each version of a turn, once the model has seen it and before it is journaled. */
   assess(turn: JournalEventOf<'turn'>): TurnAssessment;
 }

@@ -11,7 +11,7 @@ interface Identity {
 }
 
 /** `twin`: a hook already reported it without an id, which the event now supplies. */
-export type Standing = { is: 'new' | 'duplicate' } | { is: 'twin'; id: string; print: string };
+export type Novelty = { is: 'new' | 'duplicate' } | { is: 'twin'; id: string; print: string };
 
 export function callFingerprint({ name, command, path }: RecordedCall): string {
   return hash('tool', name, command, path);
@@ -69,7 +69,7 @@ export class Ledger {
     if (identity && !identity.id && (event.live || event.spooled || !isNameless(event))) this.count(identity.print, 1);
   }
 
-  standing(event: PlainEvent, origin: Origin, isSpooled = false): Standing {
+  novelty(event: PlainEvent, origin: Origin, isSpooled = false): Novelty {
     if (event.type === 'request') {
       return { is: this.requests.get(event.id) === JSON.stringify(event.usage) ? 'duplicate' : 'new' };
     }

@@ -4,12 +4,12 @@ import type { EventBody, JournalEvent, SessionRef } from '../protocol/journal.ts
 import type { Finding, Note } from '../protocol/verdict.ts';
 import { readHead } from '../store/checkout.ts';
 import { covers, type ForgottenSpan } from '../store/forgotten.ts';
-import type { Judge, Moment, Watcher } from './feature.ts';
+import type { EventContext, Judge, Watcher } from './feature.ts';
 import { Ledger } from './ledger.ts';
 import type { SessionModel } from './model.ts';
 import type { PlainEvent, PreparedEvent, ReportedTurn } from './prepare.ts';
 
-export type Circumstances = Omit<Moment, 'event'> & {
+export type Arrival = Omit<EventContext, 'event'> & {
   /** Set for history that came through a hook, and not from a transcript. */
   isSpooled?: boolean;
 };
@@ -57,7 +57,7 @@ export class Session {
   }
 
   /** Takes an event, unless the session already holds it, and returns what is to be said of it. */
-  async accept(event: PreparedEvent, at: Circumstances): Promise<GivenNote | null> {
+  async accept(event: PreparedEvent, at: Arrival): Promise<GivenNote | null> {
     if (this.parts.forgotten?.some((span) => covers(span, event, at.origin))) return null;
     if (event.type === 'turn') return this.acceptTurn(event, at);
     if (event.type === 'prompt' && (event.text === '' || event.agentId !== undefined)) return null;
@@ -66,7 +66,7 @@ export class Session {
   }
 
   /** Records the turn in progress from what has been seen of it. */
-  async closeTurn(at: Circumstances, evenIfEmpty = true): Promise<void> {
+  async closeTurn(at: Arrival, evenIfEmpty = true): Promise<void> {
     const turn = this.parts.model.unrecorded(evenIfEmpty);
     if (turn) await this.acceptTurn(turn, { ...at, reading: undefined });
   }
@@ -78,18 +78,18 @@ export class Session {
     return events;
   }
 
-  private async acceptPlain(event: PlainEvent, at: Circumstances, isHeard: boolean): Promise<GivenNote | null> {
-    const standing = this.ledger.standing(event, at.origin, at.isSpooled);
-    if (standing.is === 'twin')
-      this.record({ type: 'identified', id: standing.id, print: standing.print, tsMs: event.tsMs }, at);
-    if (standing.is !== 'new') return null;
+  private async acceptPlain(event: PlainEvent, at: Arrival, isHeard: boolean): Promise<GivenNote | null> {
+    const novelty = this.ledger.novelty(event, at.origin, at.isSpooled);
+    if (novelty.is === 'twin')
+      this.record({ type: 'identified', id: novelty.id, print: novelty.print, tsMs: event.tsMs }, at);
+    if (novelty.is !== 'new') return null;
     const endsTurn = event.type === 'prompt' || (event.type === 'session-end' && event.agentId === undefined);
     if (endsTurn && !this.isLate(event, at)) await this.closeTurn(at, event.type === 'session-end');
     if (event.type === 'tool') this.added.toolCalls++;
     return this.consider(this.record(event, at), at, isHeard);
   }
 
-  private async acceptTurn(turn: ReportedTurn, at: Circumstances): Promise<null> {
+  private async acceptTurn(turn: ReportedTurn, at: Arrival): Promise<null> {
     for (const call of this.parts.model.unseenCalls(turn, at.origin)) {
       await this.acceptPlain({ type: 'tool', call, tsMs: turn.tsMs, agentId: turn.agentId }, at, false);
     }
@@ -105,7 +105,7 @@ export class Session {
     return null;
   }
 
-  private record(body: EventBody & Pick<JournalEvent, 'tsMs' | 'agentId'>, at: Circumstances): JournalEvent {
+  private record(body: EventBody & Pick<JournalEvent, 'tsMs' | 'agentId'>, at: Arrival): JournalEvent {
     const event: JournalEvent = { seq: this.seq + 1, ...body };
     if (at.origin === 'live') event.live = true;
     if (at.isSpooled) event.spooled = true;
@@ -122,24 +122,28 @@ export class Session {
   }
 
   /** Lets the watchers react, and records the note that the judge makes of their findings. */
-  private async consider(event: JournalEvent, at: Circumstances, isHeard: boolean): Promise<GivenNote | null> {
-    const moment: Moment = { ...at, event, origin: ANSWERED.has(event.type) && !isHeard ? 'history' : at.origin };
+  private async consider(event: JournalEvent, at: Arrival, isHeard: boolean): Promise<GivenNote | null> {
+    const context: EventContext = {
+      ...at,
+      event,
+      origin: ANSWERED.has(event.type) && !isHeard ? 'history' : at.origin,
+    };
     const findings: Finding[] = [];
     for (const watcher of this.watchers) {
-      const found = this.safely(() => watcher.react?.(moment)) ?? [];
+      const found = this.safely(() => watcher.react?.(context)) ?? [];
       findings.push(...(Array.isArray(found) ? found : ((await found.catch((error) => this.report(error))) ?? [])));
     }
     if (!ANSWERED.has(event.type) || event.late) return null;
-    const note = this.safely(() => this.parts.judge.choose(findings, moment));
+    const note = this.safely(() => this.parts.judge.choose(findings, context));
     if (!note) return null;
     const { tsMs, agentId } = event;
     const id = hash(this.parts.ref.agentKind, this.parts.ref.agentSessionId, this.seq, tsMs);
     const recorded = this.record({ type: 'note', id, note, delivered: isHeard, tsMs, agentId }, at);
-    await this.consider(recorded, { ...at, origin: moment.origin }, false);
+    await this.consider(recorded, { ...at, origin: context.origin }, false);
     return { ...note, id };
   }
 
-  private isLate({ tsMs }: { tsMs: number }, { origin }: Circumstances): boolean {
+  private isLate({ tsMs }: { tsMs: number }, { origin }: Arrival): boolean {
     return origin === 'history' && tsMs < this.lastLiveTsMs;
   }
 

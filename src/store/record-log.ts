@@ -45,7 +45,7 @@ export class RecordLog<T extends { id: string }> {
   }
 
   /** Like `put`, without the wait for the disk. For what is only derived from an event that the journal holds. */
-  jot(...records: T[]): void {
+  putUnflushed(...records: T[]): void {
     this.append(records, { flush: false });
   }
 

@@ -5,7 +5,7 @@ import type { Database } from 'node-sqlite3-wasm';
 import { messageOf } from '../../base/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import { type Fields, fields, isFields, parseJson, prose } from '../transcripts/fields.ts';
-import { NotATranscript, type Reading } from '../transcripts/reading.ts';
+import { type ImportState, NotATranscript } from '../transcripts/reading.ts';
 import { sessionBatches } from './transcript.ts';
 
 export const SQLITE_MARK = 'SQLite format 3\0';
@@ -55,7 +55,7 @@ function sessionsIn(database: Database): { row: Fields; layout: Layout }[] {
   return [...sessions.values()].sort((a, b) => Number(a.row.time_created) - Number(b.row.time_created));
 }
 
-function* readSessions(database: Database, reading: Reading): Generator<AgentEvent[]> {
+function* readSessions(database: Database, reading: ImportState): Generator<AgentEvent[]> {
   const parsed = ({ data }: Fields): Fields => {
     const value = parseJson(prose(data));
     if (!isFields(value)) reading.passedOver.tornLines++;
@@ -71,7 +71,7 @@ function* readSessions(database: Database, reading: Reading): Generator<AgentEve
 }
 
 /** Reads a copy, with its write-ahead log, because opening the original would lock it and write beside it. */
-export async function* readDatabase(path: string, reading: Reading): AsyncGenerator<AgentEvent[]> {
+export async function* readDatabase(path: string, reading: ImportState): AsyncGenerator<AgentEvent[]> {
   const { default: sqlite } = await import('node-sqlite3-wasm');
   const folder = mkdtempSync(join(tmpdir(), 'waymark-import-'));
   const removeCopy = (): void => rmSync(folder, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { readText } from '../../base/files.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import { type Fields, fields, identifier, isFields, parseJson, time } from '../transcripts/fields.ts';
 import { children } from '../transcripts/folders.ts';
-import type { Reading } from '../transcripts/reading.ts';
+import type { ImportState } from '../transcripts/reading.ts';
 import { sessionBatches } from './transcript.ts';
 
 /** Before its database, OpenCode kept a JSON file for each session, message and part, in these three folders. */
@@ -12,7 +12,7 @@ export function isStorageTree(folder: string): boolean {
   return ['session', 'message', 'part'].every((name) => existsSync(join(folder, name)));
 }
 
-function recordsIn(folder: string, reading: Reading): Fields[] {
+function recordsIn(folder: string, reading: ImportState): Fields[] {
   const records = children(folder)
     .filter((path) => path.endsWith('.json'))
     .map((path) => parseJson(readText(path)));
@@ -25,7 +25,7 @@ function oldestFirst(records: Fields[]): Fields[] {
   return records.sort((a, b) => created(a) - created(b));
 }
 
-export function* readStorageTree(root: string, reading: Reading): Generator<AgentEvent[]> {
+export function* readStorageTree(root: string, reading: ImportState): Generator<AgentEvent[]> {
   const under = (kind: string, { id }: Fields): Fields[] =>
     recordsIn(join(root, kind, basename(identifier(id) ?? 'unknown')), reading);
   // The earliest layout has no folder for each message's parts.

@@ -14,7 +14,7 @@ import {
 } from '../transcripts/fields.ts';
 import { children, dataHome } from '../transcripts/folders.ts';
 import type { Format } from '../transcripts/format.ts';
-import { Reading } from '../transcripts/reading.ts';
+import { ImportState } from '../transcripts/reading.ts';
 import { separateCounts } from '../transcripts/tokens.ts';
 import { opencodeToolCall } from './tools.ts';
 import { asVersion1 } from './version-2.ts';
@@ -117,7 +117,7 @@ export const opencodeFormat: Format = {
 export function* sessionBatches(
   session: Fields,
   messages: Iterable<Fields>,
-  reading: Reading,
+  reading: ImportState,
 ): Generator<AgentEvent[]> {
   const conversation = new Conversation(opencodeFormat, 'unknown', reading);
   for (const _ of readMessages(conversation, session, messages)) yield conversation.outbox.takeSettled();
@@ -126,5 +126,5 @@ export function* sessionBatches(
 
 /** The events in what `client.session.messages()` gave for a session `{id, directory, parentID}`. */
 export function opencodeEvents(session: unknown, messages: unknown): AgentEvent[] {
-  return [...sessionBatches(fields(session), objects(messages), new Reading())].flat();
+  return [...sessionBatches(fields(session), objects(messages), new ImportState())].flat();
 }

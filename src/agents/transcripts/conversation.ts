@@ -10,8 +10,8 @@ import type { Format } from './format.ts';
 import { type JobCall, Jobs } from './jobs.ts';
 import { OpenCalls } from './open-calls.ts';
 import { Outbox } from './outbox.ts';
-import { type Place, placeOf, usableFolder } from './place.ts';
-import type { Reading } from './reading.ts';
+import { type FiledAt, placeOf, usableFolder } from './place.ts';
+import type { ImportState } from './reading.ts';
 import { TurnDraft } from './turn-draft.ts';
 
 type Envelope = Pick<
@@ -46,7 +46,7 @@ export class Conversation {
   readonly marks = new LRUCache<string, number>({ maxSize: REWINDABLE.entries, sizeCalculation: () => 1 });
   private earlier: { number: number; turn: TurnDraft }[] = [];
   private readonly jobs = new Jobs();
-  private place: Place | undefined;
+  private place: FiledAt | undefined;
   /** The folder in which the transcript says that the session began, and the one that it is in now. */
   private folders: { first: string; current: string } | undefined;
   private turn: TurnDraft | undefined;
@@ -60,7 +60,7 @@ export class Conversation {
     private readonly format: Pick<Format, 'agentKind' | 'toolCall'>,
     /** Changed only through `enter`. */
     public sessionId: string,
-    readonly reading: Reading,
+    readonly reading: ImportState,
   ) {
     this.calls = new OpenCalls(this, format.toolCall);
   }
@@ -235,7 +235,7 @@ export class Conversation {
     return this.agentId ? undefined : this.turn;
   }
 
-  private where(): Place {
+  private where(): FiledAt {
     const { workspace, fallbackDirectory } = this.reading.options;
     return this.place ?? placeOf(fallbackDirectory ?? `/unknown/${this.format.agentKind}`, workspace);
   }

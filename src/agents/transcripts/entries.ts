@@ -3,7 +3,7 @@ import { Conversation } from './conversation.ts';
 import { isFields, parseJson } from './fields.ts';
 import type { EntryReader } from './format.ts';
 import { FORMATS } from './formats.ts';
-import type { PassedOver, Reading } from './reading.ts';
+import type { ImportState, PassedOver } from './reading.ts';
 
 /** Reads one file's entries, telling its format from the first that any agent recognises. */
 export class Entries {
@@ -14,7 +14,7 @@ export class Entries {
 
   constructor(
     private readonly path: string,
-    private readonly reading: Reading,
+    private readonly reading: ImportState,
   ) {}
 
   /** Null stands for a line that was too long to hold. */

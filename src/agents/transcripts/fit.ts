@@ -1,6 +1,6 @@
 import { clip } from '../../base/text.ts';
 import type { ToolCall } from '../../protocol/tool-call.ts';
-import type { Place } from './place.ts';
+import type { FiledAt } from './place.ts';
 
 /** Two such texts fit in one request to the daemon even if every character needs escaping. */
 export const TEXT_LIMIT = 1_000_000;
@@ -8,7 +8,7 @@ export const TEXT_LIMIT = 1_000_000;
 const ARGUMENT_LIMIT = TEXT_LIMIT / 4;
 
 /** A call with its paths as seen from the session's place, and no larger than the daemon accepts. */
-export function fitted(call: ToolCall, { rebase }: Place): ToolCall {
+export function fitted(call: ToolCall, { rebase }: FiledAt): ToolCall {
   const { path, paths, command, oldText, newText, output } = call;
   return {
     ...call,

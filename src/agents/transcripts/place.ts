@@ -3,7 +3,7 @@ import { isAbsolute, resolve } from 'node:path';
 const PATH_LIMIT = 4000;
 
 /** Where a session's events are filed. */
-export interface Place {
+export interface FiledAt {
   directory: string;
   /** A path of the session, as seen from `directory`. */
   rebase(path: string): string;
@@ -17,7 +17,7 @@ export function usableFolder(value: unknown): string | undefined {
 }
 
 /** The folder may be another system's, such as `C:\app` read on Linux, or be replaced by the user's choice. */
-export function placeOf(recorded: string, chosen: string | undefined): Place {
+export function placeOf(recorded: string, chosen: string | undefined): FiledAt {
   const directory = chosen ?? (isAbsolute(recorded) ? recorded : resolve('/', slashed(recorded)));
   if (directory === recorded) return { directory, rebase: (path) => path };
   const prefix = slashed(recorded).replace(/\/?$/, '/');

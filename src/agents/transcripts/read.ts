@@ -9,7 +9,7 @@ import { isStorageTree, readStorageTree } from '../opencode/storage-tree.ts';
 import { Entries } from './entries.ts';
 import { parseJson } from './fields.ts';
 import { CHUNK_BYTES, LineCutter } from './lines.ts';
-import { NotATranscript, Reading } from './reading.ts';
+import { ImportState, NotATranscript } from './reading.ts';
 
 /** A file that is one JSON document has to be parsed whole, at several times its size in memory. */
 const DOCUMENT_LIMIT_MB = 128;
@@ -26,7 +26,7 @@ async function opening(path: string): Promise<Buffer> {
   return Buffer.alloc(0);
 }
 
-async function* chunksOf(path: string, isCompressed: boolean, reading: Reading): AsyncGenerator<Buffer> {
+async function* chunksOf(path: string, isCompressed: boolean, reading: ImportState): AsyncGenerator<Buffer> {
   const ready: Buffer[] = [];
   const zstd = isCompressed
     ? new (await import('fzstd')).Decompress((data) => ready.push(Buffer.from(data)))
@@ -52,7 +52,7 @@ function isDocument(start: string): boolean {
   return /^\{[ \t]*\r?\n/.test(start.trimStart());
 }
 
-function readDocument(path: string, size: number, entries: Entries, reading: Reading): void {
+function readDocument(path: string, size: number, entries: Entries, reading: ImportState): void {
   if (size > DOCUMENT_LIMIT_MB * 2 ** 20)
     throw new NotATranscript(path, `a JSON document over ${DOCUMENT_LIMIT_MB} MB`);
   const document = parseJson(readText(path));
@@ -74,7 +74,7 @@ async function* readLines(chunks: AsyncIterable<Buffer>, entries: Entries): Asyn
   entries.addLine(cutter.rest());
 }
 
-async function* readFile(path: string, size: number, reading: Reading): AsyncGenerator<AgentEvent[]> {
+async function* readFile(path: string, size: number, reading: ImportState): AsyncGenerator<AgentEvent[]> {
   const first = await opening(path);
   const isCompressed = first.toString('hex', 0, 4) === ZSTD_MARK;
   const start = isCompressed ? '' : first.toString();
@@ -96,7 +96,7 @@ function whyUnread(start: string, { passedOver }: Entries): string {
 }
 
 /** A transcript's events, a few at a time. Throws `NotATranscript` for any other file. */
-export async function* readBatches(given: string, reading = new Reading()): AsyncGenerator<AgentEvent[]> {
+export async function* readBatches(given: string, reading = new ImportState()): AsyncGenerator<AgentEvent[]> {
   const path = resolve(given);
   try {
     const file = await stat(path);
@@ -109,6 +109,6 @@ export async function* readBatches(given: string, reading = new Reading()): Asyn
 }
 
 /** A transcript's events in order. Files read with one `reading` do not repeat the history that they share. */
-export async function* readTranscript(path: string, reading = new Reading()): AsyncGenerator<AgentEvent> {
+export async function* readTranscript(path: string, reading = new ImportState()): AsyncGenerator<AgentEvent> {
   for await (const events of readBatches(path, reading)) yield* events;
 }

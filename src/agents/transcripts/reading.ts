@@ -41,7 +41,7 @@ export function entryKey(id: string | undefined, tsMs: number | undefined, conte
 }
 
 /** What the files of one import share, so that history which a fork copied counts once. */
-export class Reading {
+export class ImportState {
   readonly passedOver: PassedOver = { unknownEntries: 0, tornLines: 0, oversizedLines: 0 };
   /** The folder in which each session began. */
   readonly directories = new LRUCache<string, string>({ maxSize: REMEMBERED_SESSIONS, sizeCalculation: () => 1 });

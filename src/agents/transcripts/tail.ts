@@ -4,7 +4,7 @@ import { codeOf } from '../../base/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import { Entries } from './entries.ts';
 import { CHUNK_BYTES, LineCutter } from './lines.ts';
-import { Reading } from './reading.ts';
+import { ImportState } from './reading.ts';
 
 /** Covers any one turn. The first read of a long session drops what is older, which `waymark import` can store. */
 const EVENTS_LIMIT = 2000;
@@ -39,7 +39,7 @@ export class TranscriptTail {
     });
     if (!file?.isFile()) return [];
     if (this.position?.inode !== file.ino || this.position.offset > file.size) {
-      const entries = new Entries(this.path, new Reading());
+      const entries = new Entries(this.path, new ImportState());
       this.position = { inode: file.ino, offset: 0, cutter: new LineCutter(), entries };
     }
     const position = this.position;

@@ -8,7 +8,7 @@ import { blankTooDeep, isTooDeep, MAX_CONTAINERS, MAX_DEPTH } from './nesting.ts
 export type Handle = (method: string, params: unknown, cancelled: AbortSignal) => Promise<unknown>;
 
 type Id = string | number | null;
-interface Request {
+interface RpcRequest {
   id?: Id;
   method: string;
   params?: object;
@@ -89,7 +89,7 @@ class Responder {
     const fields: Record<string, unknown> = Object(message);
     const fault = faultIn(fields);
     if (fault) return failure(isId(fields.id) ? fields.id : null, ErrorCodes.InvalidRequest, fault);
-    const { id: callerId, method, params } = message as Request;
+    const { id: callerId, method, params } = message as RpcRequest;
     if (method === '$/cancelRequest') return this.cancel(Object(params).id);
     const id = ++this.lastId;
     const response = await new Promise<ResponseMessage>((resolve) => {

@@ -32,7 +32,7 @@ interface Past {
 
 /** Stands in for a log, and writes nothing. */
 export class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
-  jot(...records: T[]): void {
+  putUnflushed(...records: T[]): void {
     for (const record of records) this.set(record.id, record);
   }
 }

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { findTranscripts } from '../../agents/transcripts/find.ts';
 import { readBatches } from '../../agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../agents/transcripts/reading.ts';
 import { UserError } from '../../base/errors.ts';
 import { findHome } from '../../base/home.ts';
 import type { OutputOptions } from '../../cli/action.ts';
@@ -23,7 +23,7 @@ const NAMED_FILES = 10;
 
 async function readAll(paths: string[], backtest: Backtest, line: Progress): Promise<void> {
   const sources = findTranscripts(paths);
-  const reading = new Reading({ fallbackDirectory: process.cwd() });
+  const reading = new ImportState({ fallbackDirectory: process.cwd() });
   const skipped: SkippedFile[] = [];
   for (const [index, { path }] of sources.entries()) {
     line.update(`Reading file ${index + 1} of ${sources.length}`);

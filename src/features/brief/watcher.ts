@@ -3,7 +3,7 @@ import { hash } from '../../base/hash.ts';
 import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { Finding } from '../../protocol/verdict.ts';
-import type { Moment, Watcher } from '../../session/feature.ts';
+import type { EventContext, Watcher } from '../../session/feature.ts';
 import type { SessionModel } from '../../session/model.ts';
 import { sessionId } from '../../store/journal.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
@@ -53,7 +53,7 @@ export class BriefWatcher implements Watcher {
     if (event.type === 'prompt' && event.agentId === undefined) this.prompts++;
   }
 
-  react({ event, origin, root }: Moment): Finding[] | Promise<Finding[]> {
+  react({ event, origin, root }: EventContext): Finding[] | Promise<Finding[]> {
     if (origin !== 'live' || event.type === 'note') return [];
     this.register(event, root);
     if (event.type === 'session-start') return this.brief(event, root);

@@ -6,7 +6,7 @@ import { estimateTokens } from './call-costs.ts';
 
 export type Policy = Settings['delegation']['policy'];
 
-interface Run {
+interface ReadingStreak {
   fromSeq: number;
   calls: number;
   /** From the sizes of the calls, which is all that is known while they are made. */
@@ -14,7 +14,7 @@ interface Run {
 }
 
 /** A run of direct calls of one type, heavy enough that a sub-agent should have had it. */
-export interface Violation extends Run {
+export interface Violation extends ReadingStreak {
   type: ViolationType;
   /** The call that made it heavy. */
   seq: number;
@@ -30,7 +30,7 @@ export interface Handover {
 }
 
 /** A run is heavy at both figures. Exploration's bar is above the few files that any edit needs read first. */
-const HEAVY: Record<ViolationType, Omit<Run, 'fromSeq'>> = {
+const HEAVY: Record<ViolationType, Omit<ReadingStreak, 'fromSeq'>> = {
   exploration: { calls: 8, predictedTokens: 12_000 },
   implementation: { calls: 6, predictedTokens: 2000 },
   testing: { calls: 4, predictedTokens: 2000 },
@@ -53,7 +53,7 @@ export class DelegationTracker {
   calls = 0;
   delegations = 0;
   lastHandover: Handover | undefined;
-  private readonly runs = new Map<ViolationType, Run>();
+  private readonly runs = new Map<ViolationType, ReadingStreak>();
   private reportTokens = 0;
   private subAgentTokens = 0;
 

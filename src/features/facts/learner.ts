@@ -198,7 +198,7 @@ class Learner {
     const isHeld = (id: string): boolean =>
       this.workspace.capsules.entries.has(id) || [rulesLog, distilledLog].some((one) => one.of(this.workspace).get(id));
     this.revisions += done.filter(({ id }) => log.get(id)).length;
-    log.jot(...done.filter(({ id }) => isHeld(id)));
+    log.putUnflushed(...done.filter(({ id }) => isHeld(id)));
     return true;
   }
 

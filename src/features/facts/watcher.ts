@@ -2,7 +2,7 @@ import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
-import type { Moment, Services, Watcher } from '../../session/feature.ts';
+import type { EventContext, Services, Watcher } from '../../session/feature.ts';
 import { readHead } from '../../store/checkout.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { readCall } from '../../tools/read-call.ts';
@@ -29,7 +29,7 @@ import { hear, rulesInForce, rulesLog } from './rules/rulebook.ts';
 const MOST_COMMANDS = 100;
 
 /** The branch that a call ran on. Once it has run, the checkout may have moved on. */
-function branchAt({ event, origin, root }: Moment, call: RecordedCall): string | undefined {
+function branchAt({ event, origin, root }: EventContext, call: RecordedCall): string | undefined {
   const printed = readCall(call).commit?.branch;
   const hasMoved = event.type === 'tool' && /\b(?:checkout|switch)\b/.test(call.command ?? '');
   return printed ?? (origin === 'live' && !hasMoved ? readHead(root).branch : undefined);
@@ -70,10 +70,10 @@ export class RulesWatcher implements Watcher {
     };
   }
 
-  react(moment: Moment): Finding[] {
-    const { event, origin, root } = moment;
-    if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, moment);
-    if (event.type === 'prompt') return this.onPrompt(moment);
+  react(context: EventContext): Finding[] {
+    const { event, origin, root } = context;
+    if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, context);
+    if (event.type === 'prompt') return this.onPrompt(context);
     if (event.agentId !== undefined) return [];
     if (event.type === 'turn') this.onTurn(event);
     if (origin === 'live' && event.type === 'session-start') {
@@ -89,7 +89,7 @@ export class RulesWatcher implements Watcher {
   }
 
   /** The rules that held at an event, but for those that the prompt sets aside for once. */
-  private rulesAt({ event, origin }: Moment, strict = false): StoredFact[] {
+  private rulesAt({ event, origin }: EventContext, strict = false): StoredFact[] {
     return rulesInForce(rulesLog.of(this.workspace)).filter(
       ({ text, tsMs, confirmed }) =>
         (origin === 'live' || tsMs < event.tsMs) &&
@@ -97,15 +97,15 @@ export class RulesWatcher implements Watcher {
     );
   }
 
-  private onPrompt(moment: Moment): Finding[] {
-    const upheld = hear(rulesLog.of(this.workspace), this.said, { ...this.session, tsMs: moment.event.tsMs });
+  private onPrompt(context: EventContext): Finding[] {
+    const upheld = hear(rulesLog.of(this.workspace), this.said, { ...this.session, tsMs: context.event.tsMs });
     // A rule that this very prompt states is not news to it.
-    const rules = this.rulesAt(moment).filter(
-      (rule) => rule.tsMs !== moment.event.tsMs || !inSession(rule, this.session),
+    const rules = this.rulesAt(context).filter(
+      (rule) => rule.tsMs !== context.event.tsMs || !inSession(rule, this.session),
     );
-    const choices = moment.origin === 'live' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
+    const choices = context.origin === 'live' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
     return [
-      ...(moment.origin === 'live' ? [...this.replacements(), ...upheld.map(upheldFinding)] : []),
+      ...(context.origin === 'live' ? [...this.replacements(), ...upheld.map(upheldFinding)] : []),
       ...promptAgainstRules(this.said, rules),
       ...this.findings(choices, 'This request'),
     ];
@@ -132,19 +132,19 @@ export class RulesWatcher implements Watcher {
     hear(rulesLog.of(this.workspace), wasSeen ? this.said : saidIn(userText), occasion);
   }
 
-  private onCall(call: RecordedCall, moment: Moment): Finding[] {
+  private onCall(call: RecordedCall, context: EventContext): Finding[] {
     const wasRefused = call.isError && !call.failed;
     if (wasRefused || (call.kind !== 'shell' && call.editedPaths.length === 0)) return [];
-    const isAhead = moment.event.type === 'before-tool';
+    const isAhead = context.event.type === 'before-tool';
     const strict = isAhead && this.services.settings().rules.policy === 'strict';
     const situation = {
-      branch: () => branchAt(moment, call),
+      branch: () => branchAt(context, call),
       ranSinceEdit: () => (isAhead ? this.ran.after : this.ran.before),
     };
     const choices =
-      moment.origin === 'live' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];
+      context.origin === 'live' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];
     return [
-      ...callAgainstRules(call, this.rulesAt(moment, strict), situation, strict),
+      ...callAgainstRules(call, this.rulesAt(context, strict), situation, strict),
       ...this.findings(choices, 'This call'),
     ];
   }

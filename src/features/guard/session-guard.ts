@@ -16,7 +16,7 @@ import { SessionState } from './state/session.ts';
 
 export interface Records<T> {
   get(id: string): T | undefined;
-  jot(...records: T[]): void;
+  putUnflushed(...records: T[]): void;
 }
 
 /** What a guard is given: the daemon's logs, or a backtest's stand-ins for them. */
@@ -96,7 +96,16 @@ export class SessionGuard {
   private log({ id, tsMs, agentId, note, delivered }: JournalEventOf<'note'>): void {
     const { agentKind, agentSessionId } = this.parts.ref;
     const { deny: _, ...said } = note;
-    this.parts.notes.jot({ id, tsMs, agentKind, agentSessionId, agentId, ...said, delivered, next: 'unknown' });
+    this.parts.notes.putUnflushed({
+      id,
+      tsMs,
+      agentKind,
+      agentSessionId,
+      agentId,
+      ...said,
+      delivered,
+      next: 'unknown',
+    });
   }
 
   private learn(scene: Scene): void {
@@ -105,7 +114,7 @@ export class SessionGuard {
       const known = fixes.get(id);
       return !known || known.failed.at(-1)?.print !== failed.at(-1)?.print || known.fix?.print !== fix?.print;
     });
-    if (news.length > 0) fixes.jot(...news);
+    if (news.length > 0) fixes.putUnflushed(...news);
   }
 
   private follow(scene: Scene, findings: Finding[]): void {
@@ -113,7 +122,7 @@ export class SessionGuard {
       if (agentId !== scene.event.agentId) return true;
       const record = this.parts.notes.get(id);
       const next = record?.next === 'unknown' ? outcome(scene, findings) : undefined;
-      if (record && next) this.parts.notes.jot({ ...record, ...next });
+      if (record && next) this.parts.notes.putUnflushed({ ...record, ...next });
       return record?.next === 'unknown' && !next;
     });
   }

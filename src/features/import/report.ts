@@ -1,4 +1,4 @@
-import type { PassedOver, Reading } from '../../agents/transcripts/reading.ts';
+import type { ImportState, PassedOver } from '../../agents/transcripts/reading.ts';
 import { plural } from '../../base/text.ts';
 import type { Stored } from '../../protocol/core.ts';
 
@@ -20,7 +20,7 @@ export interface ImportReport extends Stored, PassedOver {
 
 export function reportOf(
   stored: Stored,
-  { passedOver, unknownKinds }: Reading,
+  { passedOver, unknownKinds }: ImportState,
   files: number,
   skippedFiles: SkippedFile[],
 ): ImportReport {

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { findHistory, findTranscripts, type Source } from '../../agents/transcripts/find.ts';
 import { readBatches } from '../../agents/transcripts/read.ts';
-import { NotATranscript, Reading } from '../../agents/transcripts/reading.ts';
+import { ImportState, NotATranscript } from '../../agents/transcripts/reading.ts';
 import { messageOf, UsageError, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
 import { daemon, type OutputOptions } from '../../cli/action.ts';
@@ -23,7 +23,7 @@ function chosenFolder(given: string): string {
   throw new UsageError(`--workspace needs a project's folder, and ${given} is not a folder.`);
 }
 
-async function store(sources: Source[], reading: Reading, line: Progress): Promise<ImportReport> {
+async function store(sources: Source[], reading: ImportState, line: Progress): Promise<ImportReport> {
   const uploader = new Uploader((events) => daemon.request('importEvents', { events }));
   const totalBytes = sources.reduce((sum, { bytes }) => sum + bytes, 1);
   const skippedFiles: SkippedFile[] = [];
@@ -45,7 +45,7 @@ async function store(sources: Source[], reading: Reading, line: Progress): Promi
   return reportOf(uploader.stored, reading, sources.length - skippedFiles.length, skippedFiles);
 }
 
-async function storeAndIndex(sources: Source[], reading: Reading): Promise<ImportReport> {
+async function storeAndIndex(sources: Source[], reading: ImportState): Promise<ImportReport> {
   const line = progress();
   // The daemon starts while the first files are read; if it cannot, the first batch says so.
   if (sources.length > 0) daemon.request('status', {}).catch(() => undefined);
@@ -78,7 +78,7 @@ async function showFindings(workspaceIds: string[]): Promise<void> {
 
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
   const isOwnHistory = paths.length === 0;
-  const reading = new Reading({
+  const reading = new ImportState({
     workspace: options.workspace === undefined ? undefined : chosenFolder(options.workspace),
     fallbackDirectory: isOwnHistory ? undefined : process.cwd(),
   });

@@ -35,7 +35,7 @@ export function outcomesFeature({ workspaces }: Services, history: History): Fea
         react({ event, origin }) {
           const request = event.type === 'prompt' ? event.text : event.type === 'turn' && event.userText;
           if (request && origin === 'live' && !event.agentId && !log.get(id))
-            log.jot(decisionLine(session, readDecision(request, event.tsMs)));
+            log.putUnflushed(decisionLine(session, readDecision(request, event.tsMs)));
           return [];
         },
       };

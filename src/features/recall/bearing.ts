@@ -9,7 +9,7 @@ import { logit, type Signals, weigh } from '../facts/weigh.ts';
 import { subjectTerms } from '../search/query-terms.ts';
 
 /** What a prompt or a query is about. */
-export interface Request {
+export interface Topic {
   terms: string[];
   symbols: string[];
   vector?: Int8Array;
@@ -31,7 +31,7 @@ const PRIOR_STATEMENTS = 200;
 /** Added to a prompt's weight, so that matching both words of a short one proves less than matching six of six. */
 const BREVITY = 1;
 
-export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: boolean): Request {
+export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: boolean): Topic {
   return {
     terms: subjectTerms(ownWords),
     symbols: findSymbols(ownWords),
@@ -49,7 +49,7 @@ export class Comparison {
 
   constructor(
     private readonly book: Book,
-    private readonly request: Request,
+    private readonly request: Topic,
   ) {
     const size = book.statements.length + PRIOR_STATEMENTS;
     this.rarity = request.terms.map((word) => {

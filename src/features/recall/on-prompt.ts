@@ -2,7 +2,7 @@ import type { Finding } from '../../protocol/verdict.ts';
 import { inert, NOTE_MARK, RECALL_LIMIT } from '../../text/note-text.ts';
 import type { Statement } from '../facts/statements.ts';
 import { cosine } from '../facts/vectors.ts';
-import { Comparison, type Request } from './bearing.ts';
+import { Comparison, type Topic } from './bearing.ts';
 import { lastWord, type Shelf } from './last-word.ts';
 
 /** Waymark speaks from the first chance on. Once it does, what reaches the second is worth adding. */
@@ -15,11 +15,7 @@ const FEWEST_TERMS = 2;
 const NAME_LIMIT = 60;
 
 /** What the agent would want to hear on a request, best first. The first shelf is the session's own project. */
-export function recallOnPrompt(
-  shelves: Shelf[],
-  request: Request,
-  isNews: (statement: Statement) => boolean,
-): Finding[] {
+export function recallOnPrompt(shelves: Shelf[], request: Topic, isNews: (statement: Statement) => boolean): Finding[] {
   if (request.terms.length < FEWEST_TERMS) return [];
   const ranked = shelves
     .flatMap((shelf) => {

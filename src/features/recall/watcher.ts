@@ -2,14 +2,14 @@ import { rememberingLast } from '../../base/remember-last.ts';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
-import type { Moment, Services, Watcher } from '../../session/feature.ts';
+import type { EventContext, Services, Watcher } from '../../session/feature.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { ownWords } from '../../text/own-words.ts';
 import { inSession } from '../capsules/entries.ts';
 import { bookOf } from '../facts/book.ts';
 import { loadedBy } from '../facts/loaded.ts';
 import type { Statement } from '../facts/statements.ts';
-import { Comparison, type Request, requestOf } from './bearing.ts';
+import { Comparison, requestOf, type Topic } from './bearing.ts';
 import type { Shelf } from './last-word.ts';
 import { recallOnCommand, recallOnFile, recallOnUndoing, statementsOn } from './on-call.ts';
 import { recallOnPrompt } from './on-prompt.ts';
@@ -33,7 +33,7 @@ export class RecallWatcher implements Watcher {
   /** The facts and words that are in the agent's context since its last compaction. */
   private readonly told = new Set<string>();
   private readonly seen = new Set<string>();
-  private task: Request = requestOf('');
+  private task: Topic = requestOf('');
 
   constructor(
     private readonly services: Pick<Services, 'settings' | 'gate' | 'workspaces'>,
@@ -57,7 +57,7 @@ export class RecallWatcher implements Watcher {
     this.told.clear();
   }
 
-  react({ event, origin, root, reading }: Moment): Finding[] | Promise<Finding[]> {
+  react({ event, origin, root, reading }: EventContext): Finding[] | Promise<Finding[]> {
     if (origin !== 'live') return [];
     if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, root);
     if (event.type !== 'prompt' || event.agentId !== undefined) return [];

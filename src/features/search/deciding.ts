@@ -7,7 +7,7 @@ import type { Fact } from '../facts/api.ts';
 import { bookOf, factAt, isSettled } from '../facts/book.ts';
 import { type Statement, wording } from '../facts/statements.ts';
 import { withReason } from '../facts/telling.ts';
-import { Comparison, type Request } from '../recall/bearing.ts';
+import { Comparison, type Topic } from '../recall/bearing.ts';
 import { successor } from '../recall/last-word.ts';
 import type { Accepts } from './filters.ts';
 import type { Result } from './hits.ts';
@@ -51,7 +51,7 @@ function passageOf(statement: Statement): string {
 }
 
 /** For each capsule that has one, its best statement that still stands. */
-export function decidingPassages(workspace: Workspace, root: string, request: Request, accepts: Accepts): Deciding[] {
+export function decidingPassages(workspace: Workspace, root: string, request: Topic, accepts: Accepts): Deciding[] {
   const book = bookOf(workspace);
   const found = new Map<string, Deciding>();
   for (const bearing of new Comparison(book, request).best(() => true, 'answer').slice(0, MOST_STATEMENTS)) {

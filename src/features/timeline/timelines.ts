@@ -8,7 +8,7 @@ import type { Workspace } from '../../store/workspace.ts';
 import type { CurvePoint, dashboardMethods, Timeline, TimelineEntry } from './api.ts';
 import { TimelineBuilder } from './timeline-builder.ts';
 
-type Request = z.output<typeof dashboardMethods.timeline.params>;
+type TimelineParams = z.output<typeof dashboardMethods.timeline.params>;
 
 /** One for each tab that a person is likely to have open. */
 const CACHED_SESSIONS = 4;
@@ -45,7 +45,7 @@ function curveOf(entries: TimelineEntry[]): CurvePoint[] {
 export class Timelines {
   private readonly cache = new LRUCache<string, { bytes: number; entries: TimelineEntry[] }>({ max: CACHED_SESSIONS });
 
-  async page(workspace: Workspace, { focus, offset, limit, ...session }: Request): Promise<Timeline> {
+  async page(workspace: Workspace, { focus, offset, limit, ...session }: TimelineParams): Promise<Timeline> {
     const entries = await this.entriesOf(workspace, session);
     const last = entries.at(-1);
     const active = last !== undefined && last.type !== 'end' && Date.now() - last.tsMs < ACTIVE_MS;

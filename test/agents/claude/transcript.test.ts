@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Reading } from '../../../src/agents/transcripts/reading.ts';
+import { ImportState } from '../../../src/agents/transcripts/reading.ts';
 import type { AgentEvent } from '../../../src/protocol/events.ts';
 import { eventsIn, fileOf, folderOf, only, PROJECT, START_MS, types } from '../transcripts/support.ts';
 import { assistant, result, runs, says, session, user } from './entries.ts';
@@ -194,6 +194,6 @@ test.each([
   ['a folder of another system', 'C:\\dev\\shop', 'C:\\dev\\shop\\src\\cart.ts', undefined, '/C:/dev/shop'],
 ])('paths follow a session into %s', async (_, cwd, file_path, workspace, directory) => {
   const edit = assistant('m1', { type: 'tool_use', id: 'a', name: 'Write', input: { file_path, content: '' } });
-  const events = await eventsIn(fileOf(session([edit, result('a', 'ok')], { cwd })), new Reading({ workspace }));
+  const events = await eventsIn(fileOf(session([edit, result('a', 'ok')], { cwd })), new ImportState({ workspace }));
   expect(only('tool', events)).toMatchObject([{ directory, call: { path: 'src/cart.ts' } }]);
 });

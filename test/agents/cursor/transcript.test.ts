@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Reading } from '../../../src/agents/transcripts/reading.ts';
+import { ImportState } from '../../../src/agents/transcripts/reading.ts';
 import { eventsIn, fileOf, folderOf, jsonl, only, types } from '../transcripts/support.ts';
 
 const row = (role: string, ...content: object[]): object => ({ role, message: { content } });
@@ -54,7 +54,7 @@ test("the project is found from its folder's dashed name, and a sub-agent makes 
 });
 
 test('unknown rows are counted by their kind, if that is a plain name', async () => {
-  const reading = new Reading();
+  const reading = new ImportState();
   await eventsIn(fileOf(jsonl([...rows, { type: 'banner' }, { type: 'banner' }, { type: 'my own words' }])), reading);
   expect(Object.fromEntries(reading.unknownKinds)).toEqual({ 'cursor: banner': 2, 'cursor: other': 1 });
 });

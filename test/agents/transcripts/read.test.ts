@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findHistory, findTranscripts } from '../../../src/agents/transcripts/find.ts';
 import { LineCutter } from '../../../src/agents/transcripts/lines.ts';
-import { Reading } from '../../../src/agents/transcripts/reading.ts';
+import { ImportState } from '../../../src/agents/transcripts/reading.ts';
 import { says, session, user } from '../claude/entries.ts';
 import { eventsIn, fileOf, folderOf, jsonl, only } from './support.ts';
 
@@ -18,7 +18,7 @@ test('a byte-order mark, CRLF, blank lines and a missing last newline change not
 });
 
 test('torn, oversized and unknown entries are counted, and cost nothing else', async () => {
-  const reading = new Reading();
+  const reading = new ImportState();
   const odd = `{"type":"use\n42\n{"type":"novelty"}\n"${'x'.repeat(33 * 2 ** 20)}"\n`;
   const events = await eventsIn(fileOf(`${clean.replace('\n', `\n${odd}`)}{"type":"assi`), reading);
   expect(only('turn', events)).toMatchObject([{ assistantText: 'Done.' }]);

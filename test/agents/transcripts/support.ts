@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { findTranscripts } from '../../../src/agents/transcripts/find.ts';
 import { readTranscript } from '../../../src/agents/transcripts/read.ts';
-import { Reading } from '../../../src/agents/transcripts/reading.ts';
+import { ImportState } from '../../../src/agents/transcripts/reading.ts';
 import { type AgentEvent, type AgentEventOf, agentEventSchema } from '../../../src/protocol/events.ts';
 
 export const START_MS = Date.parse('2025-03-01T10:00:00Z');
@@ -30,7 +30,7 @@ export function fileOf(content: string | Uint8Array, name = 'session.jsonl'): st
 }
 
 /** The events of a file or folder, each checked as the daemon would check it. */
-export async function eventsIn(path: string, reading = new Reading()): Promise<AgentEvent[]> {
+export async function eventsIn(path: string, reading = new ImportState()): Promise<AgentEvent[]> {
   const events: AgentEvent[] = [];
   for (const source of findTranscripts([path])) {
     for await (const event of readTranscript(source.path, reading)) events.push(agentEventSchema.parse(event));

@@ -31,7 +31,7 @@ export const rulesLog = defineLog<StoredFact>({
 type Rules = RecordLog<StoredFact>;
 
 /** When and where a prompt was said. */
-export interface Occasion extends SessionRef {
+export interface PromptContext extends SessionRef {
   tsMs: number;
   capsuleId?: string;
 }
@@ -93,7 +93,7 @@ function enact(rules: Rules, rule: StoredFact): void {
   put(rules, { ...rule, retiredTsMs: overruledBy?.tsMs }, replaced, Math.min(rule.tsMs, Date.now()));
 }
 
-function pickUp(rules: Rules, text: string, occasion: Occasion): void {
+function pickUp(rules: Rules, text: string, occasion: PromptContext): void {
   const known = rules.get(idOfWords(text));
   const rule: StoredFact = { id: idOfWords(text), text, source: 'prompt', confirmed: false, ...occasion };
   if (!known || known.origin) {
@@ -109,7 +109,7 @@ function pickUp(rules: Rules, text: string, occasion: Occasion): void {
  * Brings the rules up to date with what the user said. Hearing the same prompt again changes nothing.
  * Any prompt may hold someone else's words, so none changes a confirmed rule: it returns those that it speaks against.
  */
-export function hear(rules: Rules, said: string[], occasion: Occasion): StoredFact[] {
+export function hear(rules: Rules, said: string[], occasion: PromptContext): StoredFact[] {
   const active = activeRules(rules);
   const takenBack = active.filter(
     ({ text, tsMs }) =>
