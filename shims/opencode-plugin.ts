@@ -106,3 +106,11 @@ export async function setup(host: Partial<Context2>, options: Options): Promise<
     return dispose();
   };
 }
+
+/** Sends a test event the way that the hooks send theirs, and gives the daemon's replies. */
+export async function test(payload: object, options: Options): Promise<object[]> {
+  if (process.env.WAYMARK_DISABLE === '1') return [];
+  const daemon = new DaemonChild(options.daemon);
+  const response = daemon.request('hook', { ...newDelivery('opencode', 'chat.message'), payload });
+  return answerIn(await response.finally(() => daemon.close())).replies;
+}

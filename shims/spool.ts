@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Hook, HookEvent } from '../src/agents/hooks/adapter.ts';
-import { type Spooled, stampOf, translate } from '../src/agents/hooks/translate.ts';
+import { attributed, type Spooled, stampOf, translate } from '../src/agents/hooks/translate.ts';
 import type { JobCall } from '../src/agents/transcripts/jobs.ts';
 import { OWNER_ONLY, replaceFile } from '../src/base/files.ts';
 import type { Home } from '../src/base/home.ts';
@@ -44,7 +44,8 @@ function spoolable(gate: Gate, delivery: Delivery): Spooled | undefined {
   return { ...delivery, payload: null, hook: read, stamp: stampOf(delivery) };
 }
 
-export function spool(home: Home, delivery: Delivery): void {
+export function spool(home: Home, given: Delivery): void {
+  const delivery = attributed(given);
   const spooled = spoolable(new Gate(home), delivery);
   if (!spooled) return;
   if (spooledFiles(home).length >= SPOOL_FILES) {

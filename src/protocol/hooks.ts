@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { timestamp } from './events.ts';
 import { method } from './method.ts';
 
-export const agentNameSchema = z.enum(['claude', 'copilot', 'opencode', 'codex', 'gemini']);
+export const agentNameSchema = z.enum(['claude', 'copilot', 'opencode', 'codex', 'gemini', 'cursor']);
 export type AgentName = z.infer<typeof agentNameSchema>;
 
 /** One run of a shim, as it is sent to the daemon or left in the spool. */
@@ -33,6 +33,9 @@ export type HookKind = 'session-start' | 'prompt' | 'before-tool' | 'tool' | 'st
 /** When each kind of event last came from each agent. `missed-tool`: a turn's calls were found only in its transcript. */
 export type HookActivity = Partial<Record<AgentName, Partial<Record<HookKind | 'missed-tool', number>>>>;
 
+/** How often hooks and the transcripts behind them lately held something unknown, by agent and what it was. */
+export type UnknownShapes = Record<string, { count: number; lastMs: number }>;
+
 /** The relay has no clock finer than seconds, and says which build it belongs to. */
 const relayedSchema = deliverySchema
   .omit({ tsMs: true, deadlineMs: true })
@@ -43,4 +46,5 @@ export const hooksMethods = {
   /** Gives the hook's output in hexadecimal, since the relay cannot parse JSON. */
   relayHook: method(relayedSchema).returns<string>(),
   hookActivity: method(z.object({})).returns<HookActivity>(),
+  unknownShapes: method(z.object({})).returns<UnknownShapes>(),
 };

@@ -1,10 +1,12 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { READING_TOOLS } from '../../src/agents/setup/install.ts';
 import { AGENT_NAMES } from '../../src/agents/setup/installers.ts';
 import { skillFolders } from '../../src/agents/setup/skill-folders.ts';
 import { shimLog } from '../../src/base/spool.ts';
 import type { Check } from '../../src/features/setup/check.ts';
+import { jsonl } from '../agents/transcripts/support.ts';
 import { claudeCommand, journal, PATIENT, runHook } from '../support/hooks.ts';
 import { type Sandbox, sandbox } from '../support/sandbox.ts';
 
@@ -14,6 +16,7 @@ const SETTINGS = {
   '.claude.json': '{\n  "numStartups": 3,\n  "mcpServers": {}\n}',
   '.codex/config.toml': '# mine\nmodel = "gpt"',
   '.config/opencode/opencode.jsonc': '{\n  "theme": "dark", // for the eyes\n}\n',
+  '.cursor/hooks.json': '{ "version": 1, "hooks": { "stop": [{ "command": "say done" }] } }',
   '.gemini/settings.json': '',
   '.gemini/skills/outcome/SKILL.md': 'My own skill',
 };
@@ -67,7 +70,7 @@ describe('install', () => {
       code: 1,
       stderr: expect.stringContaining('No agent was found'),
     });
-    const { code, stderr } = await box.cli(['install', 'cursor']);
+    const { code, stderr } = await box.cli(['install', 'emacs']);
     expect([code, stderr]).toEqual([2, expect.stringContaining('claude, copilot')]);
   });
 
@@ -130,6 +133,21 @@ describe('install', () => {
   const toolHookTypes = (user: string) =>
     ['PreToolUse', 'PostToolBatch'].flatMap((event) => claudeHooks(user)[event]?.map(({ hooks }) => hooks[0]?.type));
 
+  test('allows the reading tools only when asked, and takes back only what it allowed', async () => {
+    const { box, user, install } = setUp({
+      '.claude/settings.json': '{"permissions":{"allow":["mcp__waymark__trace"]}}',
+    });
+    const before = snapshot(user);
+    const allowed = () => JSON.parse(snapshot(user)['.claude/settings.json'] ?? '').permissions.allow;
+    expect((await box.cli(['install', 'claude', '--no-models'])).stdout).toContain('--allow-tools');
+    expect(allowed()).toHaveLength(1);
+    await install('claude', '--allow-tools');
+    await install('claude');
+    expect(allowed().sort()).toEqual(READING_TOOLS.map((tool) => `mcp__waymark__${tool}`).sort());
+    await box.json('uninstall');
+    expect(snapshot(user)).toEqual(before);
+  });
+
   test('has a hook before each tool where that can give a note, and everywhere under a strict policy', async () => {
     const { box, user, install } = setUp();
     const hookedFiles = () =>
@@ -175,8 +193,10 @@ describe('install', () => {
 });
 
 describe('doctor', () => {
-  async function doctor(box: Sandbox) {
-    const { stdout, code } = await box.cli(['doctor', '--json']);
+  async function doctor(box: Sandbox, env: Record<string, string> = {}, ...flags: string[]) {
+    const { stdout, code } = await box.cli(['doctor', '--json', ...flags], {
+      env: { PATH: join(box.root, 'bin'), ...env },
+    });
     const checks: Check[] = JSON.parse(stdout).checks;
     return { code, check: (name: string) => checks.find((check) => check.name === name) };
   }
@@ -213,6 +233,86 @@ describe('doctor', () => {
     });
     await send('Stop', Date.now());
     expect((await doctor(box)).check('Claude Code events')?.status).toBe('ok');
+  });
+
+  test('says connected only of a version that it knows', async () => {
+    const { box, install } = setUp();
+    await install('opencode');
+    const seeing = async (version: string) => {
+      chmodSync(box.write(join(box.root, 'bin', 'opencode'), `#!/bin/sh\necho opencode v${version}\n`), 0o755);
+      return (await doctor(box)).check('OpenCode');
+    };
+    expect((await doctor(box)).check('OpenCode')?.detail).toContain('unchecked');
+    expect(await seeing('2.2.5')).toMatchObject({ status: 'ok', detail: '2.2.5, connected for the user' });
+    expect(await seeing('1.0.9')).toMatchObject({ status: 'fail', detail: expect.stringContaining('too old') });
+    expect((await seeing('3.0.0'))?.status).toBe('warn');
+  });
+
+  test('names the setting that switches hooks off, and heeds the strongest', async () => {
+    const { box, install } = setUp({
+      '.claude/settings.json': '\uFEFF{ // mine\r\n"disableAllHooks": true }',
+      '.codex/config.toml': '[features]\nhooks = false\n',
+      '.copilot/settings.json': '{ "disableAllHooks": true }',
+      '.gemini/settings.json': '{ "hooksConfig": { "enabled": false } }',
+    });
+    await install('claude', 'codex', 'copilot', 'gemini');
+    const { check } = await doctor(box);
+    for (const name of ['Claude Code', 'Codex CLI', 'Copilot CLI', 'Gemini CLI'])
+      expect(check(name), name).toMatchObject({ status: 'fail', detail: expect.stringContaining('switched off') });
+    box.write('.claude/settings.json', '{ "disableAllHooks": false }');
+    expect((await doctor(box)).check('Claude Code')?.status).toBe('ok');
+  });
+
+  test("warns until Codex's hooks are trusted", async () => {
+    const { box, user, install } = setUp();
+    await install('codex');
+    expect((await doctor(box)).check('Codex CLI')?.detail).toContain('not yet trusted');
+    const state = `[hooks.state."${join(user, '.codex', 'hooks.json')}:user_prompt_submit:0:0"]\ntrusted_hash = "sha256:0"\n`;
+    const config = join(user, '.codex', 'config.toml');
+    box.write(config, `${state}\n${readFileSync(config, 'utf8')}`);
+    expect((await doctor(box)).check('Codex CLI')?.status).toBe('ok');
+  });
+
+  test('follows CLAUDE_CONFIG_DIR, even where it names the usual folder', async () => {
+    const { box, user, install } = setUp();
+    const env = { CLAUDE_CONFIG_DIR: join(user, '.claude') };
+    await install('claude');
+    expect((await doctor(box, env)).check('Claude Code')?.status).toBe('fail');
+    await box.cli(['install', 'claude', '--no-models'], { env });
+    expect(snapshot(user)['.claude/.claude.json']).toContain('waymark');
+    expect((await doctor(box, env)).check('Claude Code')?.status).toBe('ok');
+    await box.json('uninstall');
+    expect(snapshot(user)).toEqual({});
+  });
+
+  test('--live goes through every hook, stores nothing, and names one that is broken', async () => {
+    const { box, user, install } = setUp();
+    await install(...AGENT_NAMES);
+    const hooks = join(user, '.cursor', 'hooks.json');
+    box.write(hooks, readFileSync(hooks, 'utf8').replace('cursor stop', 'cursor halt'));
+    const { check } = await doctor(box, {}, '--live');
+    for (const name of ['Claude Code', 'Codex CLI', 'Copilot CLI', 'Gemini CLI', 'OpenCode'])
+      expect(check(`${name} hooks`), name).toMatchObject({ status: 'ok' });
+    expect(check('Cursor hooks')).toMatchObject({ status: 'fail', detail: 'no answer through stop' });
+    expect(journal(box)).toEqual([]);
+    expect(await box.request('hookActivity', {})).toEqual({});
+  });
+
+  test('counts payloads and transcript entries of an unknown shape', async () => {
+    const { box } = setUp();
+    const rows = [
+      { type: 'user', sessionId: 's', message: { content: 'Hi there' } },
+      { type: 'banner' },
+      { type: 'banner' },
+    ];
+    const payload = { session_id: 's', cwd: box.project, transcript_path: box.write('../s.jsonl', jsonl(rows)) };
+    for (const event of ['UserPromptSubmit', 'Stop'])
+      await box.request('hook', { id: event, agent: 'claude', event, tsMs: Date.now(), payload });
+    await box.drain();
+    await box.stop();
+    expect((await doctor(box)).check('Unknown shapes')?.detail).toMatch(
+      /UserPromptSubmit with no prompt \(1.*banner in a transcript \(2/,
+    );
   });
 
   test('fails on lost hooks and bad settings, shows recent shim errors, and says how to mend each', async () => {

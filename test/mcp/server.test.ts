@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { READING_TOOLS } from '../../src/agents/setup/install.ts';
 import { Connection } from '../../src/client/connection.ts';
 import { journal, PATIENT } from '../support/hooks.ts';
 import { CLI, EVENTUALLY, type Sandbox, sandbox, sharedSandbox } from '../support/sandbox.ts';
@@ -182,4 +183,10 @@ test("an outcome lands in the caller's session, unless that has ended", async ()
   expect(await record({ sessionId: 'by-call' })).toContain('by-call');
   await send('by-variable', 'SessionEnd');
   expect(await record()).toContain('latest');
+});
+
+test('the tools that `install` can allow are all read-only', async () => {
+  const { tools } = await client.listTools();
+  const reading = tools.filter(({ annotations }) => annotations?.readOnlyHint).map(({ name }) => name);
+  expect(reading).toEqual(expect.arrayContaining(READING_TOOLS));
 });

@@ -52,7 +52,7 @@ function eventsOf(payload: Payload, kind: HookKind): HookEvent[] {
   return calls.map((call) => ({ type: kind, call: claudeToolCall(finished(call, text(payload.transcript_path))) }));
 }
 
-/** Copilot also runs a project's Claude hooks. Only it stamps them with a time, and its own hooks record it. */
+/** Copilot CLI also runs a project's Claude hooks. Only it stamps them with a time, and its own hooks record it. */
 function isFromCopilot({ timestamp, transcript_path }: Payload): boolean {
   return timestamp !== undefined && (text(transcript_path)?.endsWith('events.jsonl') ?? true);
 }

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { isSetTo, switchedOffIn } from '../setup/client.ts';
 import { HOME_FLAG, HOOK_TIMEOUT_SECONDS, hookCommand, hooksBeforeTools, invocation } from '../setup/commands.ts';
 import type { Installer, Place, Setup } from '../setup/installer.ts';
 import { mcpServer, ownFile } from '../setup/patches.ts';
@@ -29,6 +30,7 @@ function hooksFile(setup: Setup): string {
 export const copilotInstaller: Installer = {
   title: 'Copilot CLI',
   command: 'copilot',
+  versions: { oldest: '1.0.65', newestMajor: 1 },
   folder: (userHome, env) => env.COPILOT_HOME || join(userHome, '.copilot'),
   skillFolder: (place) => join(base(place), 'skills'),
   patches: (setup) => [
@@ -39,5 +41,11 @@ export const copilotInstaller: Installer = {
       tools: ['*'],
     }),
   ],
+  switchedOff({ folder }, project) {
+    const own = ['settings.local.json', 'settings.json'].map((name) => join(project, '.github', 'copilot', name));
+    const users = ['settings.json', 'config.json'].map((name) => join(folder, name));
+    const path = switchedOffIn([...own, ...users], ({ disableAllHooks }) => isSetTo(disableAllHooks, true));
+    return path && `disableAllHooks in ${path}`;
+  },
   caveat: ({ project }) => project && "Copilot runs a project's hooks only once you trust the folder.",
 };

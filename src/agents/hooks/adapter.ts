@@ -18,6 +18,8 @@ export interface Hook {
   events: HookEvent[];
   /** For a stop that comes without its reply: looks for the reply, which the client writes a moment later. */
   findReply?(): string | undefined;
+  /** Set where the reply comes in a hook of its own. Its event waits for the stop. */
+  precedesStop?: boolean;
   /** The turn in full, from a client that hands over its transcript instead of naming a file. */
   history?: AgentEvent[];
   /** Set when the client would drop a note given now, which then waits for a later hook. */

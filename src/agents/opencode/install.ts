@@ -23,6 +23,8 @@ export default {
   // OpenCode 1 calls server, and OpenCode 2 calls setup.
   server: (context) => plugin().then(({ createHooks }) => createHooks(context, options)).catch(() => ({})),
   setup: (context) => plugin().then(({ setup }) => setup(context, options)).catch(() => {}),
+  // For waymark doctor --live.
+  test: (payload) => plugin().then(({ test }) => test(payload, options)),
 };
 `;
 }
@@ -35,6 +37,7 @@ function configFile({ folder, project }: Place): string {
 export const opencodeInstaller: Installer = {
   title: 'OpenCode',
   command: 'opencode',
+  versions: { oldest: '1.18.29', newestMajor: 2 },
   folder: (userHome, env) => join(env.XDG_CONFIG_HOME || join(userHome, '.config'), 'opencode'),
   skillFolder: (place) => join(base(place), 'skills'),
   patches(setup) {
@@ -44,4 +47,6 @@ export const opencodeInstaller: Installer = {
       mcpServer(configFile(setup), 'mcp', { type: 'local', command: [command, ...args], environment: env }),
     ];
   },
+  switchedOff: () =>
+    /^(?:1|true)$/i.test(process.env.OPENCODE_PURE ?? '') ? 'OPENCODE_PURE in the environment' : undefined,
 };

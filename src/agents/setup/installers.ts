@@ -2,6 +2,7 @@ import type { AgentName } from '../../protocol/hooks.ts';
 import { claudeInstaller } from '../claude/install.ts';
 import { codexInstaller } from '../codex/install.ts';
 import { copilotInstaller } from '../copilot/install.ts';
+import { cursorInstaller } from '../cursor/install.ts';
 import { geminiInstaller } from '../gemini/install.ts';
 import { opencodeInstaller } from '../opencode/install.ts';
 import type { Installer } from './installer.ts';
@@ -12,6 +13,7 @@ export const INSTALLERS: Record<AgentName, Installer> = {
   opencode: opencodeInstaller,
   codex: codexInstaller,
   gemini: geminiInstaller,
+  cursor: cursorInstaller,
 };
 
 export const AGENT_NAMES = Object.keys(INSTALLERS) as AgentName[];

@@ -11,6 +11,8 @@ export interface Receipt {
   agent: AgentName;
   place: Place;
   runtime: Runtime;
+  /** Whether the user lets the agent read the memory unasked. */
+  allowsTools?: boolean;
   /** By file. */
   undo: Record<string, Undo>;
   createdFolders: string[];

@@ -14,7 +14,7 @@ export class Entries {
 
   constructor(
     private readonly path: string,
-    private readonly reading: ImportState,
+    readonly reading: ImportState,
   ) {}
 
   /** Null stands for a line that was too long to hold. */

@@ -33,6 +33,17 @@ export class TranscriptTail {
     return read;
   }
 
+  /** How many entries of each unknown kind were read since the last time. */
+  takeUnknown(agentKind: string): [kind: string, count: number][] {
+    if (!this.position) return [];
+    const { reading, passedOver } = this.position.entries;
+    if (passedOver.unknownEntries > 0) reading.unknown(agentKind, undefined, passedOver.unknownEntries);
+    const kinds = [...reading.unknownKinds];
+    passedOver.unknownEntries = 0;
+    reading.unknownKinds.clear();
+    return kinds;
+  }
+
   private async readOn(): Promise<AgentEvent[]> {
     const file = await stat(this.path).catch((error: unknown) => {
       if (codeOf(error) !== 'ENOENT') throw error;

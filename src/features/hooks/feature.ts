@@ -37,6 +37,7 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
         return Buffer.from(replies.map((reply) => `${JSON.stringify(reply)}\n`).join('')).toString('hex');
       },
       hookActivity: () => state.activity,
+      unknownShapes: () => state.shapes,
     },
     start() {
       background.run('keywords', 'replay the spool', async () => {

@@ -35,7 +35,7 @@ export function stopHorizon(untilMs: number, findReply: () => string | undefined
 
 /** Reads from a session's transcript what its hooks leave out: usage, the source pointer and for some clients ids. */
 export class Follower {
-  private readonly tail: TranscriptTail;
+  readonly tail: TranscriptTail;
   private held: AgentEvent[] = [];
   private hasRead = false;
   private subAgentsReadMs = 0;
@@ -83,7 +83,8 @@ export class Follower {
   /** Holds the new events, and returns those that close the turn once it has ended. */
   private async readOn({ hasEnded }: Horizon): Promise<AgentEvent[] | undefined> {
     const events = await this.tail.read();
-    const last = events.at(-1);
+    // A rewound turn is over, and is reported like any other event.
+    const last = [events.at(-1)].find((event) => event?.type === 'turn' && !event.rewound);
     const closing = last?.type === 'turn' ? events.splice(events.at(-2)?.type === 'stop' ? -2 : -1) : [];
     this.held = this.held.concat(events);
     return last?.type === 'turn' && hasEnded(last) ? closing : undefined;

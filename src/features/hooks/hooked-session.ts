@@ -6,11 +6,12 @@ import type { Background } from '../../base/background.ts';
 import { within } from '../../base/within.ts';
 import type { Stored } from '../../protocol/core.ts';
 import type { AgentEvent, Origin } from '../../protocol/events.ts';
-import type { HookKind } from '../../protocol/hooks.ts';
+import type { AgentName, HookKind } from '../../protocol/hooks.ts';
 import type { Intake, SessionAddress } from '../../session/intake.ts';
 import type { GivenNote } from '../../session/session.ts';
 import { humanText } from '../../text/human-text.ts';
 import { Follower, type Horizon, stopHorizon } from './follower.ts';
+import type { StateFile } from './state-file.ts';
 
 const REPLY_POLL_MS = 15;
 /** What is left of a hook's time for judging the reply and answering. */
@@ -31,6 +32,8 @@ export class HookedSession {
   private follower: Follower | undefined;
   private horizon: Horizon | undefined;
   private prompts = 0;
+  /** The reply that came ahead of its stop. */
+  private earlyReply: string | undefined;
   private isInTurn = false;
   /** The ids of the calls that hooks have reported in this turn. */
   private readonly heard = new Set<string | undefined>();
@@ -41,8 +44,7 @@ export class HookedSession {
     readonly address: Required<SessionAddress>,
     private readonly intake: Intake,
     private readonly background: Background,
-    /** Told of a turn whose calls all had to be read from the transcript. */
-    private readonly onMissed: (tsMs: number) => void,
+    private readonly state: Pick<StateFile, 'arrived' | 'unknown'>,
   ) {}
 
   async take(hook: Hook, arrival: Arrival): Promise<GivenNote[]> {
@@ -52,7 +54,12 @@ export class HookedSession {
       await this.submitHistory(hook.history ?? []);
       return [];
     }
-    const reply = hook.findReply && (await this.awaitReply(hook.findReply, arrival));
+    const [first] = hook.events;
+    const said = this.earlyReply;
+    if (kind !== 'session-start')
+      this.earlyReply = hook.precedesStop && first?.type === 'stop' ? first.assistantText : undefined;
+    if (hook.precedesStop && this.isInTurn) return [];
+    const reply = hook.findReply ? await this.awaitReply(hook.findReply, arrival) : (this.earlyReply ?? said);
     if (hasMcpRoute(this.address.agentKind)) await this.watchForGaps(hook, arrival);
     const notes: GivenNote[] = [];
     for (const event of hook.events) {
@@ -87,7 +94,8 @@ export class HookedSession {
     const missed = calls.filter((event) => event.tsMs <= tsMs && !this.heard.has(event.call.id));
     if (missed.length === 0) return;
     const { toolCalls } = await this.submitHistory(missed);
-    if (toolCalls > 0 && this.heard.size === 0) this.onMissed(tsMs);
+    if (toolCalls > 0 && this.heard.size === 0)
+      this.state.arrived(this.address.agentKind as AgentName, 'missed-tool', tsMs);
   }
 
   private completed(event: HookEvent, reply: string | undefined): HookEvent | undefined {
@@ -138,6 +146,8 @@ export class HookedSession {
     background.run('keywords', `read the transcript of ${address.agentKind} ${address.agentSessionId}`, async () => {
       const events = await follower.read(horizon, this.prompts, background.stopping);
       if (this.horizon === horizon) this.horizon = undefined;
+      for (const [kind, count] of follower.tail.takeUnknown(address.agentKind))
+        this.state.unknown(`${kind} in a transcript`, count);
       await this.submitHistory(events);
       for await (const work of follower.subAgentWork()) await this.submitHistory(work);
     });

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { HOOK_ADAPTERS } from '../../agents/hooks/adapters.ts';
-import { type Spooled, stampOf, translate } from '../../agents/hooks/translate.ts';
+import { attributed, missingPart, type Spooled, stampOf, TEST_FIELD, translate } from '../../agents/hooks/translate.ts';
+import { fields } from '../../agents/transcripts/fields.ts';
 import type { Origin } from '../../protocol/events.ts';
-import type { AgentName, Delivery, HookKind } from '../../protocol/hooks.ts';
+import type { Delivery, HookKind } from '../../protocol/hooks.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Services } from '../../session/feature.ts';
 import type { Intake } from '../../session/intake.ts';
@@ -68,7 +68,8 @@ export class Receiver {
   }
 
   /** `isAwaited`: whether the shim is still there to print the replies. */
-  async receive(delivery: Spooled, isAwaited: boolean): Promise<object[]> {
+  async receive(given: Spooled, isAwaited: boolean): Promise<object[]> {
+    const delivery = attributed(given);
     const taken = this.takeOnce(delivery, isAwaited);
     const settled = taken.catch(() => undefined);
     for (const name of namesOf(delivery)) this.recent.set(name, settled);
@@ -85,8 +86,11 @@ export class Receiver {
 
   private async take(delivery: Spooled, isAwaited: boolean): Promise<Taken> {
     const { agent, event, tsMs, deadlineMs = tsMs + USUAL_WAIT_MS } = delivery;
-    const { kind, hook } = translate(delivery);
-    if (!hook) return { replies: [] };
+    const { adapter, kind, hook } = translate(delivery);
+    const test = fields(delivery.payload)[TEST_FIELD];
+    if (!hook) return { replies: test ? [{ [TEST_FIELD]: test }] : [] };
+    const missing = missingPart(delivery, kind, hook);
+    if (missing) this.state.unknown(`${agent}: ${event} with ${missing}`);
     this.state.arrived(agent, kind, tsMs);
 
     const ref = { agentKind: agent, agentSessionId: hook.agentSessionId };
@@ -117,15 +121,14 @@ export class Receiver {
     void this.intake.markDelivered(session.address, held, true);
     const given = [...held, ...notes];
     if (given.length === 0) return { replies: [] };
-    return { replies: HOOK_ADAPTERS[agent].reply(noticeOf(given), kind, event), missed: () => miss(given) };
+    return { replies: adapter.reply(noticeOf(given), kind, event), missed: () => miss(given) };
   }
 
   private session(ref: SessionRef, directory: string): HookedSession {
     const key = keyOf(ref);
-    const onMissed = (tsMs: number): void => this.state.arrived(ref.agentKind as AgentName, 'missed-tool', tsMs);
     const session =
       this.sessions.get(key) ??
-      new HookedSession({ ...ref, directory }, this.intake, this.services.background, onMissed);
+      new HookedSession({ ...ref, directory }, this.intake, this.services.background, this.state);
     this.sessions.set(key, session);
     return session;
   }

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
-import { detectAgents, planInstall } from '../../agents/setup/install.ts';
+import semver from 'semver';
+import { clientVersion } from '../../agents/setup/client.ts';
+import { detectAgents, isReadFrom, placeOf, planInstall, projectRoot } from '../../agents/setup/install.ts';
 import { INSTALLERS } from '../../agents/setup/installers.ts';
 import { type Receipt, readReceipts } from '../../agents/setup/receipts.ts';
 import { messageOf } from '../../base/errors.ts';
@@ -8,7 +10,7 @@ import type { Home } from '../../base/home.ts';
 import { SPOOL_FILES, shimLog, spooledFiles } from '../../base/spool.ts';
 import { plural } from '../../base/text.ts';
 import { when } from '../../cli/output.ts';
-import type { AgentName, HookActivity, HookKind } from '../../protocol/hooks.ts';
+import type { AgentName, HookActivity, HookKind, UnknownShapes } from '../../protocol/hooks.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { type Check, failure, ok, warning } from './check.ts';
 
@@ -18,7 +20,33 @@ const VITAL: HookKind[] = ['prompt', 'tool', 'stop'];
 const LAG_MS = 3 * DAY_MS;
 const SHOWN: HookKind[] = ['session-start', ...VITAL, 'session-end'];
 
-function wiringCheck(receipt: Receipt, settings: Settings): Check {
+/** For an install whose files are in order: whether the client will run them. */
+async function clientCheck({ agent, place }: Receipt, others: Receipt[], hasEvents: boolean): Promise<Check> {
+  const { title, command, versions, switchedOff, isTrusted, caveat } = INSTALLERS[agent];
+  const where = place.project ? `in ${place.project}` : 'for the user';
+  const here = placeOf(agent, place.project);
+  if (!others.some((other) => other.agent === agent && isReadFrom(other, here)))
+    return failure(
+      title,
+      `set up in ${place.folder}, but this environment makes it read other files`,
+      `Run \`waymark install ${agent}\`.`,
+    );
+  const off = switchedOff?.(place, place.project ?? projectRoot());
+  if (off) return failure(title, `its hooks are switched off by ${off}`, 'Change that setting.');
+  const version = await clientVersion(command);
+  if (version && semver.lt(semver.coerce(version) ?? '0.0.0', versions.oldest))
+    return failure(title, `${version} is too old for the hooks`, `Update ${title} to ${versions.oldest} or later.`);
+  if (version && Number.parseInt(version, 10) > versions.newestMajor)
+    return warning(title, `${version} is newer than any that this Waymark knows`, 'Update Waymark.');
+  if (isTrusted?.(place) === false && !hasEvents)
+    return warning(title, `set up ${where}, but its hooks are not yet trusted`, caveat?.(place));
+  return version
+    ? ok(title, `${version}, connected ${where}`)
+    : ok(title, `set up ${where}; its version is unchecked, as \`${command} --version\` gives none`);
+}
+
+/** Undefined when the files are as `install` would write them. */
+function filesCheck(receipt: Receipt, settings: Settings): Check | undefined {
   const { agent, place, runtime } = receipt;
   const { title } = INSTALLERS[agent];
   const remedy = `Run \`waymark install ${agent}${place.project ? ` --project\` in ${place.project}` : '`'}.`;
@@ -33,7 +61,7 @@ function wiringCheck(receipt: Receipt, settings: Settings): Check {
     const isHooked = !changes.some(({ what, action }) => what === 'hooks' && action === 'added');
     if (isHooked && runtime.perl === undefined)
       return warning(title, 'was set up by an earlier version, whose hooks start Node for every event', remedy);
-    if (faults.length === 0) return ok(title, `connected ${place.project ? `in ${place.project}` : 'for the user'}`);
+    if (faults.length === 0) return undefined;
     return (changes.some(({ what }) => what === 'hooks') ? failure : warning)(title, faults.join('; '), remedy);
   } catch (error) {
     return failure(title, messageOf(error), `Correct the file. ${remedy}`);
@@ -57,11 +85,20 @@ function activityCheck({ agent, place }: Receipt, seen: HookActivity[AgentName])
 }
 
 /** `activity` is undefined when the daemon could not be asked. */
-export function agentChecks(home: Home, settings: Settings, activity: HookActivity | undefined): Check[] {
+export async function agentChecks(
+  home: Home,
+  settings: Settings,
+  activity: HookActivity | undefined,
+): Promise<Check[]> {
   const receipts = readReceipts(home);
   const connected = new Map(receipts.map((receipt) => [receipt.agent, receipt]));
   const checks = [
-    ...receipts.map((receipt) => wiringCheck(receipt, settings)),
+    ...(await Promise.all(
+      receipts.map(
+        async (receipt) =>
+          filesCheck(receipt, settings) ?? clientCheck(receipt, receipts, Boolean(activity?.[receipt.agent])),
+      ),
+    )),
     ...(activity ? [...connected].map(([agent, receipt]) => activityCheck(receipt, activity[agent])) : []),
     ...detectAgents()
       .filter((agent) => !connected.has(agent))
@@ -70,6 +107,12 @@ export function agentChecks(home: Home, settings: Settings, activity: HookActivi
       ),
   ];
   return checks.length > 0 ? checks : [warning('Agents', 'none was found', 'Install one, then run `waymark install`.')];
+}
+
+export function shapesCheck(shapes: UnknownShapes): Check[] {
+  const seen = Object.entries(shapes).map(([shape, { count, lastMs }]) => `${shape} (${count}, last ${when(lastMs)})`);
+  const remedy = 'A client has changed its formats. Update Waymark, and `waymark import` then reads what was missed.';
+  return seen.length > 0 ? [warning('Unknown shapes', seen.join('; '), remedy)] : [];
 }
 
 export function shimCheck(home: Home): Check {

@@ -8,11 +8,12 @@ export function addSetupCommands(program: Command): void {
   command(
     program,
     'install [agents...]',
-    'connect Waymark to claude, copilot, opencode, codex or gemini; by default to each that is present',
+    'connect Waymark to claude, copilot, opencode, codex, gemini or cursor; by default to each that is present',
     'install',
     'install claude opencode --project',
   )
     .option('--project', 'for this project only, instead of for the user')
+    .option('--allow-tools', 'let Claude Code search and read the memory without asking')
     .option('--no-models', 'leave fetching the models until they are first needed')
     .action(async (agents: string[], options: InstallOptions) => {
       const { installCommand } = await import('./install.ts');
@@ -32,10 +33,16 @@ export function addSetupCommands(program: Command): void {
       await uninstallCommand(agents, options);
     });
 
-  command(program, 'doctor', 'check that everything works, and say how to mend what does not', 'doctor').action(
-    async (options: OutputOptions) => {
+  command(
+    program,
+    'doctor',
+    'check that everything works, and say how to mend what does not',
+    'doctor',
+    'doctor --live',
+  )
+    .option('--live', 'also send a test event through each installed hook')
+    .action(async (options: OutputOptions & { live?: boolean }) => {
       const { doctorCommand } = await import('./doctor.ts');
       await doctorCommand(options);
-    },
-  );
+    });
 }

@@ -9,8 +9,9 @@ import { Connection } from '../../client/connection.ts';
 import type { HookActivity } from '../../protocol/hooks.ts';
 import { parseSettings, readSettings } from '../../protocol/read-settings.ts';
 import { CLOSURES, describePause, howToResume } from '../pause/cli.ts';
-import { agentChecks, shimCheck } from './agent-checks.ts';
+import { agentChecks, shapesCheck, shimCheck } from './agent-checks.ts';
 import { type Check, failure, ok, warning } from './check.ts';
+import { liveChecks } from './live-checks.ts';
 import { loadModels } from './load-models.ts';
 
 /** A daemon answers `status` at once, however busy it is. */
@@ -87,7 +88,7 @@ function render({ checks }: { checks: Check[] }): string {
   );
 }
 
-export async function doctorCommand(options: OutputOptions): Promise<void> {
+export async function doctorCommand(options: OutputOptions & { live?: boolean }): Promise<void> {
   const { home } = daemon;
   let settings = parseSettings('', home.config);
   let activity: HookActivity | undefined;
@@ -99,10 +100,12 @@ export async function doctorCommand(options: OutputOptions): Promise<void> {
     })),
     ...(await checking('Daemon', async () => {
       const found = await daemonChecks();
-      if (found[0]?.status === 'ok') activity = await daemon.request('hookActivity', {});
-      return found;
+      if (found[0]?.status !== 'ok') return found;
+      activity = await daemon.request('hookActivity', {});
+      return [...found, ...shapesCheck(await daemon.request('unknownShapes', {}))];
     })),
     ...(await checking('Agents', () => agentChecks(home, settings, activity))),
+    ...(await checking('Hooks', () => (options.live ? liveChecks(home) : []))),
     ...(await checking('Shims', () => [shimCheck(home)])),
   ];
   const healthy = checks.every(({ status }) => status !== 'fail');

@@ -1,21 +1,20 @@
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { createInterface } from 'node:readline/promises';
-import { type Change, detectAgents, install, placeOf, uninstall } from '../../agents/setup/install.ts';
+import { type Change, detectAgents, install, placeOf, projectRoot, uninstall } from '../../agents/setup/install.ts';
 import type { Place } from '../../agents/setup/installer.ts';
 import { AGENT_NAMES, INSTALLERS } from '../../agents/setup/installers.ts';
 import { isFor, readReceipts } from '../../agents/setup/receipts.ts';
 import { messageOf, UsageError, UserError } from '../../base/errors.ts';
+import { missingLanceBuild } from '../../base/lance-build.ts';
 import { oneLine } from '../../base/text.ts';
 import { daemon, type OutputOptions } from '../../cli/action.ts';
-import { indent, print, style, table } from '../../cli/output.ts';
+import { confirm } from '../../cli/confirm.ts';
+import { indent, print, style, table, warn } from '../../cli/output.ts';
 import { Connection } from '../../client/connection.ts';
 import type { AgentName } from '../../protocol/hooks.ts';
 import { readSettings } from '../../protocol/read-settings.ts';
 import { loadModels } from './load-models.ts';
 
 export type UninstallOptions = OutputOptions & { project?: boolean };
-export type InstallOptions = UninstallOptions & { models: boolean };
+export type InstallOptions = UninstallOptions & { models: boolean; allowTools?: boolean };
 
 /** A daemon agrees to stop at once, however busy it is. */
 const DISMISS_MS = 3000;
@@ -35,12 +34,6 @@ function agentsNamed(names: string[]): AgentName[] {
       throw new UsageError(`There is no agent "${oneLine(name, 40)}". Name any of: ${AGENT_NAMES.join(', ')}.`);
     return agent;
   });
-}
-
-/** The root of the checkout that the command runs in, or else its folder. */
-function projectRoot(folder = process.cwd()): string {
-  if (existsSync(join(folder, '.git'))) return folder;
-  return dirname(folder) === folder ? process.cwd() : projectRoot(dirname(folder));
 }
 
 /** One agent's unreadable settings do not hold up the others. */
@@ -75,14 +68,20 @@ async function fetchModels(): Promise<{ modelsReady: boolean; problems: string[]
   return { modelsReady, problems };
 }
 
-async function offerImport(runImport: () => Promise<unknown>): Promise<void> {
-  if (process.stdin.isTTY && process.stdout.isTTY) {
-    const terminal = createInterface({ input: process.stdin, output: process.stdout });
-    const answer = await terminal.question("Import your agents' earlier sessions now? [Y/n] ").catch(() => 'no');
-    terminal.close();
-    if (/^(?:y|$)/i.test(answer.trim())) return void (await runImport());
-  }
-  process.stdout.write("`waymark import` adds your agents' earlier sessions to the memory.\n");
+const isInteractive = ({ json }: OutputOptions): boolean => !json && process.stdin.isTTY && process.stdout.isTTY;
+
+async function offerImport(options: OutputOptions, runImport: () => Promise<unknown>): Promise<void> {
+  const question = "Import your agents' earlier sessions now?";
+  if (isInteractive(options) && (await confirm(question, true).catch(() => false))) await runImport();
+  else process.stdout.write("`waymark import` adds your agents' earlier sessions to the memory.\n");
+}
+
+/** The agents that will ask before each search, since the user has not allowed it there. */
+function asking(agents: AgentName[], project: string | undefined): string {
+  const receipts = readReceipts(daemon.home).filter(({ allowsTools }) => allowsTools);
+  const isAllowed = (agent: AgentName): boolean => receipts.some((one) => isFor(one, agent, placeOf(agent, project)));
+  const waiting = agents.filter((agent) => INSTALLERS[agent].allow && !isAllowed(agent));
+  return waiting.map((agent) => INSTALLERS[agent].title).join(' and ');
 }
 
 export async function installCommand(
@@ -96,10 +95,16 @@ export async function installCommand(
     throw new UserError(`No agent was found. Install one, or name it: waymark install ${AGENT_NAMES.join('|')}`);
   }
   const settings = readSettings(home.config);
+  const noSearch = missingLanceBuild();
+  if (noSearch) warn(noSearch);
+  const project = options.project ? projectRoot() : undefined;
+  const askers = asking(chosen, project);
+  const offer = `Let ${askers} search and read Waymark's memory without asking each time?`;
+  const allowTools = options.allowTools ?? (askers !== '' && isInteractive(options) && (await confirm(offer, true)));
   const agents = chosen.map((agent) => {
-    const place = placeOf(agent, options.project ? projectRoot() : undefined);
+    const place = placeOf(agent, project);
     return attempt(agent, place, () => {
-      const changes = install(home, agent, place, settings);
+      const changes = install(home, agent, place, settings, allowTools);
       const hasNewHooks = changes.some(({ what }) => what === 'hooks');
       return { changes, caveat: hasNewHooks ? INSTALLERS[agent].caveat?.(place) : undefined };
     });
@@ -114,7 +119,9 @@ export async function installCommand(
   failIfRefused(agents);
   if (options.json || agents.every(({ changes }) => changes.length === 0)) return;
   say('Agents that are running now pick this up when they restart.');
-  await offerImport(runImport);
+  if (askers && !allowTools)
+    say(`${askers} asks before it searches the memory. \`waymark install --allow-tools\` lets it.`);
+  await offerImport(options, runImport);
 }
 
 /** Wherever a receipt says, and the usual place too, in case the data home that held its receipt is gone. */

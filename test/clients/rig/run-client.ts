@@ -33,8 +33,9 @@ export async function runClient(client: Client, where: { userHome: string; proje
   const socket = join(scratch, 'model.sock');
   const run: Run = { requests: [], output: '', code: 0 };
   const server = await startModelServer(socket, async (request) => {
-    // OpenCode 2 does not wait for its MCP servers, so a call that came too early is made again.
-    if (/Unknown tool 'waymark/.test(request.messages.slice(-1).join())) await sleep(1000);
+    // OpenCode 2 and Codex do not wait for their MCP servers, so a call that came too early is made again.
+    if (/Unknown tool 'waymark|mcp__waymark__\w+ is not a function/.test(request.messages.slice(-1).join()))
+      await sleep(1000);
     else run.requests.push(request);
     const step = script.steps[run.requests.length - 1] ?? 'The script has ended.';
     if (typeof step === 'string') return { text: step, calls: [] };
