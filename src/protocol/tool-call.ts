@@ -61,6 +61,8 @@ export interface RecordedCall extends Omit<ToolCall, 'paths'> {
   failed: boolean;
   /** The files it changed, through an edit tool or the shell. */
   editedPaths: string[];
+  /** Where a command line started, and then where each `cd` led. Absent when all of it ran in the project's root. */
+  folders?: string[];
   /** The length of the whole output. */
   outputChars: number;
   /** Equal for outputs that differ only in timings, pids and the like. */

@@ -82,7 +82,10 @@ function prepareTurn(event: AgentEventOf<'turn'>, place: Place): ReportedTurn {
 
 /** Makes an event fit to store: redacted, clipped, and rid of text that no person or agent wrote. */
 export function prepare(event: AgentEvent, root: string): PreparedEvent {
-  const place = { directory: event.directory, root };
+  const [first = event.directory, current = first] = event.workedIn ?? [];
+  // A session that was imported into another folder still has the paths of the one that it began in.
+  const shell = { directory: current, root: first === event.directory ? root : first };
+  const place = { directory: event.directory, root, shell };
   const envelope = { tsMs: event.tsMs, agentId: event.agentId };
   switch (event.type) {
     case 'session-start':

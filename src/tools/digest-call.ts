@@ -6,6 +6,7 @@ import type { RecordedCall, ToolCall, ToolKind } from '../protocol/tool-call.ts'
 import { readCheck } from './check.ts';
 import { readEnding, SHORT_FORM } from './ending.ts';
 import { evidenceIn } from './evidence.ts';
+import { foldersOf } from './folders.ts';
 import { readCall } from './read-call.ts';
 import { splitShell } from './shell.ts';
 import { shellEdits } from './shell-edits.ts';
@@ -28,6 +29,8 @@ export interface Place {
   /** The agent's working folder, and the root of its checkout. */
   directory: string;
   root: string;
+  /** Where the agent's shell is, if not in `directory`, with the root that this path is under. */
+  shell?: Place;
 }
 
 /** Relative to the project's root if it is inside, and absolute otherwise. */
@@ -73,6 +76,8 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
   const targets = kind === 'edit' ? (call.paths ?? (call.path ? [call.path] : [])) : shellEdits(commands);
   const edited = tookEffect ? targets.map((path) => projectPath(path, place)) : [];
 
+  const inProject = (path: string): string => projectPath(path, place.shell ?? place);
+  const folders = kind === 'shell' ? foldersOf(command ?? '', commands, inProject('.'), inProject) : [];
   const [oldText, newText] = changedPart(call);
   const mayVary = check !== undefined || failed || (kind !== 'read' && output.length < LISTING_CHARS);
   const outputLimit = failed || ending === 'stopped' ? FAILED_OUTPUT_LIMIT : OUTPUT_LIMITS[kind];
@@ -89,6 +94,7 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
     isError: call.isError,
     failed,
     editedPaths: [...new Set(edited)],
+    folders: folders.some((folder) => folder !== '.') ? folders : undefined,
     outputChars: output.length,
     outputHash: crc32(mayVary ? steady(output) : output).toString(16),
     check,

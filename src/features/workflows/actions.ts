@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
+import { foldersOf } from '../../tools/folders.ts';
 import { isCheck, purposeOf, subcommands } from '../../tools/programs.ts';
 import { mainCommands } from '../../tools/read-call.ts';
 import type { SimpleCommand } from '../../tools/shell.ts';
@@ -11,7 +12,7 @@ export interface Action {
   /** `routine` is everyday git, which every agent knows and which makes no procedure by itself. */
   kind: 'command' | 'check' | 'routine' | 'edit';
   words: string[];
-  /** The folder that its command line changed to first, when that is inside the project. */
+  /** Where it ran, if not in the project's root. */
   folder?: string;
 }
 
@@ -19,7 +20,7 @@ const oneOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\
 
 /** Housekeeping that says nothing of what was being done. */
 const TRIVIA = oneOf(
-  'rm rmdir mkdir mv touch chmod kill pkill killall export unset source open exit clear perl patch apply_patch tmux foreach',
+  'rm rmdir mkdir mktemp mv touch chmod kill pkill killall export unset source open exit clear perl patch apply_patch tmux foreach',
 );
 /** Leaves out variables, PowerShell's cmdlets and pieces of scripts. */
 const PROGRAM = /^(?![A-Z][a-z]+-[A-Z]\w+$)\w[\w.+-]{0,60}$/;
@@ -89,13 +90,16 @@ function kindOf(command: SimpleCommand): Action['kind'] {
   return isCheck(purpose) && purpose !== 'run' ? 'check' : 'command';
 }
 
+/** A call without `folders` went nowhere but to the root, or was recorded before calls had them. */
+const unlessAbsolute = (folder: string): string => (posix.isAbsolute(folder) ? '.' : folder);
+
 /** What a call did, without reads and trivia. */
 export function actionsOf(call: RecordedCall): Action[] {
   const actions: Action[] = [];
-  let folder: string | undefined;
+  const folders = [...(call.folders ?? foldersOf(call.command ?? '', mainCommands(call)).map(unlessAbsolute))];
   for (const command of mainCommands(call)) {
-    const [program, target = ''] = command.words;
-    if (program === 'cd') folder = /^\w[\w./-]*$/.test(target) ? posix.join(folder ?? '', target) : undefined;
+    if (command.words[0] === 'cd') folders.shift();
+    const folder = folders[0] === '.' ? undefined : folders[0];
     const key = acts(command) ? keyOf(command) : undefined;
     // Output kept in the project is the step's product; anywhere else it is a log.
     const products = command.writes.filter((path) => /^\w/.test(path)).flatMap((path) => ['>', path]);

@@ -27,6 +27,8 @@ export interface Workflow {
   namedBy: 'local' | 'llm';
   /** The files that accepting it wrote. */
   files: string[];
+  /** The project's folder is not on this machine, so the skill can only go into the user's own folders. */
+  isFolderGone: boolean;
   workspaceId: string;
   workspaceName: string;
 }

@@ -45,18 +45,21 @@ const BEAM = 4;
 /** Common steps fall into any order now and then. A procedure explains at least this share of its rarest step. */
 const LEAST_SHARE = 0.25;
 
+/** One command in two folders is two steps. */
+const placed = (step?: Step): string => `${step?.key} in ${step?.folder}`;
+
 /** The ways a match can go on. It stops where its first step comes round again, since a new run starts there. */
 function continuations({ trail, taken, end, gaps }: Match): Match[] {
   const found: Match[] = [];
   const last = taken.at(-1);
-  const offered = new Set(taken.map(({ key }) => key));
+  const offered = new Set(taken.map(placed));
   for (const [skipped, step] of trail.steps.slice(end + 1, end + 2 + LONGEST_GAP).entries()) {
     // One program twice running, as in pushing a branch and then its tag, is two steps.
     const again = skipped === 0 && step.key === last?.key && step.kind !== 'check' && step.kind !== 'edit';
-    if (!again && step.key === taken[0]?.key) break;
-    if (!again && offered.has(step.key)) continue;
-    offered.add(step.key);
-    const between = skipped + Number(step.stint !== last?.stint);
+    if (!again && placed(step) === placed(taken[0])) break;
+    if (!again && offered.has(placed(step))) continue;
+    offered.add(placed(step));
+    const between = skipped + Number(step.stretch !== last?.stretch);
     found.push({ trail, taken: [...taken, step], end: end + 1 + skipped, gaps: gaps + between });
   }
   return found;

@@ -65,7 +65,7 @@ export function presentAttempts(attempts: MiningAttempt[], limit?: number): Bloc
     attempts,
     {
       When: ({ tsMs }) => when(tsMs),
-      Workflow: ({ workflowId }) => workflowId.slice(0, SHORT_ID),
+      Workflow: ({ workflowId, result }) => result === 'queued' && workflowId.slice(0, SHORT_ID),
       Result: ({ result }) => result,
       Sessions: ({ sessions }) => sessions,
       Reason: ({ reason }) => reason,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../base/errors.ts';
 import { hash } from '../../base/hash.ts';
 import type { Llm } from '../../inference/types.ts';
@@ -7,6 +8,7 @@ import { llmWording } from './llm-wording.ts';
 import { attemptsLog, type Draft, type WorkflowRecord, workflowsLog } from './logs.ts';
 import type { Pattern } from './mine.ts';
 import { contains, isVariant, type Outline, outlineOf } from './outline.ts';
+import { duplicated, ownCommands } from './own-commands.ts';
 import { assembleSkill, faultIn } from './skill.ts';
 import { templateOf } from './template.ts';
 import { localWording } from './wording.ts';
@@ -39,13 +41,13 @@ function gate(draft: Draft, reason: string): Attempt {
 
 async function attempt(pattern: Pattern, llm: Llm, signal: AbortSignal): Promise<Attempt> {
   const draft = localDraft(pattern);
-  if (!llm.configured) return gate(draft, 'named from its commands and requests');
+  if (!llm.configured) return gate(draft, 'named from its commands');
   try {
     const verdict = await llmWording(llm, pattern, draft.steps, signal);
     return 'wording' in verdict ? gate({ ...draft, ...verdict, namedBy: 'llm' }, 'named by the LLM') : verdict;
   } catch (error) {
     signal.throwIfAborted();
-    return gate(draft, `named from its commands and requests, as the LLM gave no answer: ${messageOf(error)}`);
+    return gate(draft, `named from its commands, as the LLM gave no answer: ${messageOf(error)}`);
   }
 }
 
@@ -78,11 +80,12 @@ function refresh(workspace: Workspace, patterns: Pattern[]): void {
   for (const record of log.all()) {
     const pattern = patterns.find(({ id }) => id === record.id);
     if (!pattern && record.status === 'proposed') log.remove(record.id);
-    if (!pattern || (record.draft && record.sessions === pattern.runs.length)) continue;
+    if (!pattern) continue;
     // A local proposal takes in what new sessions show to vary. What the user has judged, or an LLM worded, stays.
     const stays = record.draft && (record.status !== 'proposed' || record.draft.namedBy === 'llm');
     const draft = stays ? record.draft : (gate(localDraft(pattern), '').draft ?? record.draft);
-    log.put({ ...record, sessions: pattern.runs.length, draft });
+    const revised = { ...record, sessions: pattern.runs.length, draft };
+    if (!isDeepStrictEqual(revised, record)) log.put(revised);
   }
 }
 
@@ -96,11 +99,16 @@ export async function propose(
   const log = workflowsLog.of(workspace);
   /** The better patterns met so far that stand for their variants. */
   const better: { id: string; outline: Outline }[] = [];
+  const commands = ownCommands(workspace.root);
   const explained = new Set<string>();
   let attempts = 0;
   for (const pattern of patterns) {
     signal.throwIfAborted();
     const outline = outlineOf(pattern.runs[0]?.steps ?? []);
+    const isCovered = (): boolean => better.some((other) => isVariant(outline, other.outline));
+    // A proposal gives way when a better one has come to cover it, or the project has got a command for it.
+    if (log.get(pattern.id)?.status === 'proposed' && (isCovered() || duplicated(pattern, commands)))
+      log.remove(pattern.id);
     const known = log.get(pattern.id);
     const outgrown = (record: WorkflowRecord): boolean =>
       record.status === 'proposed' && contains(outline, record.outline) && !better.some(({ id }) => id === record.id);
@@ -117,12 +125,19 @@ export async function propose(
       explained.add(rival.id);
       logAttempt(workspace, pattern, {
         result: 'skipped',
-        reason: known ? `already ${status}` : `a variant of ${rival.id}, already ${status}`,
+        reason: known
+          ? `already ${status}`
+          : `a variant of ${log.get(rival.id) ? rival.id : 'a better sequence'}, already ${status}`,
       });
       continue;
     }
 
     better.push({ id: pattern.id, outline });
+    const own = duplicated(pattern, commands);
+    if (own) {
+      logAttempt(workspace, pattern, { result: 'skipped', reason: `the project has ${own} for it` });
+      continue;
+    }
     if (wasRefused(workspace, pattern)) continue;
     if (attempts === allowance) {
       logAttempt(workspace, pattern, {

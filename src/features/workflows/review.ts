@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { UserError } from '../../base/errors.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Workflow } from './api.ts';
 import { type WorkflowRecord, workflowsLog } from './logs.ts';
-import { assembleSkill } from './skill.ts';
+import { assembleSkill, frontMatter } from './skill.ts';
 import { removeSkill, writeSkill } from './skill-files.ts';
 
 export interface StoredWorkflow {
@@ -18,10 +19,11 @@ export function viewOf({ workspace, record: { id, status, sessions, draft, files
     sessions,
     steps: draft?.steps ?? [],
     parameters: draft?.parameters ?? [],
-    description: draft?.wording.description ?? '',
+    description: draft ? frontMatter(draft, draft.wording).description : '',
     skill: draft ? assembleSkill(draft, draft.wording) : '',
     namedBy: draft?.namedBy ?? 'local',
     files: files.map(({ path }) => path),
+    isFolderGone: !existsSync(workspace.root),
     workspaceId: workspace.id,
     workspaceName: workspace.name,
   };

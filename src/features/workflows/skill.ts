@@ -11,6 +11,25 @@ const SKILL_LIMIT = 10_000;
 const SKILL_NAME = /^[a-z\d]+(?:-[a-z\d]+)*$/;
 const EDIT = 'edit ';
 
+/** A command or an option that sends something off the machine, or destroys something. */
+const FAR_REACHING =
+  /(?<![a-z]|(?:^| )--?)(?:push|publish|release|goreleaser|deploy|ship|upload|promote|rollout|apply|scp|rsync|ssh|gh|aws|az|gcloud|kubectl|helm|vercel|netlify|flyctl|wrangler|rm|rimraf|remove|delete|destroy|drop|prune|purge|wipe|clean|reset|git restore|down|uninstall)(?![a-z])| (?:--(?:force|delete|hard|prod|push|publish)\b|-D\b)/;
+
+/** Whether a procedure pushes, publishes or deletes. No agent should start such a one on a guess. */
+export function isByNameOnly({ steps }: Template): boolean {
+  const commands = steps.filter((step) => !step.startsWith(EDIT));
+  // Neither a folder's name nor a message is something that a step does.
+  return commands.some((step) => FAR_REACHING.test(step.replace(/^\(cd \S+|(?<= -a?m )".*?"|<[\w-]+>/g, '')));
+}
+
+/** What a client reads to choose a skill. Claude Code obeys the flag, and the others read the description. */
+export function frontMatter(template: Template, { name, description }: Wording): { name: string; description: string } {
+  if (!isByNameOnly(template)) return { name, description };
+  const [what = ''] = description.split(/\bUse (?:\w+ ){0,2}(?:when|whenever|before|after)\b/i);
+  const when = `It may push, publish or delete, so use it only when the user asks for the ${name} skill by name.`;
+  return { name, description: `${what.trim()} ${when}`.trim(), ...{ 'disable-model-invocation': true } };
+}
+
 /** Inline code that no backtick inside can close. */
 function code(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, { length }) => Math.max(most, length), 0);
@@ -18,8 +37,9 @@ function code(text: string): string {
   return longest > 0 ? `${fence} ${text} ${fence}` : fence + text + fence;
 }
 
-export function assembleSkill({ steps, parameters }: Template, wording: Wording): string {
-  const { name, description, title, instructions, doneWhen } = wording;
+export function assembleSkill(template: Template, wording: Wording): string {
+  const { steps, parameters } = template;
+  const { title, instructions, doneWhen } = wording;
   const numbered = steps.map((step, index) => {
     const action = step.startsWith(EDIT) ? `Edit ${code(step.slice(EDIT.length))}.` : `Run ${code(step)}.`;
     return `${index + 1}. ${action} ${instructions[index] ?? ''}`.trimEnd();
@@ -28,7 +48,7 @@ export function assembleSkill({ steps, parameters }: Template, wording: Wording)
     ({ name, examples }) => `- ${code(`<${name}>`)}, such as ${examples.map(code).join(' or ')}`,
   );
   const blocks = [
-    `---\n${stringify({ name, description }, { lineWidth: 0 })}---`,
+    `---\n${stringify(frontMatter(template, wording), { lineWidth: 0 })}---`,
     `# ${title}`,
     ...(explained.length > 0 ? ['## Parameters', explained.join('\n')] : []),
     '## Steps',
@@ -55,14 +75,13 @@ function readBack(skill: string): { front: unknown; steps: (string | undefined)[
 }
 
 /** The quality gate: why a skill may not be proposed, or undefined if it may. */
-export function faultIn(
-  skill: string,
-  { steps }: Template,
-  { name, title, description, doneWhen }: Wording,
-): string | undefined {
+export function faultIn(skill: string, template: Template, wording: Wording): string | undefined {
+  const { name, title, description, doneWhen } = wording;
+  const front = frontMatter(template, wording);
   if (!SKILL_NAME.test(name) || !title) return 'it has no usable name';
   if (description.length < DESCRIPTION.shortest) return 'its description is too short to choose it by';
-  if (description.length > DESCRIPTION.longest) return `its description is over ${DESCRIPTION.longest} characters`;
+  if (front.description.length > DESCRIPTION.longest)
+    return `its description is over ${DESCRIPTION.longest} characters`;
   if (!/\b(?:when|whenever|before|after)\b/i.test(description)) return 'its description does not say when to use it';
   if (/[<>]/.test(description)) return 'its description holds angle brackets, which clients refuse';
   if (doneWhen.length === 0) return 'it does not say when it is done';
@@ -70,6 +89,8 @@ export function faultIn(
   // Claude Code runs what follows these marks as it loads a skill.
   if (/!`|```!/.test(skill)) return 'it would run a command on being loaded';
   const read = readBack(skill);
-  if (!isDeepStrictEqual(read.front, { name, description })) return 'its front matter does not read back as written';
-  return isDeepStrictEqual(read.steps, steps) ? undefined : 'its Markdown does not read back as the mined steps';
+  if (!isDeepStrictEqual(read.front, front)) return 'its front matter does not read back as written';
+  return isDeepStrictEqual(read.steps, template.steps)
+    ? undefined
+    : 'its Markdown does not read back as the mined steps';
 }

@@ -10,7 +10,7 @@ export interface Step extends Action {
   fate: 'ok' | 'lost';
   turn: number;
   /** Steps with the same number have no new request and no change to the code between them. */
-  stint: number;
+  stretch: number;
   /** The start of the request that it was done for. */
   request: string;
 }
@@ -24,24 +24,25 @@ export function readSteps(turns: PastTurn[]): Step[] {
   /** The steps, and the kinds of check, that succeed later on: the session is read from its end. */
   const madeGood = new Set<string>();
   const steps: Step[] = [];
-  let stint = 0;
+  let stretch = 0;
   for (const [turn, { events, request: whole }] of [...turns.entries()].reverse()) {
     const request = oneLine(whole.slice(0, 2 * REQUEST_LIMIT), REQUEST_LIMIT);
-    stint++;
+    stretch++;
     for (const call of callsIn(events).reverse()) {
       if (steps.length >= STEPS_LIMIT) return steps.reverse();
       const actions = actionsOf(call).reverse();
       const check = verdictOf(call);
       const names = [...actions.map(({ key }) => key), ...(check ? [`${check.kind} check`] : [])];
       const ok = readCall(call).succeeded;
-      if (call.editedPaths.some(isProgramCode)) stint++;
+      if (call.editedPaths.some(isProgramCode)) stretch++;
       if (ok) for (const name of names) madeGood.add(name);
       // Which command of a line failed is not known, so any of them succeeding later makes the line good.
       else if (names.some((name) => madeGood.has(name))) continue;
       for (const action of actions) {
         const next = steps.at(-1);
-        const repeated = next?.turn === turn && next.words.join(' ') === action.words.join(' ');
-        if (!repeated) steps.push({ ...action, fate: ok ? 'ok' : 'lost', turn, stint, request });
+        const repeated =
+          next?.turn === turn && next.folder === action.folder && next.words.join(' ') === action.words.join(' ');
+        if (!repeated) steps.push({ ...action, fate: ok ? 'ok' : 'lost', turn, stretch, request });
       }
     }
   }

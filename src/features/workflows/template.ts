@@ -1,5 +1,5 @@
 import { oneLine } from '../../base/text.ts';
-import { commonest, distinct, groupBy, top } from '../history/tally.ts';
+import { distinct, groupBy, top } from '../history/tally.ts';
 import type { WorkflowParameter } from './api.ts';
 import type { Step } from './steps.ts';
 import { slug } from './wording.ts';
@@ -102,9 +102,14 @@ function commandOf(runs: [Step, ...Step[]], parameters: Parameters): string {
   }
   const differs = words.findIndex((word, at) => runs.some((run) => run.words[at] !== word));
   const shared = words.slice(0, differs < 0 ? words.length : differs);
-  // Runs that start differently, as through two wrappers, have no beginning in common: the usual one stands for all.
+  // Runs that start differently, as through two wrappers, have no beginning in common: the usual start stands for all.
   const verb = key.split(' ').at(-1) ?? '';
-  if (!shared.join(' ').includes(verb)) return commandOf([usual[0]], parameters);
+  if (!shared.join(' ').includes(verb)) {
+    const startOf = (run: Step): string =>
+      run.words.slice(0, run.words.findIndex((word) => word.includes(verb)) + 1).join(' ');
+    const [alike = runs] = top(groupBy(runs, startOf).values(), 1, ({ length }) => length);
+    if (alike.length < runs.length) return commandOf(alike, parameters);
+  }
   const rests = runs.map((run) =>
     run.words
       .slice(shared.length)
@@ -117,6 +122,13 @@ function commandOf(runs: [Step, ...Step[]], parameters: Parameters): string {
   return [...shared.map((word) => shellWord(word)), ...rest].join(' ');
 }
 
+/** The folder of two runs in three, or else a parameter. */
+function folderOf(runs: Step[], parameters: Parameters): string {
+  const folders = runs.map(({ folder }) => folder ?? '.');
+  const usual = folders.find((folder) => folders.filter((other) => other === folder).length * 3 >= runs.length * 2);
+  return usual === undefined ? parameters.placeholder('folder', folders) : shellWord(usual);
+}
+
 /** Writes a sequence's steps once, with a parameter wherever its runs differ. */
 export function templateOf(runs: Step[][]): Template {
   const parameters = new Parameters();
@@ -124,11 +136,8 @@ export function templateOf(runs: Step[][]): Template {
     if (step.kind === 'edit') return step.key;
     const column: [Step, ...Step[]] = [step, ...runs.slice(1).flatMap((run) => run[index] ?? [])];
     const command = commandOf(column, parameters);
-    const [folder] = commonest(
-      column.map((run) => run.folder),
-      1,
-    );
-    return folder ? `(cd ${folder} && ${command})` : command;
+    const folder = folderOf(column, parameters);
+    return folder !== '.' ? `(cd ${folder} && ${command})` : command;
   });
   return { steps, parameters: parameters.list() };
 }

@@ -12,7 +12,7 @@ import { filesOf, NO_WORKFLOWS, recordOf } from './present.ts';
 const TONES = { proposed: 'note', accepted: 'good', rejected: 'plain' } as const;
 
 function Proposal({ workflow, withProject }: { workflow: Workflow; withProject: boolean }): JSX.Element {
-  const { id, workspaceId, title, status, description, steps, skill } = workflow;
+  const { id, workspaceId, title, status, description, steps, skill, isFolderGone } = workflow;
   const [kept, setKept] = useState<string[]>([]);
   const which = { id, workspaceId };
   return (
@@ -31,10 +31,17 @@ function Proposal({ workflow, withProject }: { workflow: Workflow; withProject: 
           <pre>{skill}</pre>
         </details>
         <Blocks of={filesOf({ ...workflow, kept: status === 'proposed' ? kept : [] })} />
+        {isFolderGone && status === 'proposed' && (
+          <p class="advice">The project’s folder is gone, so the skill would go into your own skill folders.</p>
+        )}
         <div class="actions">
           {status === 'proposed' ? (
             <>
-              <Action label="Accept" look="primary" run={() => ask('acceptWorkflow', which)} />
+              <Action
+                label={isFolderGone ? 'Accept for all my projects' : 'Accept'}
+                look="primary"
+                run={() => ask('acceptWorkflow', { ...which, user: isFolderGone })}
+              />
               <Action label="Reject" run={() => ask('rejectWorkflow', which)} />
             </>
           ) : (

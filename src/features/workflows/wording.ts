@@ -1,6 +1,5 @@
 import { truncate } from '../../base/text.ts';
-import { topicWords } from '../../text/words.ts';
-import { distinct, groupBy, top } from '../history/tally.ts';
+import { distinct } from '../history/tally.ts';
 import { isNotable } from './actions.ts';
 import type { Pattern } from './mine.ts';
 import type { Step } from './steps.ts';
@@ -18,10 +17,19 @@ export interface Wording {
 /** Leaves room in a skill's 64-character name for the suffix that avoids a clash. */
 const NAME_LIMIT = 48;
 export const TITLE_LIMIT = 100;
-const TOPIC_WORDS = 2;
 const STEPS_IN_TITLE = 4;
 
 const FORMATS = /\b(?:fmt|format|prettier|black|gofmt)\b/;
+
+/** What a procedure is for, by the first of these signs that one of its commands shows. */
+const AIMS: [string, RegExp][] = [
+  ['Release', /\b(?:publish|release|goreleaser|twine upload|git tag|(?:npm|pnpm|yarn) version)\b/],
+  ['Deploy', /\b(?:deploy|(?:terraform|tofu|kubectl) apply|rollout)\b/],
+  ['Merge a pull request', /^gh pr merge$/],
+  ['Open a pull request', /^gh pr create$/],
+  ['Push a change', /^git push$/],
+  ['Migrate', /migrat/],
+];
 
 export function slug(text: string): string {
   const joined = distinct(text.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-');
@@ -33,19 +41,6 @@ export function requestsOf({ runs }: Pattern): string[] {
   return runs.map(({ steps }) => steps.at(-1)?.request ?? '');
 }
 
-/** The words that two thirds of the requests share, in whatever form. */
-function topicOf(requests: string[]): string {
-  const stemOf = (word: string): string | undefined => [...topicWords(word)][0];
-  const words = requests.flatMap((request) => {
-    const said = (request.toLowerCase().match(/[\p{L}']{3,20}/gu) ?? []).filter(stemOf);
-    return [...groupBy(said, stemOf).values()].map(([word]) => word);
-  });
-  const shared = [...groupBy(words, stemOf).values()].filter(({ length }) => length * 3 >= requests.length * 2);
-  return top(shared, TOPIC_WORDS, ({ length }) => length)
-    .map(([word]) => word)
-    .join(' ');
-}
-
 /** A step's key, with the `run` that the key of a package script leaves out. */
 function labelOf({ key, words: [program, verb, script] }: Step): string {
   return verb === 'run' && key === `${program} ${script}` ? `${program} run ${script}` : key;
@@ -53,39 +48,22 @@ function labelOf({ key, words: [program, verb, script] }: Step): string {
 
 const listed = (items: string[]): string => new Intl.ListFormat('en-GB').format(items);
 
-/** What a procedure is about: checking, the topic of its requests, or failing both its last command. */
-function purposeOf(pattern: Pattern, notable: Step[]): { name: string; heading: string; occasion: string } {
-  if (notable.every(({ kind, key }) => kind === 'check' || FORMATS.test(key))) {
-    return { name: 'check', heading: 'Check a change:', occasion: 'a change in this project is ready to be checked' };
-  }
-  const topic = topicOf(requestsOf(pattern));
-  if (!topic)
-    return { name: '', heading: 'Run', occasion: `a task in this project calls for ${notable.map(labelOf).at(-1)}` };
-  const heading = `${topic.charAt(0).toUpperCase()}${topic.slice(1)}:`;
-  return { name: topic, heading, occasion: `a request in this project is about "${topic}"` };
-}
-
-/** Names a procedure after its commands, and after what its requests had in common. */
-export function localWording(pattern: Pattern): Wording {
-  const steps = pattern.runs[0]?.steps ?? [];
+/** Names a procedure after what its steps do. The requests that led to it say "proceed" as often as anything. */
+export function localWording({ runs }: Pattern): Wording {
+  const steps = runs[0]?.steps ?? [];
   const notable = steps.filter(isNotable);
-  const { name, heading, occasion } = purposeOf(pattern, notable);
   // A procedure is known by where it ends.
   const last = distinct(notable.map(labelOf)).slice(-STEPS_IN_TITLE);
+  const onlyChecks = notable.every(({ kind, key }) => kind === 'check' || FORMATS.test(key));
+  const named = AIMS.find(([, sign]) => steps.some(({ key, kind }) => kind !== 'edit' && sign.test(key)))?.[0];
+  const aim = named ?? (onlyChecks ? 'Check a change' : '');
+  const occasion = onlyChecks
+    ? 'a change in this project is ready to be checked'
+    : `a task in this project calls for ${listed(last)}`;
+  const verbs = last.map((label) => label.slice(label.lastIndexOf(' ') + 1).replace(/\.\w+$/, ''));
   return {
-    name:
-      slug(
-        [
-          name,
-          ...last.map((label) =>
-            label
-              .split(' ')
-              .at(-1)
-              ?.replace(/\.\w+$/, ''),
-          ),
-        ].join(' '),
-      ) || 'workflow',
-    title: truncate(`${heading} ${listed(last)}`, TITLE_LIMIT),
+    name: slug(named ?? [onlyChecks ? 'check' : '', ...verbs].join(' ')) || 'workflow',
+    title: truncate(aim ? `${aim}: ${listed(last)}` : `Run ${listed(last)}`, TITLE_LIMIT),
     description: `Goes through ${listed(distinct(steps.map(labelOf)))}, in that order. Use when ${occasion}.`,
     instructions: steps.map(() => ''),
     doneWhen: ['Every step has succeeded. If one fails, mend the cause and run it again before going on.'],

@@ -34,14 +34,15 @@ async function best(sessions: Move[][]) {
   return { pattern, ...templateOf(pattern?.runs.map(({ steps }) => steps) ?? []) };
 }
 
-test('a release is found whole, with its version as one parameter and a name from its requests', async () => {
-  const requests = ['Cut a release', 'Please release the fix', 'Time for releasing'];
+test('a release is found whole, with its version as one parameter and a name from its steps', async () => {
+  const requests = ['Proceed', 'Yes, proceed', 'Please proceed'];
   const { pattern, steps, parameters } = await best(
     VERSIONS.map((version, at) => [ask(requests[at]), ...release(version)]),
   );
   expect(steps).toEqual(RELEASE_STEPS);
   expect(parameters).toEqual([{ name: 'version', examples: VERSIONS }]);
-  expect(localWording(pattern).title).toMatch(/^Release: /);
+  expect(localWording(pattern)).toMatchObject({ name: 'release', title: expect.stringMatching(/^Release: /) });
+  expect(assembleSkill({ steps, parameters }, localWording(pattern))).not.toMatch(/proceed/i);
 });
 
 test('every other sequence mined from it is a variant of it', async () => {
@@ -134,6 +135,51 @@ test('what varies is named for its place, and what does not is kept as written',
     'git push origin main',
     'git push --tags',
   ]);
+});
+
+test.each([
+  ['git push origin main', true],
+  ['npm publish', true],
+  ['./scripts/deploy.sh <stage>', true],
+  ['(cd infra && terraform apply)', true],
+  ['git branch -D <branch>', true],
+  ['docker buildx build --push .', true],
+  ['npx prisma migrate reset', true],
+  ['cargo build --release', false],
+  ['dotnet restore', false],
+  ['git commit -m "Remove the old deploy step"', false],
+  ['(cd deploy && npm test)', false],
+  ['edit docs/release.md', false],
+])('a skill with `%s` runs only by name: %s', (step, byName) => {
+  const description = 'Does the usual. Use when the user says to proceed.';
+  const wording = { name: 'usual', title: 'Usual', description, instructions: [], doneWhen: ['It is done.'] };
+  const skill = assembleSkill({ steps: ['npm test', step], parameters: [] }, wording);
+  expect(skill.includes('\ndisable-model-invocation: true\n')).toBe(byName);
+  expect(skill).toContain(byName ? 'only when the user asks for the usual skill by name' : description);
+  expect(skill.includes('proceed')).toBe(!byName);
+});
+
+test('each step keeps its folder, however the agent got there', async () => {
+  const { steps } = await best([
+    [run('cd /project/web && npm test'), run('cd /project/api && npm test && cd .. && make docs')],
+    [run('(cd web && npm test) && (cd api && npm test)'), run('make docs')],
+    [run('cd web/ && npm test && cd ../api && npm test; cd "$(git rev-parse --show-toplevel)" && make docs')],
+  ]);
+  expect(steps).toEqual(['(cd web && npm test)', '(cd api && npm test)', 'make docs']);
+});
+
+test('a folder that differs from run to run is a parameter', async () => {
+  const { steps, parameters } = await best(
+    ['a', 'b', 'c'].map((name) => [run(`cd apps/${name} && npm run lint && npm test`), run('make docs')]),
+  );
+  expect(steps).toEqual(['(cd <folder> && npm run lint)', '(cd <folder> && npm test)', 'make docs']);
+  expect(parameters).toEqual([{ name: 'folder', examples: ['apps/a', 'apps/b', 'apps/c'] }]);
+});
+
+test("one run's arguments do not stand for all when another run starts differently", async () => {
+  const adds = ['git add a.ts', 'git add b.ts c.ts', 'git -C . add d.ts'];
+  const { steps } = await best(adds.map((add) => [run('npm run lint'), green(), run(add)]));
+  expect(steps.at(-1)).toBe('git add <files>');
 });
 
 test('mining stops when it is cancelled', async () => {

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { removeSkill, writeSkill } from '../../../src/features/workflows/skill-files.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import { type LlmReply, startLlmServer } from '../../support/llm-server.ts';
 import { EVENTUALLY, sharedSandbox } from '../../support/sandbox.ts';
@@ -76,6 +77,52 @@ test('a session that a person calls a failure does not count', async () => {
   expect(await list()).toEqual([]);
 });
 
+test('a step keeps the folder that an earlier call left the shell in, live and imported', async () => {
+  const { directory, list } = await project([]);
+  const web = join(directory, 'web');
+  box.write(join(web, 'index.ts'), '');
+  const calls = ['cd web && npm run lint', 'npm test', 'npm run build'].map((command) => run(command));
+  for (const call of calls) await box.request('recordTool', { ...box.session('shell-live'), directory: web, call });
+  const events = ['shell-a', 'shell-b'].flatMap((id) =>
+    calls.map((call, at) => ({
+      ...box.session(id),
+      directory,
+      workedIn: [directory, web],
+      type: 'tool' as const,
+      tsMs: at + 1,
+      call,
+    })),
+  );
+  await box.request('importEvents', { events });
+  expect(await list()).toMatchObject([
+    { steps: ['npm run lint', 'npm test', 'npm run build'].map((step) => `(cd web && ${step})`) },
+  ]);
+});
+
+test.each([
+  ['package.json', '\uFEFF{"scripts": {"ci": "npm run lint && npm test && npm run build"}}', 'the script ci'],
+  ['Makefile', 'all:\r\n\ttrue\r\nci: all\r\n\tnpm run lint\r\n\tnpm test\r\n\tnpm run build\r\n', 'ci in Makefile'],
+  ['.claude/commands/ci.md', 'Run `npm run lint`, `npm test` and `npm run build`.', '.claude/commands/ci.md'],
+])('a proposal is withdrawn once %s has a command for it', async (file, content, name) => {
+  const { directory, list, log } = await project(
+    VERSIONS.map(() => ['npm run lint', 'npm test', 'npm run build'].map((step) => run(step))),
+  );
+  box.write(
+    join(directory, 'package.json'),
+    '{"scripts": {"lint": "npm run lint:js", "all": "npm test && npm run build"}}',
+  );
+  expect(await list()).toHaveLength(1);
+  box.write(join(directory, file), content);
+  expect(await list()).toEqual([]);
+  expect(await log()).toContainEqual(expect.objectContaining({ reason: `the project has ${name} for it` }));
+});
+
+test("what a command of the user's set going is not proposed again", async () => {
+  const { add, list } = await project([]);
+  for (const version of VERSIONS) await add(release(version), `/release ${version}`);
+  expect(await list()).toEqual([]);
+});
+
 test('one run proposes at most three, and the next takes up the rest', async () => {
   const procedure = (name: string) => ['one', 'two', 'three'].map((step) => run(`./${name}-${step}.sh`));
   const { list } = await project(['a', 'b', 'c', 'd'].flatMap((name) => VERSIONS.map(() => procedure(name))));
@@ -105,6 +152,21 @@ test("accepting writes a skill beside the user's own, and reverting removes only
   box.write((await cli('accept', id)).files[0], 'improved');
   expect((await cli('revert', id)).kept).toEqual([file]);
   expect(readFileSync(file, 'utf8')).toBe('improved');
+});
+
+test('a skill that publishes gets a policy for Codex, which goes with it', () => {
+  const folder = join(box.root, '.agents', 'skills');
+  const wording = { name: 'release', title: 'Release', description: '', instructions: [], doneWhen: [] };
+  const { files } = writeSkill(
+    'abc',
+    { steps: ['npm publish'], parameters: [], wording, namedBy: 'local', sources: [] },
+    [folder],
+  );
+  expect(readFileSync(join(folder, 'release/agents/openai.yaml'), 'utf8')).toContain(
+    'allow_implicit_invocation: false',
+  );
+  expect(removeSkill(files)).toEqual([]);
+  expect(readdirSync(folder)).toEqual([]);
 });
 
 test('forgetting a session takes its words out of proposals, and a rejection still sticks', async () => {
