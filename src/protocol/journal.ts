@@ -78,3 +78,12 @@ export type JournalEvent = EventBody & {
   spooled?: true;
 };
 export type JournalEventOf<Type extends JournalEvent['type']> = Extract<JournalEvent, { type: Type }>;
+
+/** This much tells apart the ids that clients draw, even those that begin with the time. Any other id is kept whole. */
+const DRAWN_ID = /^(?:[\da-f]{8}-[\da-f]{4}(?=-[\da-f-]{22}$)|ses_\w{9}(?=\w{17}$))/i;
+
+/** A session's id as every listing prints it. */
+export const shortId = (agentSessionId: string): string => DRAWN_ID.exec(agentSessionId)?.[0] ?? agentSessionId;
+
+/** Whether a user's word is a session's id, whole or as listings print it. */
+export const namesSession = (given: string, id = ''): boolean => given === id || given === shortId(id);

@@ -37,6 +37,43 @@ export const scopeSchema = z.object({
 });
 export type Scope = z.infer<typeof scopeSchema>;
 
+const KINDS: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+};
+
+function bound(side: string, limit: number | bigint, origin: string): string {
+  const unit = { string: ' character', array: ' item' }[origin];
+  return `expected ${side} ${limit}${unit ?? ''}${unit && limit !== 1 ? 's' : ''}`;
+}
+
+// The validator's own messages speak of types and operators. A message that a schema gives still wins.
+z.config({
+  customError(issue) {
+    switch (issue.code) {
+      case 'invalid_type':
+        return `expected ${KINDS[issue.expected] ?? 'an object'}${issue.input === undefined ? ', got none' : ''}`;
+      case 'too_small':
+        return bound(issue.inclusive === false ? 'more than' : 'at least', issue.minimum, issue.origin);
+      case 'too_big':
+        return bound(issue.inclusive === false ? 'less than' : 'at most', issue.maximum, issue.origin);
+      case 'invalid_value':
+        return `expected ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(issue.values.map(String))}`;
+      case 'invalid_format':
+        return issue.format === 'url'
+          ? 'expected an address such as https://example.com'
+          : 'this is not in the expected form';
+      case 'unrecognized_keys':
+        return `there is nothing named ${issue.keys.join(' or ')}`;
+      default:
+        return 'this is not one of the values that it takes';
+    }
+  },
+});
+
 /** A failed validation in one line that names the fields. */
 export function explain(error: z.ZodError): string {
   return error.issues

@@ -10,7 +10,7 @@ import {
   section,
   table,
 } from '../../base/present.ts';
-import { shortId } from '../history/short-id.ts';
+import { shortId } from '../../protocol/journal.ts';
 import type { CostReport, DelegationSummary, SessionCost, Spending, Stuck, Tokens, Waste } from './api.ts';
 
 type Part = ReturnType<typeof section>;

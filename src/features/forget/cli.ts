@@ -4,6 +4,7 @@ import { oneLine, plural } from '../../base/text.ts';
 import { command, daemon, type ScopeOptions, scopeOf, withScope } from '../../cli/action.ts';
 import { confirm } from '../../cli/confirm.ts';
 import { print } from '../../cli/output.ts';
+import { shortId } from '../../protocol/journal.ts';
 import type { Forgotten } from './api.ts';
 
 interface ForgetOptions extends ScopeOptions {
@@ -16,7 +17,9 @@ interface ForgetOptions extends ScopeOptions {
 
 function renderAffected({ affected }: Forgotten): string {
   const groups = affected.map(({ kind, fate, count, items }) => {
-    const lines = items.filter(({ text }) => text).map(({ id, text }) => `  ${id.slice(0, 8)}  ${text}`);
+    const lines = items
+      .filter(({ text }) => text)
+      .map(({ id, text }) => `  ${kind === 'session' ? shortId(id) : id.slice(0, 8)}  ${text}`);
     const more = lines.length > 0 && count > lines.length ? [`  and ${count - lines.length} more`] : [];
     const verb = fate === 'erased' ? 'To erase' : 'To keep, without what came from the erased text';
     return [`${verb}: ${kind} (${count})`, ...lines, ...more].join('\n');
@@ -25,7 +28,9 @@ function renderAffected({ affected }: Forgotten): string {
 }
 
 function renderResult({ matched, sessions, rules, longerSessionId }: Forgotten): string {
-  const hint = longerSessionId ? ` --session takes a whole id, such as ${oneLine(longerSessionId)}.` : '';
+  const hint = longerSessionId
+    ? ` --session takes an id as it is listed or whole, such as ${oneLine(longerSessionId)}.`
+    : '';
   if (matched + sessions + rules === 0) return `0 capsules matched, so nothing was erased.${hint}`;
   const others = [sessions > 0 && plural(sessions, 'session'), rules > 0 && plural(rules, 'rule')];
   return `Erased ${[plural(matched, 'capsule'), ...others].filter(Boolean).join(' and ')}.`;

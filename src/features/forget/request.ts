@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { UsageError } from '../../base/errors.ts';
 import { oneLine } from '../../base/text.ts';
+import { namesSession } from '../../protocol/journal.ts';
 import { isUniqueId, type SessionFile } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { Workspaces } from '../../store/workspaces.ts';
@@ -41,12 +42,14 @@ function ruleHolders(all: Workspace[], here: Workspace[], prefixes: string[]): W
 function sessionNamed(all: Held[], { agentSessionId = '', agentKind }: ForgetRequest, here: Workspace[]): Held[] {
   const same = all.filter(
     ({ session }) =>
-      session.agentSessionId === agentSessionId && (agentKind ?? session.agentKind) === session.agentKind,
+      namesSession(agentSessionId, session.agentSessionId) && (agentKind ?? session.agentKind) === session.agentKind,
   );
-  const near = isUniqueId(agentSessionId) ? [] : same.filter(({ workspace }) => here.includes(workspace));
+  const [id = '', other] = new Set(same.map(({ session }) => session.agentSessionId));
+  if (other) throw new UsageError(oneLine(`${agentSessionId} starts both ${id} and ${other}. Give the whole id.`));
+  const near = isUniqueId(id) ? [] : same.filter(({ workspace }) => here.includes(workspace));
   const found = near.length > 0 ? near : same;
   const agents = new Set(found.map(({ session }) => session.agentKind));
-  if (agents.size <= 1 && (found.length <= 1 || isUniqueId(agentSessionId))) return found;
+  if (agents.size <= 1 && (found.length <= 1 || isUniqueId(id))) return found;
   const choices = found.map(({ workspace, session }) => `--agent ${session.agentKind} --in ${workspace.id}`);
   throw new UsageError(oneLine(`Several sessions have the id ${agentSessionId}. Add ${choices.join(' or ')}.`));
 }
@@ -104,7 +107,7 @@ export async function forget(request: ForgetRequest, workspaces: Workspaces, for
       return !dryRun;
     });
   }
-  // Listings shorten a session's id. The whole one is offered and never assumed, as "s1" also starts "s10".
+  // For any other start of an id the whole one is offered and never assumed, as "s1" also starts "s10".
   const longer = held.find(({ session }) => session.agentSessionId.startsWith(agentSessionId ?? ''));
   return { ...result, longerSessionId: sessions.length === 0 ? longer?.session.agentSessionId : undefined };
 }

@@ -13,8 +13,8 @@ import {
   type Text,
   table,
 } from '../../base/present.ts';
+import { shortId } from '../../protocol/journal.ts';
 import type { Cause, NoteRecord } from '../../protocol/verdict.ts';
-import { shortId } from '../history/short-id.ts';
 import type { BacktestReport, KnownError, NoteView } from './api.ts';
 
 /** Any unique start of a note's id is accepted, and this much is one among thousands. */

@@ -7,6 +7,7 @@ import type { Decision } from '../outcomes/api.ts';
 import { type CoachTotals, coachTotals } from '../outcomes/coach.ts';
 import { readDecision } from '../outcomes/decision.ts';
 import { type Ending, readEnding } from '../outcomes/ending.ts';
+import { readTime, type TurnTime } from '../outcomes/time.ts';
 import { readTrouble, type Trouble } from '../outcomes/trouble.ts';
 import { readSteps, type Step } from '../workflows/steps.ts';
 import { commonest, groupBy } from './tally.ts';
@@ -24,6 +25,7 @@ export interface Digest extends SessionRef {
   ending: Ending;
   trouble: Trouble;
   coach: CoachTotals;
+  time: TurnTime[];
   notes: Partial<Record<Cause, number>>;
   costs: SessionCosts;
   steps: Step[];
@@ -59,6 +61,7 @@ export function digestSession({ agentKind, agentSessionId }: SessionRef, model: 
     ending: readEnding(turns, model.checks),
     trouble: readTrouble(calls),
     coach: coachTotals(turns),
+    time: turns.map(readTime),
     notes: Object.fromEntries([...groupBy(causes, (cause) => cause)].map(([cause, same]) => [cause, same.length])),
     costs: readCosts(agentKind, events, turns),
     steps: readSteps(turns),

@@ -14,11 +14,11 @@ interface Cached {
   digest?: Digest;
 }
 
-/** In steps, with a digest's other parts weighing as much as 20: room for about 5,000 usual sessions. */
+/** In steps and turns, with a digest's other parts weighing as much as 20: room for about 5,000 usual sessions. */
 const HELD = { maxSize: 200_000, baseSize: 20 };
 
 /** Raise it when a digest is worked out differently, so that the saved ones are made again. */
-const DIGEST_FORMAT = 2;
+const DIGEST_FORMAT = 3;
 
 const folderOf = (workspace: Workspace): string => workspace.path('cache', 'digests');
 
@@ -28,7 +28,7 @@ export class Digests {
   erasures = 0;
   private readonly held = new LRUCache<string, Cached>({
     maxSize: HELD.maxSize,
-    sizeCalculation: ({ digest }) => HELD.baseSize + (digest?.steps.length ?? 0),
+    sizeCalculation: ({ digest }) => HELD.baseSize + (digest ? digest.steps.length + digest.time.length : 0),
   });
 
   async of(workspace: Workspace, file: SessionFile): Promise<Digest | undefined> {

@@ -1,10 +1,10 @@
 import { clock, duration, plural, when } from '../../base/amounts.ts';
 import { type Block, blocks, byline, dim, fields, line, literal, section, table } from '../../base/present.ts';
+import { shortId } from '../../protocol/journal.ts';
 import { costLines, requestOf, tokens } from '../cost/present.ts';
 import type { Chapter, Decision, Outcome } from '../outcomes/api.ts';
 import { errorsSection, frictionSection, outcomePhrase } from '../outcomes/present.ts';
 import type { SessionStory, SessionSummary } from './api.ts';
-import { shortId } from './short-id.ts';
 
 /** More would push a turn's checks off its line. */
 const FILES_NAMED = 3;

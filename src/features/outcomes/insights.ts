@@ -4,8 +4,9 @@ import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { PastSession } from '../history/history.ts';
 import { rate } from '../history/rate.ts';
 import { groupBy } from '../history/tally.ts';
-import type { Dimension, GroupRate, Insights, NoteEffect, Outcome } from './api.ts';
+import type { Dimension, GroupRate, Insights, NoteEffect, Outcome, TimeUse } from './api.ts';
 import { coachTrends } from './coach.ts';
+import { type Correction, correctionsIn, recurring } from './corrections.ts';
 import { LISTED } from './present.ts';
 import { commonErrors, frictionFiles } from './trouble.ts';
 
@@ -55,6 +56,16 @@ function resultsOf(sessions: Judged[]): Insights['byOutcome'] {
   );
 }
 
+/** A turn that answers a correction counts as that, whatever was done in it. */
+function timeUses(sessions: PastSession[], corrections: Correction[]): TimeUse[] {
+  const answers = new Set(corrections.map(({ turn }) => turn));
+  const uses = sessions
+    .flatMap(({ time }) => time)
+    .flatMap((turn) => turn.uses.map(({ on, ms }): TimeUse => ({ on: answers.has(turn) ? 'corrections' : on, ms })));
+  const totals = [...groupBy(uses, ({ on }) => on)].map(([on, same]) => ({ on, ms: sumBy(same, ({ ms }) => ms) }));
+  return orderBy(totals, ['ms'], ['desc']).filter(({ ms }) => ms >= 1000);
+}
+
 /** Notes that nobody heard are kept apart: they show how often such trouble ends by itself. */
 function noteEffects(notes: NoteRecord[]): NoteEffect[] {
   const single = notes.flatMap((note) => note.causes.map((cause) => ({ ...note, cause })));
@@ -71,7 +82,8 @@ function noteEffects(notes: NoteRecord[]): NoteEffect[] {
 }
 
 /** `sessions` come latest first. An inferred result predicts no better than chance, so no rate counts it. */
-export function insightsOf(sessions: PastSession[], notes: NoteRecord[]): Insights {
+export async function insightsOf(sessions: PastSession[], notes: NoteRecord[]): Promise<Insights> {
+  const corrections = await correctionsIn(sessions);
   const judged = sessions.filter((session): session is Judged => session.outcome !== null);
   const [inferred, recorded] = partition(judged, ({ outcome }) => outcome.inferred);
   const points = judged.flatMap(({ outcome }) => (outcome.result !== 'success' && outcome.failurePoint) || []);
@@ -83,8 +95,8 @@ export function insightsOf(sessions: PastSession[], notes: NoteRecord[]): Insigh
   const rates = (Object.keys(LABELS) as Dimension[]).map((dimension) => [dimension, ratesBy(dimension, recorded)]);
   return {
     sessions: sessions.length,
-    corrections: [],
-    time: [],
+    corrections: recurring(corrections),
+    time: timeUses(sessions, corrections),
     byOutcome: resultsOf(judged),
     verdicts: resultsOf(recorded),
     endings: tally(inferred.map(({ outcome }) => outcome.seen ?? '')).map(({ text, sessions }) => ({

@@ -1,7 +1,7 @@
 import { day, duration, percent, plural } from '../../base/amounts.ts';
 import { type Block, blocks, dim, line, literal, type Phrase, section, table } from '../../base/present.ts';
+import { shortId } from '../../protocol/journal.ts';
 import type { Rate } from '../history/rate.ts';
-import { shortId } from '../history/short-id.ts';
 import type {
   CoachTrend,
   Dimension,
@@ -134,7 +134,12 @@ function rates(insights: Insights): Part {
     { By: ({ by }) => by, Group: ({ label }) => label, Successes: outOf, Share: shareOf },
     { main: 'Group' },
   );
-  return section('Successes, among the outcomes that you recorded', rows);
+  const isCut = insights.rates.tool.length === LISTED;
+  return section(
+    'Successes, among the outcomes that you recorded',
+    rows,
+    isCut && dim(`Only the ${LISTED} commonest tools are listed.`),
+  );
 }
 
 function coach(trends: CoachTrend[]): Part {

@@ -1,4 +1,5 @@
 import type { Capsule } from '../../protocol/capsule.ts';
+import { namesSession } from '../../protocol/journal.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
 import { partsOf } from '../../store/index/terms.ts';
 import type { Filters } from './api.ts';
@@ -21,7 +22,7 @@ export function passes(entry: CapsuleEntry, filters: Filters): boolean {
     entry.tsMs >= sinceMs &&
     entry.tsMs <= untilMs &&
     (agentKind === undefined || entry.agentKind === agentKind) &&
-    (agentSessionId === undefined || entry.agentSessionId === agentSessionId) &&
+    (agentSessionId === undefined || namesSession(agentSessionId, entry.agentSessionId)) &&
     (emotion === undefined || entry.emotion === emotion) &&
     (failureMode === undefined || entry.failureMode === failureMode) &&
     (source === undefined || entry.source === source)
