@@ -22,7 +22,7 @@ import { pauseHandlers } from '../features/pause/feature.ts';
 import { recallFeature } from '../features/recall/feature.ts';
 import { searchFeature } from '../features/search/feature.ts';
 import { syncFeature } from '../features/sync/feature.ts';
-import { dashboardFeature } from '../features/timeline/feature.ts';
+import { timelineFeature } from '../features/timeline/feature.ts';
 import { workflowsFeature } from '../features/workflows/feature.ts';
 import { createLlm } from '../inference/llm/llm.ts';
 import { createModels } from '../inference/models.ts';
@@ -93,7 +93,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const cost = costFeature(services, history);
   const outcomes = outcomesFeature(services, history);
   const workflows = workflowsFeature(services, history);
-  const dashboard = dashboardFeature(services);
+  const timeline = timelineFeature(services);
   const sync = syncFeature(services, forgetter);
   // Search comes last, so that it erases from the index what the others have erased from the logs.
   const features: Feature[] = [
@@ -107,7 +107,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     cost,
     outcomes,
     workflows,
-    dashboard,
+    timeline,
     sync,
     search,
   ];
@@ -142,7 +142,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     ...cost.methods,
     ...outcomes.methods,
     ...workflows.methods,
-    ...dashboard.methods,
+    ...timeline.methods,
     ...sync.methods,
   };
 

@@ -1,13 +1,13 @@
-import { writeFileSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
-import { OWNER_ONLY } from '../base/files.ts';
+import { OWNER_ONLY, readText } from '../base/files.ts';
 import { oneLine, plural } from '../base/text.ts';
 import { command, daemon, type ScopeOptions, scopeOf, wholeNumber, withScope } from '../cli/action.ts';
 import { print } from '../cli/output.ts';
 import type { DemoOptions } from '../features/demo/run.ts';
-import { pageDocument } from './document.ts';
+import { isReport, pageDocument } from './document.ts';
 import { loadSummary, type Report } from './summary.ts';
 import { interruption, showDashboard, type UiOptions } from './ui.ts';
 
@@ -33,6 +33,8 @@ async function report(options: ScopeOptions & { out: string }): Promise<void> {
   const file = resolve(options.out);
   const { html } = pageDocument('report', { ...summary, title, tsMs: Date.now() } satisfies Report);
   try {
+    if (statSync(file, { throwIfNoEntry: false })?.size && !isReport(readText(file)))
+      throw new Error('it exists and is not a Waymark report');
     writeFileSync(file, html, { mode: OWNER_ONLY });
   } catch (cause) {
     const reason = codeOf(cause) === 'ENOENT' ? 'its folder does not exist' : messageOf(cause);

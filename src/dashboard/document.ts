@@ -13,6 +13,11 @@ const ICON =
 
 const fingerprint = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 
+/** Whether a file's text is that of a report, by marks that every report has had. */
+export function isReport(html: string): boolean {
+  return /^<!doctype html>[^{]*connect-src 'none'[^{]*<title>Waymark<\/title>/.test(html);
+}
+
 /** One of the built pages as a single HTML file. A page that is given `data` may make no request at all. */
 export function pageDocument(entry: 'app' | 'report', data?: unknown): PageDocument {
   const script = readText(packagePath('dist', 'page', `${entry}.js`));

@@ -11,7 +11,7 @@ import { pauseMethods } from '../features/pause/api.ts';
 import { recallMethods } from '../features/recall/api.ts';
 import { searchMethods } from '../features/search/api.ts';
 import { syncMethods } from '../features/sync/api.ts';
-import { dashboardMethods } from '../features/timeline/api.ts';
+import { timelineMethods } from '../features/timeline/api.ts';
 import { workflowMethods } from '../features/workflows/api.ts';
 import { controlMethods, dataMethods, eventMethods } from './core.ts';
 import { hooksMethods } from './hooks.ts';
@@ -35,7 +35,7 @@ export const methods = {
   ...costMethods,
   ...outcomeMethods,
   ...workflowMethods,
-  ...dashboardMethods,
+  ...timelineMethods,
   ...syncMethods,
 };
 

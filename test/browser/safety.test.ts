@@ -47,6 +47,15 @@ describe('the token', () => {
     expect(await page.content()).not.toContain('in titles');
   });
 
+  it("is not replaced by that of an earlier run's address", async () => {
+    const page = await open('memory');
+    await page.locator('.row').waitFor();
+    for (const address of [`${url().origin}/?token=old#/sessions`, `${url().origin}/?#/sessions`]) {
+      await page.goto(address);
+      await texts(page.locator('[data-row]')).toEqual([holding('in titles')]);
+    }
+  });
+
   it('stays out of a bookmark, which works again once a later run has been opened', async () => {
     const first = await serve(box);
     onTestFinished(async () => void (await first.stop()));
@@ -54,8 +63,12 @@ describe('the token', () => {
     await page.locator('.row').waitFor();
     const bookmark = page.url();
     expect(bookmark).not.toContain(first.token);
+    await page.setViewportSize({ width: 360, height: 200 });
+    await page.locator('.row').scrollIntoViewIfNeeded();
     await first.stop();
     await texts(page.getByRole('alert')).toEqual([holding('The dashboard has stopped')]);
+    expect(await page.evaluate(() => scrollY)).toBeGreaterThan(200);
+    expect((await page.getByRole('alert').boundingBox())?.y).toBeGreaterThanOrEqual(0);
 
     const second = await serve(box, ['ui', '--no-open', '--port', first.url.port]);
     onTestFinished(async () => void (await second.stop()));

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { calls, spiral } from '../dashboard/support.ts';
+import { exploration } from '../features/history/sessions.ts';
 import { holding, sharedDashboard, texts } from './support.ts';
 
 const { box, open } = sharedDashboard();
@@ -71,6 +72,38 @@ describe('sessions in the dashboard', () => {
     }
     const [workflow] = await box.request('workflows', scope);
     expect(workflow?.files.filter(existsSync)).toContainEqual(holding('SKILL.md'));
+  });
+
+  it("accepts a workflow into the user's own folders when the project's is gone", async () => {
+    const directory = box.repository('gone');
+    const toolCalls = ['npm run lint', 'npm run docs', 'npm run build'].map((command) => calls.shell(command, 'ok'));
+    for (const id of ['a', 'b', 'c'])
+      await box.request('recordTurn', {
+        ...box.session(id),
+        directory,
+        userText: 'Go',
+        assistantText: 'Done.',
+        toolCalls,
+      });
+    const [workspace] = await box.request('workspaces', { directory });
+    rmSync(directory, { recursive: true });
+    const page = await open(`workflows?in=${workspace?.id}`);
+    await page.getByRole('button', { name: 'Accept for all my projects' }).click();
+    await texts(page.getByText('Written to')).toEqual([holding(`${box.env.HOME}/.claude/skills/`)]);
+  });
+
+  it('does not offer to quiet a denial, or call it quieted', async () => {
+    box.configure({ delegation: { policy: 'strict' } });
+    const session = { ...box.session('explorer'), directory: box.repository('strict') };
+    for (const call of exploration(24)) await box.request('recordTool', { ...session, call });
+    await box.request('checkTool', { ...session, call: calls.read('src/more.ts') });
+    const [denial] = await box.request('notes', { directory: session.directory });
+    await box.request('thumbsDown', { id: denial?.id ?? '', down: true });
+    const page = await open(`notes?in=${denial?.workspaceId}`);
+    const card = page.locator('.note-card').first();
+    await texts(card).toEqual([holding('denied under the strict policy')]);
+    await texts(card).not.toEqual([holding('quieted')]);
+    expect(await card.getByRole('button').count()).toBe(0);
   });
 
   it('asks only for the revision while nothing changes', async () => {

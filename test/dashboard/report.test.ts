@@ -28,6 +28,18 @@ describe('waymark report', () => {
     expect(statSync(file).mode & 0o077).toBe(0);
   });
 
+  it('replaces an earlier report, and no other file', async () => {
+    expect((await box.cli(['report', '--out', 'empty.html'])).code).toBe(0);
+    expect(readFileSync(join(box.project, 'empty.html'), 'utf8')).toContain('Redis');
+    const page = '<!doctype html>\n<title>Waymark</title>';
+    const file = box.write('index.html', page);
+    expect(await box.cli(['report', '--out', file])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('not a Waymark report'),
+    });
+    expect(readFileSync(file, 'utf8')).toBe(page);
+  });
+
   it('names a folder that does not exist, and needs --out', async () => {
     const { code, stderr } = await box.cli(['report', '--out', 'missing/report.html']);
     expect(code).toBe(1);

@@ -21,30 +21,31 @@ export const stored = {
   },
 };
 
-let token = new URLSearchParams(location.search).get('token');
-
-/** Moves the token out of the address, so that a link can be bookmarked or pasted without it. */
-export function keepToken(): void {
-  if (token === null) return;
-  stored.set(TOKEN_KEY, token);
-  history.replaceState(null, '', `/${location.hash}`);
-}
+/** The address's token, until it is refused. */
+let given = new URLSearchParams(location.search).get('token');
+// A link can then be bookmarked or pasted without the token.
+history.replaceState(history.state, '', `/${location.hash}`);
 
 export async function post<Value>(path: string, params: unknown = {}): Promise<Value> {
-  token ??= stored.get(TOKEN_KEY);
-  const response = await fetch(`/api/${path}`, {
+  const token = given ?? stored.get(TOKEN_KEY);
+  const { status, value } = await fetch(`/api/${path}`, {
     method: 'POST',
     headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
     body: JSON.stringify(params),
-  }).catch(() => {
-    throw new Disconnected('The dashboard has stopped. Run `waymark ui` to start it again.');
-  });
-  const value = await response.json();
-  if (response.ok) return value;
-  if (response.status !== 401) throw new Error(value.error);
-  // Another tab may have stored a later run's token.
-  token = null;
-  throw new Disconnected(value.error);
+  })
+    .then(async (response) => ({ status: response.status, value: await response.json() }))
+    .catch(() => {
+      throw new Disconnected('The dashboard has stopped. Run `waymark ui` to start it again.');
+    });
+  if (status === 401) {
+    // The address is an earlier run's, and the browser may have kept this run's token.
+    given = null;
+    if (token !== stored.get(TOKEN_KEY) && stored.get(TOKEN_KEY)) return post(path, params);
+    throw new Disconnected(value.error);
+  }
+  if (token) stored.set(TOKEN_KEY, token);
+  if (status !== 200) throw new Error(value.error);
+  return value;
 }
 
 export const ask: Ask = post;

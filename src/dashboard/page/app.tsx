@@ -1,13 +1,14 @@
 import './styles/index.css';
 import { type JSX, render } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { byline } from '../../base/present.ts';
 import type { WorkspaceInfo } from '../../protocol/core.ts';
-import { ask, keepToken, post } from './api.ts';
+import { ask, post } from './api.ts';
 import { onKey, restoreTheme } from './keys.ts';
 import { useLive, useWatch } from './live.ts';
-import { Empty, Prose } from './parts/basics.tsx';
+import { Empty, Prose, TabSuffix } from './parts/basics.tsx';
 import { Sidebar } from './parts/sidebar.tsx';
-import { ALL, href, hrefWith, type Route, scopeOf, useRoute } from './route.ts';
+import { ALL, href, type Route, refine, scopeOf, useRoute } from './route.ts';
+import { keepPlaces } from './scroll.ts';
 import { VIEWS } from './views/index.ts';
 
 function Shell({ route, workspaces }: { route: Route; workspaces: WorkspaceInfo[] }): JSX.Element {
@@ -15,21 +16,19 @@ function Shell({ route, workspaces }: { route: Route; workspaces: WorkspaceInfo[
   const problem = useWatch(scope);
   const view = VIEWS.find(({ name }) => name === route.view);
   const workspace = workspaces.find(({ id }) => id === route.query.in);
-  useEffect(() => {
-    document.title = [view?.title, workspace?.name, 'Waymark'].filter(Boolean).join(' · ');
-  }, [view, workspace?.name]);
-  useEffect(() => scrollTo(0, 0), [view, route.query.id, route.query.offset]);
   return (
     <div class="shell">
       <Sidebar route={route} workspaces={workspaces} current={view?.under ?? view?.name} />
       <main>
         {problem && (
-          <p class="banner" role="alert">
+          <p class="banner lost" role="alert">
             <Prose text={problem} />
           </p>
         )}
         {view && (workspace || scope.all) ? (
-          <view.Page key={`${view.name} ${route.query.in} ${route.query.id}`} route={route} scope={scope} />
+          <TabSuffix.Provider value={byline(workspace?.name, 'Waymark')}>
+            <view.Page key={`${view.name} ${route.query.in} ${route.query.id}`} route={route} scope={scope} />
+          </TabSuffix.Provider>
         ) : (
           <Empty title={view ? 'There is no such workspace' : 'There is no such view'}>
             <a href={href('overview', { in: ALL })}>Go to the overview</a>
@@ -51,7 +50,7 @@ function App(): JSX.Element | null {
   const isPlaced = route.query.in !== undefined;
   const { value: workspaces, error } = useLive(async () => {
     const known = await ask('workspaces', {});
-    if (!isPlaced) location.replace(hrefWith({ in: await startingScope() }));
+    if (!isPlaced) refine({ ...route.query, in: await startingScope() });
     return known;
   }, isPlaced);
   if (workspaces) return isPlaced ? <Shell route={route} workspaces={workspaces} /> : null;
@@ -62,7 +61,7 @@ function App(): JSX.Element | null {
   ) : null;
 }
 
-keepToken();
+keepPlaces();
 restoreTheme();
 addEventListener('keydown', onKey);
 render(<App />, document.body.appendChild(document.createElement('div')));

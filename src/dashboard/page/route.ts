@@ -23,13 +23,19 @@ export function currentRoute(): Route {
   return { view: view || 'overview', query: Object.fromEntries(new URLSearchParams(search)) };
 }
 
+const moves = new EventTarget();
+
 export function useRoute(): Route {
   const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
     const follow = (): void => setRoute(currentRoute());
     addEventListener('hashchange', follow);
+    moves.addEventListener('refine', follow);
     follow();
-    return () => removeEventListener('hashchange', follow);
+    return () => {
+      removeEventListener('hashchange', follow);
+      moves.removeEventListener('refine', follow);
+    };
   }, []);
   return route;
 }
@@ -50,9 +56,10 @@ export function hrefWith(changes: Query): string {
   return href(view, { ...query, ...changes });
 }
 
-/** Changes the address without adding to the history, as typing in a field should. */
+/** Changes the address without adding to the history or scrolling, as typing in a field should. */
 export function refine(changes: Query): void {
-  location.replace(hrefWith({ offset: undefined, ...changes }));
+  history.replaceState({}, '', hrefWith({ offset: undefined, ...changes }));
+  moves.dispatchEvent(new Event('refine'));
 }
 
 export function sessionHref(session: Partial<SessionRef> & { workspaceId: string }, focus?: string): string {

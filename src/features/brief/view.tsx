@@ -27,11 +27,14 @@ export function TracePage({ route, scope }: ViewProps): JSX.Element {
           capsules.length === 0 ? (
             nothing
           ) : (
-            <ol class="card rows numbered">
-              {capsules.map((capsule) => (
-                <CapsuleRow key={`${capsule.workspaceId} ${capsule.id}`} capsule={capsule} />
-              ))}
-            </ol>
+            <>
+              {capsules.length === LIMIT && <p class="meta">Only the latest {LIMIT} are shown.</p>}
+              <ol class="card rows numbered">
+                {capsules.map((capsule) => (
+                  <CapsuleRow key={`${capsule.workspaceId} ${capsule.id}`} capsule={capsule} />
+                ))}
+              </ol>
+            </>
           )
         }
       </Await>

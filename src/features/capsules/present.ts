@@ -56,7 +56,9 @@ export function rememberedOf(capsule: CapsuleView): Field[] {
     Symbols: symbols
       .filter((name) => !touchedPaths.includes(name))
       .map((file) => literal(file, { view: 'memory', query: { file } })),
-    Checks: checks.map(({ command, ok, error }) => literal(`${command} (${ok ? 'passed' : byline('failed', error)})`)),
+    [toolOutcomes.filter(({ check }) => check).length > LAST_CHECKS ? 'Last checks' : 'Checks']: checks.map(
+      ({ command, ok, error }) => literal(`${command} (${ok ? 'passed' : byline('failed', error)})`),
+    ),
     Trouble: failureMode !== 'none' && [failureMode, ...capsule.failureSignals].join('; '),
     Git: literal([branch, sha].filter(Boolean).join(' at ')),
     Commits: commits.map(({ sha, subject }) => `${sha.slice(0, SHORT_SHA)} ${subject}`),

@@ -6,7 +6,7 @@ import type { CheckResult, ToolKind } from '../../protocol/tool-call.ts';
 import type { EmotionLabel, Note } from '../../protocol/verdict.ts';
 
 /** A call that neither changed a file nor ran a check. */
-export interface Step {
+export interface PlainCall {
   kind: ToolKind;
   label: string;
   failed: boolean;
@@ -15,11 +15,12 @@ export interface Step {
 export type TimelineBody =
   | { type: 'start'; reason: StartReason }
   | { type: 'prompt'; text: string; capsuleId?: string; emotion?: EmotionLabel; pushback?: boolean }
-  /** A run of `count` calls, of which `steps` holds the first. */
-  | { type: 'steps'; count: number; failed: number; steps: Step[] }
+  /** A run of `count` calls. */
+  | { type: 'steps'; count: number; failed: number; steps: PlainCall[] }
   /** `attempt` numbers the rounds of edits made while a check is failing. */
   | { type: 'edit'; paths: string[]; command?: string; oldText?: string; newText?: string; attempt?: number }
-  | ({ type: 'check'; errors: string[] } & Omit<CheckResult, 'failures'>)
+  /** `written` is the whole command line that ran the check. */
+  | ({ type: 'check'; errors: string[]; written?: string } & Omit<CheckResult, 'failures'>)
   | ({ type: 'note'; delivered: boolean } & Pick<Note, 'text' | 'causes' | 'evidence'>)
   | { type: 'reply'; text: string }
   | { type: 'end' };
@@ -61,7 +62,7 @@ export interface MemorySummary {
   latest: { id: string; tsMs: number; decision: string; rationale: string }[];
 }
 
-export const dashboardMethods = {
+export const timelineMethods = {
   /**
    * One page of a session, oldest first. Without `offset` it is the page that holds `focus`, the id of an entry or a
    * capsule; failing that, the last page of an active session and the first of any other.
@@ -74,10 +75,10 @@ export const dashboardMethods = {
       agentSessionId: z.string(),
       focus: z.string().optional(),
       offset: z.number().int().min(0).optional(),
-      limit: z.number().int().min(1).max(200).default(200),
+      limit: z.number().int().min(1).max(1000).default(200),
     }),
   ).returns<Timeline>(),
   memorySummary: method(scopeSchema).returns<MemorySummary>(),
-  /** Differs from its last value whenever something in the scope was written. It reads no file's contents. */
+  /** Differs from its last value whenever something in the scope was written, or a workspace came or went. It reads no file's contents. */
   revision: method(scopeSchema).returns<{ revision: string }>(),
 };

@@ -5,13 +5,13 @@ import { LongText } from '../../dashboard/page/parts/long-text.tsx';
 import { NoteCard } from '../../dashboard/page/parts/note-card.tsx';
 import { href } from '../../dashboard/page/route.ts';
 import type { NoteRecord } from '../../protocol/verdict.ts';
-import type { Step, TimelineEntry } from './api.ts';
+import type { PlainCall, TimelineEntry } from './api.ts';
 
 type EntryOf<Type> = Extract<TimelineEntry, { type: Type }>;
 
 const STARTS = { new: 'Session started', resume: 'Session resumed', compact: 'Context compacted' };
 const CHECKS = { test: 'Tests', build: 'Build', lint: 'Lint', types: 'Types', run: 'Run' };
-const VERBS: Record<Step['kind'], string> = {
+const VERBS: Record<PlainCall['kind'], string> = {
   shell: 'Ran',
   read: 'Read',
   search: 'Searched',
@@ -21,7 +21,6 @@ const VERBS: Record<Step['kind'], string> = {
 };
 
 function Fold({ line, children }: { line: ComponentChildren; children: ComponentChildren }): JSX.Element {
-  if (!children) return <div class="line">{line}</div>;
   return (
     <details>
       <summary class="line">{line}</summary>
@@ -59,16 +58,13 @@ function Steps({ count, failed, steps }: EntryOf<'steps'>): JSX.Element {
   );
   return (
     <Fold line={line}>
-      {count > 1 && (
-        <ul class="lines">
-          {steps.map(({ label, failed }, at) => (
-            <li key={at} class={failed ? 'failure' : undefined}>
-              {label}
-            </li>
-          ))}
-          {count > steps.length && <li>and {count - steps.length} more</li>}
-        </ul>
-      )}
+      <div class="diff">
+        {steps.map(({ label, failed }, at) => (
+          <pre key={at} class={failed ? 'bad' : undefined}>
+            {label}
+          </pre>
+        ))}
+      </div>
     </Fold>
   );
 }
@@ -83,32 +79,35 @@ function Edit({ paths, command, oldText, newText, attempt }: EntryOf<'edit'>): J
   );
   return (
     <Fold line={line}>
-      {(command || oldText || newText) && (
-        <div class="diff">
-          {command && <pre>{command}</pre>}
-          {oldText && <pre class="bad">{oldText}</pre>}
-          {newText && <pre class="good">{newText}</pre>}
-        </div>
-      )}
+      <div class="diff">
+        <pre>{paths.join('\n')}</pre>
+        {command && <pre>{command}</pre>}
+        {oldText && <pre class="bad">{oldText}</pre>}
+        {newText && <pre class="good">{newText}</pre>}
+      </div>
     </Fold>
   );
 }
 
-function Check({ kind, command, passed, failureCount, errors }: EntryOf<'check'>): JSX.Element {
+function Check({ kind, command, written, passed, failureCount, errors }: EntryOf<'check'>): JSX.Element {
+  const line = (
+    <>
+      <span class="verb">{CHECKS[kind]}</span>
+      <span class="subject">{command}</span>
+      <Tag tone={passed ? 'good' : 'bad'}>
+        {passed ? 'passed' : failureCount > 1 ? plural(failureCount, 'failure') : 'failed'}
+      </Tag>
+    </>
+  );
   return (
     <>
-      <div class="line">
-        <span class="verb">{CHECKS[kind]}</span>
-        <span class="subject">{command}</span>
-        <Tag tone={passed ? 'good' : 'bad'}>
-          {passed ? 'passed' : failureCount > 1 ? plural(failureCount, 'failure') : 'failed'}
-        </Tag>
-      </div>
-      {errors.map((error, at) => (
-        <p key={at} class="error" title={error}>
-          {error}
-        </p>
-      ))}
+      <Fold line={line}>
+        <div class="diff">
+          <pre>{written ?? command}</pre>
+          {errors.length > 0 && <pre class="bad">{errors.join('\n')}</pre>}
+        </div>
+      </Fold>
+      {errors[0] && <p class="error">{errors[0]}</p>}
     </>
   );
 }

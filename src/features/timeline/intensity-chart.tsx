@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import UPlot from 'uplot';
 import { clock, percent } from '../../base/amounts.ts';
 import { Chart } from '../../dashboard/page/parts/chart.tsx';
-import { hrefWith } from '../../dashboard/page/route.ts';
+import { refine } from '../../dashboard/page/route.ts';
 import type { CurvePoint } from './api.ts';
 
 const MARKS = [
@@ -51,7 +51,7 @@ export function IntensityChart({ curve }: { curve: CurvePoint[] }): JSX.Element 
         y: { splits: [0, 0.5, 1], values: (_, ticks) => ticks.map((tick) => percent(tick)) },
       })}
       describe={describe}
-      onPick={(index) => location.replace(hrefWith({ offset: undefined, focus: curve[index]?.id }))}
+      onPick={(index) => refine({ focus: curve[index]?.id, grows: undefined })}
       legend={MARKS.map(({ tone, name }) => [tone, name])}
     />
   );

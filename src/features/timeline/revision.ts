@@ -14,10 +14,10 @@ function logsIn(folder: string): string[] {
 }
 
 /** Everything worth showing is in a log. A session's archive is only ever replaced, which touches its folder. */
-export function revisionOf(workspaces: Workspace[]): string {
+export function revisionOf(workspaces: Workspace[], all: Workspace[]): string {
   const paths = workspaces.flatMap((workspace) => {
     const journal = workspace.path('journal');
     return [...logsIn(workspace.folder), journal, ...logsIn(journal)];
   });
-  return hash(paths.map(stamp).join());
+  return hash(paths.map(stamp).join(), all.map(({ id }) => id).join());
 }

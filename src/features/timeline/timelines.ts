@@ -5,10 +5,10 @@ import type { SessionRef } from '../../protocol/journal.ts';
 import { replay } from '../../session/replay.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import type { CurvePoint, dashboardMethods, Timeline, TimelineEntry } from './api.ts';
+import type { CurvePoint, Timeline, TimelineEntry, timelineMethods } from './api.ts';
 import { TimelineBuilder } from './timeline-builder.ts';
 
-type TimelineParams = z.output<typeof dashboardMethods.timeline.params>;
+type TimelineParams = z.output<typeof timelineMethods.timeline.params>;
 
 /** One for each tab that a person is likely to have open. */
 const CACHED_SESSIONS = 4;

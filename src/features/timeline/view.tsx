@@ -6,7 +6,8 @@ import { ask } from '../../dashboard/page/api.ts';
 import { useLive } from '../../dashboard/page/live.ts';
 import { Await, Card, Heading, Tag } from '../../dashboard/page/parts/basics.tsx';
 import { Action, Pager } from '../../dashboard/page/parts/controls.tsx';
-import { href, offsetOf, type ViewProps } from '../../dashboard/page/route.ts';
+import { href, offsetOf, refine, type ViewProps } from '../../dashboard/page/route.ts';
+import { isReturning } from '../../dashboard/page/scroll.ts';
 import type { NoteRecord } from '../../protocol/verdict.ts';
 import type { SessionStory } from '../history/api.ts';
 import { sessionByline } from '../history/present.ts';
@@ -16,6 +17,9 @@ import { EntryBody } from './entry.tsx';
 import { IntensityChart } from './intensity-chart.tsx';
 
 const TITLE_LIMIT = 110;
+const PAGE = 200;
+/** The most entries that the daemon gives at once. */
+const LIVE_PAGE = 1000;
 /** Far more than one session hears. */
 const NOTES_LIMIT = 1000;
 /** A reader this close to the end is following the session, in pixels. */
@@ -60,7 +64,9 @@ function Entries({ timeline, notes, focus }: { timeline: Timeline; notes: NoteRe
     (entry) => focus && (entry.id === focus || (entry.type === 'prompt' && entry.capsuleId === focus)),
   );
   useFollowing(timeline.total);
-  useEffect(() => document.querySelector('.focused')?.scrollIntoView({ block: 'center' }), [focused?.id]);
+  useLayoutEffect(() => {
+    if (!isReturning()) document.querySelector('.focused')?.scrollIntoView({ block: 'center' });
+  }, [focused?.id]);
   const toneOf = (entry: TimelineEntry): string => (entry.type === 'check' ? (entry.passed ? 'good' : 'bad') : '');
   return (
     <ol class="timeline">
@@ -89,18 +95,29 @@ function Entries({ timeline, notes, focus }: { timeline: Timeline; notes: NoteRe
 }
 
 export function SessionPage({ route }: ViewProps): JSX.Element {
-  const { of: workspaceId = '', agent: agentKind = '', id: agentSessionId = '', focus } = route.query;
+  const { of: workspaceId = '', agent: agentKind = '', id: agentSessionId = '', focus, grows } = route.query;
   const session = { workspaceId, agentKind, agentSessionId };
-  const page = { ...session, focus, offset: route.query.offset ? offsetOf(route) : undefined };
-  // Whoever opened an active session stays at its end, also once it is over.
-  const isFollowed = useRef(false);
-  async function load(): Promise<[Timeline, SessionStory, NoteRecord[]]> {
-    const offset = page.offset ?? (isFollowed.current && !focus ? Number.MAX_SAFE_INTEGER : undefined);
-    const timeline = await ask('timeline', { ...page, offset });
-    isFollowed.current ||= timeline.active;
-    return Promise.all([timeline, ask('sessionStory', session), ask('notes', { ...session, limit: NOTES_LIMIT })]);
-  }
-  const loaded = useLive(load, page);
+  const page = {
+    ...session,
+    focus,
+    offset: route.query.offset ? offsetOf(route) : undefined,
+    limit: grows ? LIVE_PAGE : PAGE,
+  };
+  const loaded = useLive(
+    () =>
+      Promise.all([
+        ask('timeline', page),
+        ask('sessionStory', session),
+        ask('notes', { ...session, limit: NOTES_LIMIT }),
+      ]),
+    page,
+  );
+  // The last page of a live session is pinned in the address and grows, so that nothing moves under the reader.
+  const [shown] = loaded.stale ? [] : (loaded.value ?? []);
+  const isLive = shown?.active && shown.offset + PAGE >= shown.total;
+  useEffect(() => {
+    if (shown && isLive && !grows) refine({ offset: shown.offset, grows: 1 });
+  }, [isLive, grows]);
   return (
     <Await loaded={loaded}>
       {([timeline, story, notes]) => (
@@ -111,9 +128,9 @@ export function SessionPage({ route }: ViewProps): JSX.Element {
               <IntensityChart curve={timeline.curve} />
             </Card>
           )}
-          {timeline.offset > 0 && <Pager {...timeline} />}
+          {timeline.offset > 0 && <Pager {...timeline} limit={PAGE} shown={timeline.limit} />}
           <Entries timeline={timeline} notes={notes} focus={focus} />
-          <Pager {...timeline} />
+          <Pager {...timeline} limit={PAGE} shown={timeline.limit} />
         </>
       )}
     </Await>

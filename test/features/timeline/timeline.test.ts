@@ -58,6 +58,26 @@ describe('timeline', () => {
     expect(await typesOf('twice')).toEqual(['prompt', 'reply']);
   });
 
+  it("shows a revised turn's last reply, whole, also when a later turn has come", async () => {
+    const last = `${'The rate comes from the table. '.repeat(200)}That is all.`;
+    const versions = [
+      ['a', 'Let me look.'],
+      ['a', 'Still looking.'],
+      ['b', 'Yes.'],
+      ['a', last],
+    ];
+    for (const [turnKey = '', assistantText = ''] of versions)
+      await box.request('recordTurn', {
+        ...box.session('revised'),
+        turnKey,
+        userText: `Ask ${turnKey}`,
+        assistantText,
+      });
+    expect((await timeline('revised')).entries).toMatchObject(
+      ['Ask a', last, 'Ask b', 'Yes.'].map((text) => ({ text })),
+    );
+  });
+
   it('pages a long session, finds the page of an entry and thins the curve', async () => {
     const events = Array.from({ length: 900 }, (_, at) => ({
       ...box.session('long'),

@@ -1,7 +1,8 @@
 import { type ComponentChildren, createContext, type JSX } from 'preact';
-import { useContext } from 'preact/hooks';
+import { useContext, useEffect } from 'preact/hooks';
 import type { Tone } from '../../../base/present.ts';
 import type { Loaded } from '../live.ts';
+import { useReturn } from '../scroll.ts';
 
 interface Parent {
   children?: ComponentChildren;
@@ -9,6 +10,9 @@ interface Parent {
 
 /** False in a report, which has nowhere to link to. */
 export const Linked = createContext(true);
+
+/** What follows a view's title in the browser's tab. A report sets its own title. */
+export const TabSuffix = createContext('');
 
 export function Link({ to, row, children }: Parent & { to: string; row?: boolean }): JSX.Element {
   return useContext(Linked) ? (
@@ -39,6 +43,10 @@ export function Prose({ text, marks = [] }: { text: string; marks?: string[] }):
 }
 
 export function Heading({ title, lead, children }: Parent & { title: string; lead?: ComponentChildren }): JSX.Element {
+  const suffix = useContext(TabSuffix);
+  useEffect(() => {
+    if (suffix) document.title = `${title} · ${suffix}`;
+  }, [title, suffix]);
   return (
     <header class="heading">
       <div>
@@ -94,6 +102,7 @@ export function NothingYet(): JSX.Element {
 /** Draws a value once it is there, or the reason that it is not. */
 export function Await<Value>(props: { loaded: Loaded<Value>; children(value: Value): ComponentChildren }): JSX.Element {
   const { value, error, stale } = props.loaded;
+  useReturn(stale);
   if (error !== undefined) return <Empty title="This could not be loaded" hint={error} />;
   return (
     <div class="stack" aria-busy={stale}>

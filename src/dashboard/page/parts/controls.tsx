@@ -40,7 +40,8 @@ export function Action({ label, run, look, confirm, submits }: ActionProps): JSX
         type={submits ? 'submit' : 'button'}
         class={look}
         aria-busy={busy}
-        onClick={confirm ? () => dialog.current?.showModal() : act}
+        // The second click of a double click would land on whatever has moved into the button's place.
+        onClick={({ detail }) => detail < 2 && (confirm ? dialog.current?.showModal() : act())}
       >
         {label}
       </button>
@@ -149,23 +150,25 @@ interface PagerProps {
   /** How many there are or, when `open`, how many are known of. */
   total: number;
   open?: boolean;
+  /** How many are on this page, when it has grown past `limit`. */
+  shown?: number;
 }
 
-export function Pager({ offset, limit, total, open }: PagerProps): JSX.Element | null {
-  if (offset === 0 && total <= limit) return null;
+export function Pager({ offset, limit, total, open, shown = limit }: PagerProps): JSX.Element | null {
+  if (offset === 0 && total <= shown) return null;
   const to = (at: number, text: string): ComponentChildren => (
-    <a class="button" href={hrefWith({ offset: at, focus: undefined })}>
+    <a class="button" href={hrefWith({ offset: at, focus: undefined, grows: undefined })}>
       {text}
     </a>
   );
   return (
     <div class="pager">
       <span>
-        {count(Math.min(offset + 1, total))}–{count(Math.min(offset + limit, total))}
+        {count(Math.min(offset + 1, total))}–{count(Math.min(offset + shown, total))}
         {!open && ` of ${count(total)}`}
       </span>
       {offset > 0 && to(Math.max(offset - limit, 0), 'Previous')}
-      {offset + limit < total && to(offset + limit, 'Next')}
+      {offset + shown < total && to(offset + shown, 'Next')}
     </div>
   );
 }
