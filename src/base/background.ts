@@ -1,8 +1,9 @@
-import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sumBy } from 'es-toolkit';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import { messageOf } from './errors.ts';
+import { giveWay } from './pace.ts';
 
 /** `keywords` is all that must happen before a turn is found by keyword; `enrich` is the rest. */
 export type Stage = 'keywords' | 'enrich';
@@ -122,7 +123,7 @@ export class Background {
   }
 
   private async attempt(name: string, job: Job): Promise<void> {
-    await nextTick();
+    await giveWay();
     job.state = 'running';
     job.again = false;
     try {

@@ -1,3 +1,4 @@
+import { giveWay, urgently } from '../base/pace.ts';
 import type { EventParams, eventMethods } from '../protocol/core.ts';
 import type { Handlers, Ok } from '../protocol/method.ts';
 import type { PromptVerdict, Verdict } from '../protocol/verdict.ts';
@@ -23,7 +24,7 @@ export function eventHandlers(intake: Intake): Handlers<typeof eventMethods> {
     requireFolder(params.directory);
     return { ...params, tsMs: sourceTsMs ?? Date.now() };
   }
-  const live = (submission: Submission): Promise<Answer> => intake.submit(submission, 'live');
+  const live = (submission: Submission): Promise<Answer> => urgently(intake.submit(submission, 'live'));
 
   return {
     startSession: (params) => live({ type: 'session-start', ...envelope(params) }).then(verdict),
@@ -35,7 +36,7 @@ export function eventHandlers(intake: Intake): Handlers<typeof eventMethods> {
     recordTurn: (params) => live({ type: 'turn', ...envelope(params) }).then(ok),
     async importEvents({ events }) {
       const valid = events.filter((event) => event !== null);
-      const stored = await intake.submitAll(valid);
+      const stored = await intake.submitAll(valid, giveWay);
       return { ...stored, skipped: stored.skipped + events.length - valid.length };
     },
   };

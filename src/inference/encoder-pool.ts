@@ -1,4 +1,6 @@
-import { chunk } from 'es-toolkit';
+import { availableParallelism } from 'node:os';
+import { chunk, clamp, minBy } from 'es-toolkit';
+import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Arguments, Result } from './messages.ts';
 import type { ModelSource } from './model-source.ts';
@@ -7,8 +9,12 @@ import type { PassageReading, Priority, VoicedText } from './types.ts';
 
 /** One live turn has fewer passages than this. More, in one burst, is an import or a reindex. */
 const BULK_TEXTS = 24;
-/** A gap this long ends a burst, and with it the second child. */
+/** A gap this long ends a burst, and with it the bulk children. */
 export const BURST_GAP_MS = 5_000;
+/** A burst is given a further child for this many texts, which take far longer than its start. */
+const TEXTS_PER_CHILD = 200;
+/** Each takes about 130 MB while it lasts. Beyond two, half of the cores are left to the user. */
+const BULK_CHILDREN = Math.min(availableParallelism(), clamp(availableParallelism() >> 1, 2, 4));
 /** Enough texts a message to make its cost negligible, few enough to be answered within seconds. */
 export const BULK_BATCH = 16;
 
@@ -28,12 +34,14 @@ export async function inBatches<Item, Answer>(
 }
 
 /**
- * The encoder's processes. A pass cannot be interrupted, so bulk work goes to a temporary second child that yields
+ * The encoder's processes. A pass cannot be interrupted, so bulk work goes to temporary children that yield
  * the CPU, and a prompt never queues behind an import.
  */
 export class EncoderPool {
   readonly resident: Supervisor;
-  private readonly bulk: Supervisor;
+  private readonly bulk: Supervisor[];
+  /** Background work goes to the resident child one pass at a time, so that a prompt waits for one at most. */
+  private readonly residentQueue = new PQueue({ concurrency: 1 });
   private burst = { texts: 0, lastMs: 0 };
 
   constructor(
@@ -41,7 +49,9 @@ export class EncoderPool {
     log: Logger,
   ) {
     this.resident = new Supervisor({ source, role: 'encoder', log });
-    this.bulk = new Supervisor({ source, role: 'encoder', log, yielding: true, idleMs: BURST_GAP_MS });
+    const bulk = (): Supervisor =>
+      new Supervisor({ source, role: 'encoder', log, yielding: true, idleMs: BURST_GAP_MS });
+    this.bulk = Array.from({ length: BULK_CHILDREN }, bulk);
   }
 
   async read(text: string, priority: Priority): Promise<Result<'read'> | null> {
@@ -63,7 +73,7 @@ export class EncoderPool {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.resident.close(), this.bulk.close()]);
+    await Promise.all([this.resident, ...this.bulk].map((child) => child.close()));
   }
 
   private readyOrLoading(): boolean {
@@ -72,16 +82,17 @@ export class EncoderPool {
     return false;
   }
 
-  /** The resident child gets one text at a time, so that a prompt waits for one pass at most. */
   private batchSize(child: Supervisor): number {
-    return child === this.bulk ? BULK_BATCH : 1;
+    return child === this.resident ? 1 : BULK_BATCH;
   }
 
   private choose(priority: Priority, texts: number): Supervisor {
     if (priority === 'interactive') return this.resident;
     const now = Date.now();
     this.burst = { texts: texts + (now - this.burst.lastMs < BURST_GAP_MS ? this.burst.texts : 0), lastMs: now };
-    return this.burst.texts > BULK_TEXTS || this.bulk.state === 'ready' ? this.bulk : this.resident;
+    const wanted = this.burst.texts > BULK_TEXTS ? Math.ceil(this.burst.texts / TEXTS_PER_CHILD) : 0;
+    const usable = this.bulk.filter(({ state }, index) => index < wanted || state === 'ready');
+    return minBy(usable, ({ waiting }) => waiting) ?? this.resident;
   }
 
   /** Background work has time for a second try, on the resident child, when its own dies under it. */
@@ -91,7 +102,9 @@ export class EncoderPool {
     operation: Name,
     ...args: Arguments<Name>
   ): Promise<Result<Name> | null> {
-    const answer = await child.ask(operation, ...args);
-    return answer ?? (priority === 'background' ? this.resident.ask(operation, ...args) : null);
+    const onResident = (): Promise<Result<Name> | null> => this.resident.ask(operation, ...args);
+    if (priority === 'interactive') return onResident();
+    const answer = await (child === this.resident ? this.residentQueue.add(onResident) : child.ask(operation, ...args));
+    return answer ?? this.residentQueue.add(onResident);
   }
 }

@@ -30,6 +30,8 @@ export class Supervisor {
   state: Models['state'] = 'cold';
   problem: string | undefined;
   download: Download | undefined;
+  /** How many requests wait for the child to load or to answer. */
+  waiting = 0;
   private process: ModelProcess | undefined;
   private loading: Promise<boolean> | undefined;
   private failures = 0;
@@ -51,15 +53,18 @@ export class Supervisor {
 
   /** Loads the model if need be. Null when there is no answer, whatever the reason. */
   async ask<Name extends Operation>(operation: Name, ...args: Arguments<Name>): Promise<Result<Name> | null> {
+    if (this.waiting >= MAX_PENDING) return null;
+    this.waiting++;
     const process = (await this.load()) ? this.process : undefined;
-    if (!process || process.pending >= MAX_PENDING) return null;
     try {
+      if (!process) return null;
       return await process.ask(operation, ...args);
     } catch (error) {
-      if (error instanceof ProcessEnded) await process.stop();
+      if (error instanceof ProcessEnded) await process?.stop();
       else this.options.log.error({ err: error, operation }, 'inference failed');
       return null;
     } finally {
+      this.waiting--;
       this.releaseWhenIdle();
     }
   }

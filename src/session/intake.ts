@@ -91,8 +91,8 @@ export class Intake {
     return answer ?? { note: null };
   }
 
-  /** Takes history, with one fsync for each session's events. */
-  async submitAll(events: AgentEvent[]): Promise<Stored> {
+  /** Takes history, with one fsync for each session's events. It awaits `pause` between slices. */
+  async submitAll(events: AgentEvent[], pause: () => Promise<void> = nextTick): Promise<Stored> {
     const stored: Stored = { sessions: 0, turns: 0, toolCalls: 0, skipped: 0, workspaceIds: [] };
     // Every batch takes its place at once, so that requests sent one behind the other stay in order.
     const admitted = events.flatMap((event) => this.admit(event, this.barred.read) ?? []);
@@ -100,7 +100,7 @@ export class Intake {
     const batches = batchesOf(admitted).map(async (batch) => {
       const taken = await this.at(
         batch[0],
-        (place, ref) => this.takeBatch(batch, place, ref, stored),
+        (place, ref) => this.takeBatch(batch, place, ref, stored, pause),
         this.holderOf(batch),
       );
       if (!taken) stored.skipped += batch.length;
@@ -146,7 +146,13 @@ export class Intake {
     await Promise.allSettled(this.inFlight);
   }
 
-  private async takeBatch(batch: Batch, { workspace, root }: Place, ref: SessionRef, stored: Stored): Promise<true> {
+  private async takeBatch(
+    batch: Batch,
+    { workspace, root }: Place,
+    ref: SessionRef,
+    stored: Stored,
+    pause: () => Promise<void>,
+  ): Promise<true> {
     await this.sessions.use(workspace, ref, async (session) => {
       await this.recorder.room();
       const before = { ...session.added };
@@ -157,7 +163,7 @@ export class Intake {
           continue;
         }
         if (performance.now() > sliceEnd) {
-          await nextTick();
+          await pause();
           sliceEnd = performance.now() + IMPORT_SLICE_MS;
         }
         const prepared = prepare(event, root);

@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
 import { ResponseError } from 'vscode-jsonrpc/node';
 import { isOverwritten } from '../../base/daemon-build.ts';
 import type { Home } from '../../base/home.ts';
+import { urgently } from '../../base/pace.ts';
 import { VERSION } from '../../base/version.ts';
 import { STOPPING, STOPPING_NOTICE } from '../../client/rpc/channel.ts';
 import { encodeFrame } from '../../client/rpc/frames.ts';
@@ -78,6 +79,8 @@ export function reside(home: Home, claim: Claim): (socket: Socket) => void {
   log.info({ version: VERSION }, 'started');
 
   return (socket) => {
+    // Most connections are hooks, whose request is a turn or two of the event loop behind.
+    void urgently(nextTick().then(() => nextTick()));
     socket.on('close', () => ownClients.delete(socket));
     const handleOwn: Handle = (method, ...rest) => {
       if (method === 'stop' && socket.writable) ownClients.add(socket);

@@ -1,6 +1,7 @@
-import { setImmediate as nextTick, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { sumBy } from 'es-toolkit';
 import type { Background } from '../../base/background.ts';
+import { giveWay } from '../../base/pace.ts';
 import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, SessionRef } from '../../protocol/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
@@ -80,7 +81,7 @@ export class Recorder {
       const errors: unknown[] = [];
       for (let at = 0; at < ids.length && !this.background.stopping.aborted; at += SLICE) {
         errors.push(...this.store(workspace, ids.slice(at, at + SLICE)));
-        await nextTick();
+        await giveWay();
       }
       if (errors.length > 0) throw errors[0];
     });

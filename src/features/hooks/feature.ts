@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { BUILD, BUILT_MS } from '../../base/daemon-build.ts';
 import { UserError } from '../../base/errors.ts';
+import { urgently } from '../../base/pace.ts';
 import { launchMark } from '../../base/spool.ts';
 import { VERSION } from '../../base/version.ts';
 import { isNewer } from '../../client/newer.ts';
@@ -28,12 +29,12 @@ export function hooksFeature(services: Services, intake: Intake): Feature<typeof
 
   return {
     methods: {
-      hook: async (delivery) => ({ version: VERSION, builtMs: BUILT_MS, replies: await answer(delivery) }),
+      hook: async (delivery) => ({ version: VERSION, builtMs: BUILT_MS, replies: await urgently(answer(delivery)) }),
       async relayHook({ waitMs, build, ...delivery }) {
         // The relay then hands over to the Node shim, which replaces an older daemon.
         if (isNewer(build, BUILD)) throw new UserError('This daemon is older than the hook.');
         const tsMs = Date.now();
-        const replies = await answer({ ...delivery, tsMs, deadlineMs: tsMs + waitMs });
+        const replies = await urgently(answer({ ...delivery, tsMs, deadlineMs: tsMs + waitMs }));
         return Buffer.from(replies.map((reply) => `${JSON.stringify(reply)}\n`).join('')).toString('hex');
       },
       hookActivity: () => state.activity,

@@ -5,6 +5,7 @@ import { type Passage, passagesOf } from '../../store/index/passages.ts';
 import type { Embedded } from '../../store/index/sketches.ts';
 import { capsuleAt } from '../../store/index/stamp.ts';
 import type { VectorIndex } from '../../store/index/vector-index.ts';
+import { inSlices } from './slices.ts';
 
 interface Pass extends Embedded {
   prompt?: Reading;
@@ -16,10 +17,7 @@ export function lacksEmotion({ source, emotion, foreign }: CapsuleEntry): boolea
   return source === 'turn' && emotion === undefined && !foreign;
 }
 
-/**
- * One pass of the encoder for each passage gives the vectors and the emotions. The passes go one at a time, so that
- * a prompt never queues behind several. Null if the encoder has gone.
- */
+/** One pass of the encoder for each passage gives the vectors and the emotions. Null if the encoder has gone. */
 async function encode(models: Models, { id, textHash }: CapsuleEntry, passages: Passage[]): Promise<Pass | null> {
   const pass: Pass = { id, textHash, passages: [] };
   for (const { text, role } of passages) {
@@ -48,17 +46,16 @@ export async function embedCapsules(
   fresh: (entry: CapsuleEntry) => boolean,
 ): Promise<boolean> {
   const { recipe } = index;
-  const passes: Pass[] = [];
-  const embedded: Pass[] = [];
-  for (const entry of entries) {
+  // All at once, so that no encoder waits for the daemon between two passes.
+  const encoding = await inSlices(entries, (entry) => {
     const capsule = capsuleAt(capsules, entry);
-    if (!capsule) continue;
-    const passages = passagesOf(capsule).filter(({ role }) => role || fresh(entry));
-    const pass = await encode(models, entry, passages);
-    if (!pass || index.recipe !== recipe) return false;
-    passes.push(pass);
-    if (fresh(entry)) embedded.push(pass);
-  }
+    const passages = capsule && passagesOf(capsule).filter(({ role }) => role || fresh(entry));
+    return passages ? [encode(models, entry, passages)] : [];
+  });
+  const passes = (await Promise.all(encoding)).filter((pass) => pass !== null);
+  if (passes.length < encoding.length || index.recipe !== recipe) return false;
+  const freshIds = new Set(entries.filter(fresh).map(({ id }) => id));
+  const embedded = passes.filter(({ id }) => freshIds.has(id));
   capsules.put(...passes.flatMap((pass) => withEmotions(capsules, pass)));
   if (embedded.length > 0) await index.add(embedded);
   return true;

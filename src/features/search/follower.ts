@@ -35,6 +35,8 @@ export class Follower {
   /** The text hash under which each capsule is indexed. Undefined until the index has been asked. */
   private held: Map<string, string> | undefined;
   private readonly behind = new Set<string>();
+  /** `behind` with the newest last, and perhaps with some that have left it. Undefined once it has gained any. */
+  private queue: CapsuleEntry[] | undefined;
   private stale = 0;
 
   constructor(private readonly options: FollowerOptions) {
@@ -173,20 +175,28 @@ export class Follower {
     return held;
   }
 
+  /** The newest first: they are the likeliest to be asked for while a long history is still being indexed. */
   private next(size: number): CapsuleEntry[] {
+    const { entries } = this.options.capsules;
+    this.queue ??= [...this.behind].flatMap((id) => entries.get(id) ?? []).sort((a, b) => a.tsMs - b.tsMs);
     const batch: CapsuleEntry[] = [];
-    for (const id of this.behind) {
-      const entry = this.options.capsules.entries.get(id);
-      // A log that turns out to be damaged loses entries without telling.
-      if (!entry) this.behind.delete(id);
-      else if (batch.push(entry) === size) break;
+    while (batch.length < size) {
+      const { id } = this.queue.pop() ?? {};
+      if (id === undefined) break;
+      const entry = entries.get(id);
+      if (entry && this.behind.has(id)) batch.unshift(entry);
     }
+    // A log that turns out to be damaged loses entries without telling.
+    if (batch.length < size) for (const id of this.behind) if (!entries.has(id)) this.behind.delete(id);
+    this.queue.push(...batch);
     return batch;
   }
 
   private review(id: string): void {
     const entry = this.options.capsules.entries.get(id);
-    if (entry && (this.held?.get(id) !== entry.textHash || this.options.incomplete?.(entry))) this.behind.add(id);
+    const isBehind = entry && (this.held?.get(id) !== entry.textHash || this.options.incomplete?.(entry));
+    if (isBehind && !this.behind.has(id)) this.queue = undefined;
+    if (isBehind) this.behind.add(id);
     else this.behind.delete(id);
   }
 }

@@ -27,7 +27,7 @@ export interface IndexerServices {
 /** A write to LanceDB costs about as much as reading 50 capsules, and this many are a few megabytes. */
 const KEYWORD_BATCH = 500;
 /** A second or two of the encoder's time: little to lose in a crash, and much beside one write. */
-const VECTOR_BATCH = 12;
+const VECTOR_BATCH = 32;
 /** Enough to rebuild the keywords of some 10,000 capsules. */
 const CATCH_UP_MS = 15_000;
 /** A search reads this many capsules that the index lacks, as on a full disk, in about a second. */
