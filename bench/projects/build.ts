@@ -49,8 +49,12 @@ async function warmUp(build: Build): Promise<void> {
   throw new BenchError('The models did not load. Set WAYMARK_MODELS to a folder that holds them.');
 }
 
-/** Starts the build with its models warm, and stops its daemon whatever becomes of `use`. */
-export async function withBuild<T>(installation: Installation, use: (build: Build) => Promise<T>): Promise<T> {
+/** Starts the build with its models warm, and stops its daemon whatever becomes of `use`, unless it `mayStay`. */
+export async function withBuild<T>(
+  installation: Installation,
+  use: (build: Build) => Promise<T>,
+  mayStay = (): boolean => false,
+): Promise<T> {
   const { cli, home, checkout, log } = installation;
   mkdirSync(join(home, 'user'), { recursive: true, mode: 0o700 });
   const options = { cwd: checkout, env: environment(installation) };
@@ -92,6 +96,6 @@ export async function withBuild<T>(installation: Installation, use: (build: Buil
     bridge.child.stdin.end();
     await bridge.closed;
     process.off('exit', stop);
-    stop();
+    if (!mayStay()) stop();
   }
 }

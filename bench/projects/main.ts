@@ -18,6 +18,7 @@ interface Flags {
   out?: string;
   keep?: boolean;
   rescore?: boolean;
+  llmAnswers?: string;
   saveBaseline?: boolean;
 }
 
@@ -65,6 +66,7 @@ async function run(list: string, sessions: string, mirrors: string, flags: Flags
       mirror: existing(join(mirrors, folder, 'repo')),
       labels: readLabels(join(existing(flags.labels), flags.split), repository),
       out: join(out, folder),
+      answers: flags.llmAnswers && resolve(flags.llmAnswers, folder),
     };
     return [repository, project];
   });
@@ -75,9 +77,10 @@ async function run(list: string, sessions: string, mirrors: string, flags: Flags
     try {
       const result = await measure(project, options);
       results[repository] = result;
-      writeJson(join(project.out, 'scores.json'), result);
+      writeJson(join(project.out, project.answers ? 'distilled' : '', 'scores.json'), result);
       if (flags.saveBaseline) writeJson(BASELINE, { ...readBaseline(), [repository]: result });
       console.log(render(repository, { [repository]: result }, baseline));
+      if (result.distilling) console.log(`Distilling: ${JSON.stringify(result.distilling)}\n`);
     } catch (error) {
       console.error(`${repository} is left out. ${describe(error, project.out)}\n`);
       process.exitCode = 1;
@@ -87,7 +90,7 @@ async function run(list: string, sessions: string, mirrors: string, flags: Flags
   const scored = Object.keys(results).length;
   if (scored === 0) return;
   if (projects.length > 1) console.log(render(`Total of ${scored} of ${projects.length} projects`, results, baseline));
-  const saved = join(out, `${flags.split}.json`);
+  const saved = join(out, `${flags.split}${flags.llmAnswers ? '-distilled' : ''}.json`);
   writeJson(saved, { total: totalOf(results), projects: results, changedNotes: changedNotes(results, baseline) });
   console.log(`Saved in ${saved}.`);
 }
@@ -106,7 +109,8 @@ await new Command('npm run bench:projects --')
   .option('--out <dir>', 'where the outputs go (default: a new temporary folder)')
   .option('--keep', "leave each project's home and checkout in the out folder")
   .option('--rescore', 'skip the replay, and probe and score the homes that --keep left')
-  .option('--save-baseline', 'make these results the baseline of their projects')
+  .option('--llm-answers <dir>', 'distil a copy of each home first, with the answers kept or awaited in DIR/OWNER+NAME')
+  .addOption(new Option('--save-baseline', 'make these results the baseline of their projects').conflicts('llmAnswers'))
   .action(async (list: string, sessions: string, mirrors: string, flags: Flags) => {
     const out = resolve(flags.out ?? mkdtempSync(join(tmpdir(), 'waymark-projects-')));
     await run(list, sessions, mirrors, flags, out).catch((error: unknown) => {

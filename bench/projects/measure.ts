@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pickBy } from 'es-toolkit';
 import type { Installation } from './build.ts';
+import { type Distilling, distill } from './distill.ts';
 import { BenchError, writeJson, writeLines, writeText } from './files.ts';
 import type { Labels } from './labels.ts';
 import { type Probe, probe, withCopy } from './probe.ts';
@@ -25,6 +26,8 @@ export interface Project {
   labels: Labels;
   /** Its own folder under the out folder. */
   out: string;
+  /** Its own folder under that of `--llm-answers`. */
+  answers?: string;
 }
 
 export interface Options extends Pick<Installation, 'cli' | 'models'> {
@@ -36,6 +39,7 @@ export interface Options extends Pick<Installation, 'cli' | 'models'> {
 export interface Result extends Pick<Replay, 'commit' | 'sessions' | 'turns' | 'toolCalls'> {
   seconds: { replay: number; scoring: number };
   scores: Scores;
+  distilling?: Distilling;
   /** "SESSION TIME CAUSE", for each cause of each note of the replay. */
   notes: string[];
 }
@@ -86,7 +90,7 @@ export async function measure(project: Project, { cli, models, keep, rescore }: 
   const installation: Installation = { cli, models, home: at('home'), checkout: at('checkout'), log: at('build.log') };
   const record = at('replay.json');
   const discard = (): void => {
-    for (const path of [record, installation.home, installation.checkout]) {
+    for (const path of [record, at('distilled/home'), installation.home, installation.checkout]) {
       rmSync(path, { recursive: true, force: true, maxRetries: 5 });
     }
   };
@@ -98,8 +102,12 @@ export async function measure(project: Project, { cli, models, keep, rescore }: 
       writeJson(record, await replay(installation, project.sessions, project.mirror));
     }
     if (!existsSync(record)) throw new BenchError(`${project.out} holds no kept home. Run with --keep first.`);
-    return await score(installation, project, JSON.parse(readFileSync(record, 'utf8')) as Replay);
+    const replayed = JSON.parse(readFileSync(record, 'utf8')) as Replay;
+    if (!project.answers) return await score(installation, project, replayed);
+    const copy = { ...installation, home: at('distilled/home') };
+    const distilling = await distill(installation.home, copy, project.answers);
+    return { ...(await score(copy, { ...project, out: at('distilled') }, replayed)), distilling };
   } finally {
-    if (!keep && !rescore) discard();
+    if (!keep && !rescore && !project.answers) discard();
   }
 }

@@ -31,12 +31,15 @@ const TRIES = 5;
 /** Sockets and locks belong to the daemon that made them. */
 const NOT_COPIED = ['run', 'daemon.sock'];
 
+export function copyHome(from: string, to: string): void {
+  cpSync(from, to, { recursive: true, filter: (path) => !NOT_COPIED.includes(relative(from, path)) });
+}
+
 /** Runs the build on a copy of its home, so that nothing done there reaches the next use. */
 export async function withCopy<T>(installation: Installation, use: (build: Build) => Promise<T>): Promise<T> {
   const home = mkdtempSync(join(tmpdir(), 'waymark-probe-'));
   try {
-    const filter = (path: string): boolean => !NOT_COPIED.includes(relative(installation.home, path));
-    cpSync(installation.home, home, { recursive: true, filter });
+    copyHome(installation.home, home);
     return await withBuild({ ...installation, home }, async (build) => {
       await build.drain();
       return use(build);

@@ -8,6 +8,7 @@ import { addBriefCommands } from '../features/brief/cli.ts';
 import { addDataCommands } from '../features/capsules/cli.ts';
 import { addConfigCommands } from '../features/config/cli.ts';
 import { addCostCommands } from '../features/cost/cli.ts';
+import { addDistillCommand } from '../features/distill/cli.ts';
 import { addFactCommands } from '../features/facts/cli.ts';
 import { addGuardCommands } from '../features/guard/cli.ts';
 import { addHistoryCommands } from '../features/history/cli.ts';
@@ -23,7 +24,14 @@ import { addDaemonCommands } from './daemon.ts';
 
 const GROUPS = {
   'Set-up:': [addSetupCommands, addImportCommands, addConfigCommands, addPauseCommands],
-  'Memory:': [addSearchCommands, addFactCommands, addBriefCommands, addDataCommands, addSyncCommands],
+  'Memory:': [
+    addSearchCommands,
+    addFactCommands,
+    addDistillCommand,
+    addBriefCommands,
+    addDataCommands,
+    addSyncCommands,
+  ],
   'Looking back:': [
     addDashboardCommands,
     addGuardCommands,

@@ -10,6 +10,7 @@ import { dataHandlers } from '../features/capsules/reading.ts';
 import { Recorder } from '../features/capsules/recorder.ts';
 import { Upkeep } from '../features/capsules/upkeep.ts';
 import { costFeature } from '../features/cost/feature.ts';
+import { distillFeature } from '../features/distill/feature.ts';
 import { factsFeature } from '../features/facts/feature.ts';
 import { forgetHandlers } from '../features/forget/feature.ts';
 import { Forgetter, wasInterrupted } from '../features/forget/forgetter.ts';
@@ -94,6 +95,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
   const outcomes = outcomesFeature(services, history);
   const workflows = workflowsFeature(services, history);
   const timeline = timelineFeature(services);
+  const distill = distillFeature(services, () => drain('keywords'));
   const sync = syncFeature(services, forgetter);
   // Search comes last, so that it erases from the index what the others have erased from the logs.
   const features: Feature[] = [
@@ -108,6 +110,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     outcomes,
     workflows,
     timeline,
+    distill,
     sync,
     search,
   ];
@@ -143,6 +146,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     ...outcomes.methods,
     ...workflows.methods,
     ...timeline.methods,
+    ...distill.methods,
     ...sync.methods,
   };
 

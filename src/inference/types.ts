@@ -70,6 +70,10 @@ export interface LlmRequest<Answer> {
   prompt: string;
   schema: z.ZodType<Answer>;
   signal?: AbortSignal;
+  /** The answer may run to thousands of tokens. */
+  isLong?: boolean;
+  /** Told what each try was charged, whether or not it brought an answer. */
+  onSpent?(tokens: number): void;
 }
 
 export interface Llm {
@@ -80,4 +84,6 @@ export interface Llm {
   ask<Answer>(request: LlmRequest<Answer>): Promise<Answer>;
   /** Today's calls and tokens. */
   spending(): { calls: number; tokens: number; dailyTokens: number };
+  /** The local days on which it was used, oldest first. */
+  history(): { day: string; calls: number; tokens: number }[];
 }

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { briefMethods } from '../features/brief/api.ts';
 import { capsuleMethods } from '../features/capsules/api.ts';
 import { costMethods } from '../features/cost/api.ts';
+import { distillMethods } from '../features/distill/api.ts';
 import { factMethods } from '../features/facts/api.ts';
 import { forgetMethods } from '../features/forget/api.ts';
 import { guardMethods } from '../features/guard/api.ts';
@@ -36,6 +37,7 @@ export const methods = {
   ...outcomeMethods,
   ...workflowMethods,
   ...timelineMethods,
+  ...distillMethods,
   ...syncMethods,
 };
 

@@ -55,6 +55,15 @@ export const settingsSchema = z.strictObject({
     dailyTokens: z.number().int().nonnegative().default(200_000).describe('No call is made past this many a day'),
     timeoutSeconds: z.number().positive().max(86_400).default(120).describe('The limit for one call'),
   }),
+  distill: section({
+    enabled: z.boolean().optional().describe('Whether the LLM turns each finished session into facts'),
+    quietMinutes: z
+      .number()
+      .positive()
+      .max(10_080)
+      .default(20)
+      .describe('The silence after which a session is finished'),
+  }),
   rules: section({
     policy: z.enum(['advise', 'strict']).default('advise').describe('strict denies calls against confirmed rules'),
   }),

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { packagePath } from '../../src/base/package-path.ts';
+import { DISTILLING } from '../../src/features/distill/prompt.ts';
 import { type Sandbox, sharedSandbox } from '../support/sandbox.ts';
 import { CLIENTS, MODEL_PORT } from './rig/clients.ts';
 import { type Respond, startModelServer } from './rig/model-server.ts';
@@ -22,6 +23,9 @@ const filesUnder = (folder: string): string[] =>
   readdirSync(folder, { recursive: true, withFileTypes: true }).flatMap((entry) =>
     entry.isFile() ? join(entry.parentPath, entry.name) : [],
   );
+
+const toolsIn = (request: string): unknown[] =>
+  (JSON.parse(request).tools ?? []).flatMap((tool: { functionDeclarations?: [] }) => tool.functionDeclarations ?? tool);
 
 function script(box: Sandbox, path: string, body: string): string {
   chmodSync(box.write(path, `#!/bin/sh\n${body}\n`), 0o755);
@@ -111,13 +115,12 @@ describe.each(Object.keys(MODELS) as Agent[])('%s as the LLM', (agent) => {
     expect(await ask()).toMatchObject({ stderr: '', stdout: expect.stringContaining('By the pelican queue [1]') });
     expect(requests).toHaveLength(1);
     const [request = ''] = requests;
-    const { tools = [], model } = JSON.parse(request);
-    expect(tools.flatMap((tool: { functionDeclarations?: [] }) => tool.functionDeclarations ?? tool)).toEqual([]);
+    expect(toolsIn(request)).toEqual([]);
     expect(request).not.toMatch(/additional_tools|Dear diary/);
     expect(request).toMatch(/numbered records.*diary\.txt|diary\.txt.*numbered records/s);
     expect(request).toContain(JSON.stringify(JSON.stringify(MARKUP)).slice(3, -3));
     // Gemini names its model in the address.
-    if (MODELS[agent]) expect(model).toMatch(MODELS[agent]);
+    if (MODELS[agent]) expect(JSON.parse(request).model).toMatch(MODELS[agent]);
     const tokens = USAGE.input + USAGE.cached + USAGE.output;
     expect(await box.json('daemon', 'status')).toMatchObject({ llm: { calls: 1, tokens } });
   });
@@ -127,6 +130,21 @@ describe.each(Object.keys(MODELS) as Agent[])('%s as the LLM', (agent) => {
     expect(await box.json('sessions', '--all')).toMatchObject({ total: 0 });
     expect(filesUnder(user).filter((file) => readFileSync(file).includes('pelican'))).toEqual([]);
     expect(readdirSync(join(box.home.root, 'llm-calls'))).toEqual([]);
+  });
+
+  test('distils a session in one request with no tool, and adds no session of its own', async () => {
+    const userText = 'From now on always send refunds through the heron queue.';
+    const fact = { kind: 'rule', quotes: [userText], text: 'Refunds go through the heron queue.' };
+    await use({ provider: 'agent' }, { text: JSON.stringify({ facts: [fact] }), calls: [] });
+    await box.json('daemon', 'drain');
+    await box.request('recordTurn', { ...box.session('past'), userText, assistantText: 'Noted.' });
+    expect(await box.json('distill', '--yes')).toMatchObject({ sessions: 1, kept: 1 });
+    expect(await box.json('facts')).toContainEqual(expect.objectContaining({ text: fact.text }));
+    expect(requests.map(toolsIn)).toEqual([[]]);
+    expect(await box.json('sessions', '--all')).toMatchObject({ total: 1 });
+    expect(filesUnder(user).filter((file) => readFileSync(file).includes('heron queue'))).toEqual([]);
+    // What a client adds of its own is paid for with every session.
+    expect(requests[0]?.length).toBeLessThan(DISTILLING.length + 12_000);
   });
 
   test.each([

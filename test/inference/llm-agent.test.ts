@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { claudeCommand, journal, PATIENT } from '../support/hooks.ts';
 import { running } from '../support/processes.ts';
 import { EVENTUALLY, sandbox } from '../support/sandbox.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -101,4 +102,26 @@ test('turns that meet a signed-out client are kept, and sent once it can be used
   box.configure({ extraction: { mode: 'full' }, llm: { provider: 'agent', agent: 'claude', model: 'sonnet' } });
   await record('Add a sidebar');
   expect([calls().length, await problems()]).toEqual([4, expect.not.stringContaining('signed out')]);
+});
+
+test("a client that fires Waymark's hooks all the same causes no further work", async () => {
+  const { box, play, calls } = await setUp(ANSWER, {}, { distill: { enabled: true, quietMinutes: 0.001 } });
+  await box.json('install', 'claude', '--no-models');
+  const userText = 'From now on always use pnpm in this repository.';
+  const payload = { session_id: 'inner', cwd: box.project, hook_event_name: 'UserPromptSubmit', prompt: userText };
+  const command = claudeCommand(box.env.HOME ?? '', 'UserPromptSubmit');
+  const fire = `require('child_process').execSync(${JSON.stringify(command)}, {
+    input: ${JSON.stringify(JSON.stringify(payload))}, env: { ...process.env, ...${JSON.stringify(PATIENT)} } });`;
+  play(fire + say('{"facts":[]}'));
+  await box.request('recordTurn', { ...box.session('a'), userText, assistantText: 'Noted.' });
+  await expect.poll(async () => (await box.json('cost')).own.distilling.sessions, EVENTUALLY).toBe(1);
+  await box.drain();
+  const prompts = () => journal(box).filter(({ type }) => type === 'prompt').length;
+  const before = prompts();
+  expect([calls().length, (await box.json('sessions', '--all')).total]).toEqual([1, 1]);
+
+  // Outside such a call the same hook does record.
+  execFileSync(process.execPath, ['-e', fire], { env: box.env });
+  await box.drain();
+  expect(prompts()).toBe(before + 1);
 });

@@ -49,12 +49,15 @@ function send(response: ServerResponse, status: number, body: object, headers = 
 }
 
 /** A scripted model on loopback that speaks both Anthropic's and OpenAI's format. A list's last reply repeats. */
-export async function startLlmServer(script: LlmReply[] | ((call: LlmCall) => LlmReply)): Promise<LlmServer> {
+export async function startLlmServer(
+  script: LlmReply[] | ((call: LlmCall) => LlmReply | Promise<LlmReply>),
+): Promise<LlmServer> {
   const calls: LlmCall[] = [];
   const server = createServer(async (request, response) => {
     const call = { path: request.url ?? '', headers: request.headers, body: await text(request), tsMs: Date.now() };
-    const reply = Array.isArray(script) ? (script[calls.length] ?? script.at(-1)) : script(call);
+    const coming = Array.isArray(script) ? (script[calls.length] ?? script.at(-1)) : script(call);
     calls.push(call);
+    const reply = await coming;
     if (reply === undefined || reply === 'hang') return;
     if ('answer' in reply) return send(response, 200, completion(call, reply));
     const error = { type: 'api_error', message: reply.message ?? 'scripted failure' };

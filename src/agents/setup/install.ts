@@ -50,7 +50,11 @@ export function projectRoot(folder = process.cwd()): string {
 
 /** The agents that have a settings folder or are on the PATH. */
 export function detectAgents(): AgentName[] {
-  return AGENT_NAMES.filter((agent) => existsSync(placeOf(agent).folder) || findExecutable(INSTALLERS[agent].command));
+  return AGENT_NAMES.filter((agent) => existsSync(placeOf(agent).folder) || isOnPath(agent));
+}
+
+export function isOnPath(agent: AgentName): boolean {
+  return Boolean(findExecutable(INSTALLERS[agent].command));
 }
 
 function currentRuntime(home: Home): Runtime {

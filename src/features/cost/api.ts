@@ -1,5 +1,6 @@
 import { method } from '../../protocol/method.ts';
 import type { Settings } from '../../protocol/settings.ts';
+import type { OwnSpending } from '../distill/api.ts';
 import type { Rate } from '../history/rate.ts';
 import { oneSession, rowLimit, type SessionAddress, someSessions } from '../history/selection.ts';
 
@@ -103,6 +104,8 @@ export interface CostReport extends Spending {
   policy: Settings['delegation']['policy'];
   /** The last five sessions, newest first. */
   recent: SessionCost[];
+  /** Absent when Waymark has no LLM and used none. */
+  own?: OwnSpending;
 }
 
 export const costMethods = {

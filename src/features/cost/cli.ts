@@ -11,7 +11,11 @@ export function addCostCommands(program: Command): void {
     .option('--limit <n>', 'how many of the costliest sessions to show', wholeNumber, 10)
     .action(async (options: SessionOptions & { limit: number }) => {
       const report = await daemon.request('cost', { ...sessionsOf(options), limit: options.limit });
-      print(options, report, report.sessions + report.tokens.total > 0 ? presentCost : () => nothingIn(options));
+      print(
+        options,
+        report,
+        report.sessions + report.tokens.total > 0 || report.own?.calls ? presentCost : () => nothingIn(options),
+      );
     });
 
   const reset = command(cost, 'reset', "reset a session's circuit breaker, so that it may explore again", 'cost reset');

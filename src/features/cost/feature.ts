@@ -1,6 +1,7 @@
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Feature, Services, Watcher } from '../../session/feature.ts';
 import type { Workspace } from '../../store/workspace.ts';
+import { ownSpending } from '../distill/spending.ts';
 import { addressOf, type History } from '../history/history.ts';
 import { advise, violationAt } from './advice.ts';
 import type { costMethods } from './api.ts';
@@ -38,7 +39,10 @@ export function costFeature(services: Services, history: History): Feature<typeo
     logs: [delegationsLog],
     watch: (workspace, session) => watch(services, workspace, session),
     methods: {
-      cost: async (params) => costReport(await history.select(params), settings(), params.limit),
+      async cost(params) {
+        const sessions = await history.select(params);
+        return { ...costReport(sessions, settings(), params.limit), own: ownSpending(services.llm, sessions, params) };
+      },
       async resetBreaker(params) {
         const session = await history.find(params);
         const { breakerTripped } = delegationSummary(session, settings().delegation.policy);

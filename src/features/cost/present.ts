@@ -11,6 +11,7 @@ import {
   table,
 } from '../../base/present.ts';
 import { shortId } from '../../protocol/journal.ts';
+import { presentOwnSpending } from '../distill/present.ts';
 import type { CostReport, DelegationSummary, SessionCost, Spending, Stuck, Tokens, Waste } from './api.ts';
 
 type Part = ReturnType<typeof section>;
@@ -176,6 +177,7 @@ export function presentCost(report: CostReport): Block[] {
       report.listDollars > 0 && dim('A list price is what the API would charge. A subscription costs something else.'),
       report.unpricedTokens > 0 && dim('Set `prices` with `waymark config` for the models that have none.'),
     ),
+    ...presentOwnSpending(report.own),
     byAgent.length > 1 && spendingBy('Agent', byAgent, (row) => row.agentKind),
     spendingBy('Model', report.byModel, (row) => row.modelId),
     costliest(report),

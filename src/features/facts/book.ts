@@ -2,7 +2,7 @@ import { uniq, uniqBy } from 'es-toolkit';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { oldestFirst } from '../capsules/entries.ts';
 import type { Fact, FactKind, FactSource } from './api.ts';
-import { distilledLog } from './distilled-log.ts';
+import { distilledLog, receiptsLog, wasDistilled } from './distilled-log.ts';
 import { isGone } from './gone.ts';
 import { corrections, type Matter, mattersOf, sessionOf, turnsBefore } from './matters.ts';
 import { type ReadSource, readLog } from './read-log.ts';
@@ -160,11 +160,12 @@ function fold(workspace: Workspace): Book {
   for (const fact of written) addWritten(book, fact);
 
   // An LLM that read a session has said what in it is worth keeping.
-  const distilled = new Set(distilledLog.of(workspace).all().map(sessionOf));
+  const isDistilled = wasDistilled(workspace);
   for (const matter of matters) {
-    const { leader, strength } = matter;
+    const { leader, strength, statements } = matter;
     if (book.known.has(leader.id) || (strength < SUGGESTED && !isDeliberate(leader))) continue;
-    const isStanding = strength >= STANDING && leader.channel !== 'paste' && !distilled.has(sessionOf(leader.source));
+    const isStanding =
+      strength >= STANDING && leader.channel !== 'paste' && !statements.some(({ source }) => isDistilled(source));
     const known = learnedFrom(matter, isStanding);
     for (const id of known.ids) book.known.set(id, known);
     book.facts.push(known);
@@ -192,7 +193,7 @@ const books = perWorkspace((): { key?: string; book?: Book } => ({}));
 /** Folded again only when a source has changed. */
 export function bookOf(workspace: Workspace): Book {
   const held = books(workspace);
-  const key = [workspace.capsules, ...[readLog, rulesLog, distilledLog].map((log) => log.of(workspace))]
+  const key = [workspace.capsules, ...[readLog, rulesLog, distilledLog, receiptsLog].map((log) => log.of(workspace))]
     .map(({ bytes }) => bytes)
     .join();
   if (held.key !== key || !held.book) Object.assign(held, { key, book: fold(workspace) });

@@ -9,7 +9,7 @@ import { CATCH_UP_MS, type Keeper } from '../capsules/keeper.ts';
 import { constraintsOf } from '../guard/rules/constraints.ts';
 import type { Fact, FactView, factMethods, RuleView, StoredFact } from './api.ts';
 import { bookOf, factAt, isSettled, type Known } from './book.ts';
-import { distilledLog } from './distilled-log.ts';
+import { distilledLog, receiptsLog } from './distilled-log.ts';
 import { exportFacts } from './export.ts';
 import { searchNames } from './gone.ts';
 import { learnerOf } from './learner.ts';
@@ -182,7 +182,7 @@ export function factsFeature(
         wake(workspace);
         background.run('enrich', `look for the names of facts in ${root}`, () => lookForNames({ workspace, root }));
       }),
-    logs: [rulesLog, distilledLog, readLog],
+    logs: [rulesLog, distilledLog, receiptsLog, readLog],
     erase: forgetChanges,
   };
 }

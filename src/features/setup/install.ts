@@ -11,6 +11,7 @@ import { indent, print, style, table, warn } from '../../cli/output.ts';
 import { Connection } from '../../client/connection.ts';
 import type { AgentName } from '../../protocol/hooks.ts';
 import { readSettings } from '../../protocol/read-settings.ts';
+import { offerDistilling } from '../distill/offer.ts';
 import { loadModels } from './load-models.ts';
 
 export type UninstallOptions = OutputOptions & { project?: boolean };
@@ -117,11 +118,14 @@ export async function installCommand(
   if (models?.modelsReady) say('\nThe models are ready.');
   for (const problem of models?.problems ?? []) say(`${style.yellow('!')} ${oneLine(problem)}`);
   failIfRefused(agents);
-  if (options.json || agents.every(({ changes }) => changes.length === 0)) return;
-  say('Agents that are running now pick this up when they restart.');
-  if (askers && !allowTools)
-    say(`${askers} asks before it searches the memory. \`waymark install --allow-tools\` lets it.`);
-  await offerImport(options, runImport);
+  if (options.json) return;
+  if (agents.some(({ changes }) => changes.length > 0)) {
+    say('Agents that are running now pick this up when they restart.');
+    if (askers && !allowTools)
+      say(`${askers} asks before it searches the memory. \`waymark install --allow-tools\` lets it.`);
+    await offerImport(options, runImport);
+  }
+  await offerDistilling(chosen);
 }
 
 /** Wherever a receipt says, and the usual place too, in case the data home that held its receipt is gone. */

@@ -19,7 +19,10 @@ export interface Failure {
 export type Attempt<Answer> = ({ answer: Answer } | { failure: Failure }) & { tokens: number | undefined };
 
 /** Makes one call, which ends when the request's signal aborts. `roomy` allows a longer answer. */
-export type Provider = <Answer>(request: Required<LlmRequest<Answer>>, roomy: boolean) => Promise<Attempt<Answer>>;
+export type Provider = <Answer>(
+  request: LlmRequest<Answer> & { signal: AbortSignal },
+  roomy: boolean,
+) => Promise<Attempt<Answer>>;
 
 /** A reason is one line of `status`. */
 export const MAX_REASON_CHARACTERS = 200;

@@ -23,7 +23,7 @@ const NO_AGENT = 'llm.provider is agent, but llm.agent names no client. Try `way
 
 export interface LlmOptions {
   settings(): Settings;
-  /** The file that holds the day's spending. An agent's scratch folders go beside it. */
+  /** The file that holds each day's spending. An agent's scratch folders go beside it. */
   ledgerPath: string;
 }
 
@@ -70,12 +70,16 @@ class BudgetedLlm implements Llm {
     return { calls, tokens, dailyTokens: this.options.settings().llm.dailyTokens };
   }
 
+  history(): ReturnType<Llm['history']> {
+    return this.ledger.days;
+  }
+
   async ask<Answer>(request: LlmRequest<Answer>): Promise<Answer> {
     const { llm } = this.options.settings();
     const health = this.healthUnder(llm);
     const provider = await health.provider;
     const estimate = Math.ceil((request.instructions.length + request.prompt.length) / CHARACTERS_PER_TOKEN);
-    let [tries, roomy] = [0, false];
+    let [tries, roomy] = [0, request.isLong === true];
     for (;;) {
       await waitOut(health, request.signal);
       this.checkBudget();
@@ -84,6 +88,7 @@ class BudgetedLlm implements Llm {
       const signal = request.signal ? AbortSignal.any([request.signal, deadline]) : deadline;
       const result = await provider({ ...request, signal }, roomy);
       settle(result.tokens ?? estimate);
+      request.onSpent?.(result.tokens ?? estimate);
       if ('answer' in result) {
         Object.assign(health, { failedRequests: 0, paused: false });
         return result.answer;

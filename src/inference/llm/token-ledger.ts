@@ -5,28 +5,34 @@ import { day } from '../../base/text.ts';
 
 const spendingSchema = z.object({ day: z.string(), calls: z.number(), tokens: z.number() });
 type Spending = z.infer<typeof spendingSchema>;
+const ledgerSchema = spendingSchema.extend({ earlier: z.array(spendingSchema).default([]) });
 
-function readSpending(path: string): Spending | undefined {
-  if (!existsSync(path)) return undefined;
+/** Some years of working days, in a file that is still quick to replace. */
+const MOST_DAYS = 1000;
+
+function readDays(path: string): Spending[] {
+  if (!existsSync(path)) return [];
   try {
-    return spendingSchema.parse(JSON.parse(readText(path)));
+    const { earlier, ...latest } = ledgerSchema.parse(JSON.parse(readText(path)));
+    return [...earlier, latest];
   } catch {
     // Waymark replaces the file whole, so someone else changed it. Counting afresh risks one day's budget at most.
-    return undefined;
+    return [];
   }
 }
 
-/** The LLM calls and tokens of the current local day, kept on disk so that a restart does not renew the budget. */
+/** The LLM calls and tokens of each local day, kept on disk so that a restart does not renew the budget. */
 export class TokenLedger {
-  private latest: Spending | undefined;
+  /** Oldest first. */
+  days: Spending[];
 
   constructor(private readonly path: string) {
-    this.latest = readSpending(path);
+    this.days = readDays(path);
   }
 
   today(): Spending {
     const date = day(Date.now());
-    return this.latest?.day === date ? this.latest : { day: date, calls: 0, tokens: 0 };
+    return this.days.findLast((one) => one.day === date) ?? { day: date, calls: 0, tokens: 0 };
   }
 
   /** Charges a call's estimated tokens before it is made. The function returned puts the true count in their place. */
@@ -40,7 +46,8 @@ export class TokenLedger {
   }
 
   private write(spending: Spending): void {
-    replaceFile(this.path, `${JSON.stringify({ v: 1, ...spending })}\n`);
-    this.latest = spending;
+    const earlier = this.days.filter((one) => one.day !== spending.day).slice(-MOST_DAYS);
+    replaceFile(this.path, `${JSON.stringify({ v: 1, ...spending, earlier })}\n`);
+    this.days = [...earlier, spending];
   }
 }
