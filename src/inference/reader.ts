@@ -4,7 +4,7 @@ import type { Voice } from '../text/passages.ts';
 import { emotionOf, NO_EMOTION } from './emotion.ts';
 import { READER_FILES } from './manifest.ts';
 import { Transformer } from './transformer.ts';
-import type { PassageReading, Reading } from './types.ts';
+import type { PassageReading, Reading, VoicedText } from './types.ts';
 
 const KINDS = ['decision', 'rule', 'trap', 'howto'] as const;
 
@@ -23,9 +23,9 @@ export class Reader {
     return { emotion: emotionOf(chance), pushback: chance('pushback') >= 0.5 };
   }
 
-  async passage(voice: Voice, text: string): Promise<PassageReading> {
+  async passage(voice: VoicedText['voice'], text: string): Promise<PassageReading> {
     const chance = await this.chances(voice, text);
-    const ofVoice = (only: Voice, output: string): number => (voice === only ? chance(output) : 0);
+    const ofVoice = (only: typeof voice, output: string): number => (voice === only ? chance(output) : 0);
     return {
       kind: maxBy(KINDS, chance),
       durable: chance('durable'),
@@ -37,6 +37,8 @@ export class Reader {
       claimsBuild: ofVoice('agent', 'claimsBuild'),
       claimsWork: ofVoice('agent', 'claimsWork'),
       admits: ofVoice('agent', 'admits'),
+      pushback: ofVoice('message', 'pushback'),
+      upset: ofVoice('message', 'upset'),
     };
   }
 

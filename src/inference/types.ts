@@ -12,7 +12,8 @@ export interface Reading {
 }
 
 export interface VoicedText {
-  voice: Voice;
+  /** A `message` is all of a user's own words in one prompt. */
+  voice: Voice | 'message';
   text: string;
 }
 
@@ -38,6 +39,10 @@ export interface PassageReading {
   claimsWork: number;
   /** An agent says that something still fails or is unverified. */
   admits: number;
+  /** A message calls earlier work wrong, unwanted or still failing. */
+  pushback: number;
+  /** A message's writer is angry or frustrated. */
+  upset: number;
 }
 
 /** Interactive work overtakes background work. */

@@ -50,6 +50,22 @@ export interface RecordedTurn extends TurnAssessment {
   commitSha?: string;
 }
 
+/** A sentence in which an agent says that something succeeded. */
+export interface Claim {
+  /** `build` also stands for a lint or type check, and `work` for "done" and "fixed". */
+  about: 'test' | 'build' | 'work';
+  sentence: string;
+}
+
+/** What the reader made of a prompt or a reply, where the guard had a use for it. */
+export interface WordsRead {
+  /** A prompt's scores, from 0 to 1. */
+  objection?: { pushback: number; upset: number };
+  /** A prompt's sentences that forbid something which a call can show. */
+  limits?: string[];
+  claims?: Claim[];
+}
+
 export type EventBody =
   | { type: 'session-start'; reason: StartReason; summary?: string }
   | { type: 'prompt'; text: string; turnKey?: string; emotion?: Emotion; pushback?: boolean }
@@ -65,18 +81,19 @@ export type EventBody =
   | { type: 'identified'; id: string; print: string };
 
 /** A redacted, clipped event in a session's journal. Only `before-tool` is never written. */
-export type JournalEvent = EventBody & {
-  /** Its place in the session, from 1. */
-  seq: number;
-  tsMs: number;
-  agentId?: string;
-  /** Read from a transcript after later events had come live, so its place says nothing about its time. */
-  late?: true;
-  /** It came while an agent waited, not from a transcript or the spool. */
-  live?: true;
-  /** It came through a hook that nobody waited for, so a transcript will tell of it again. */
-  spooled?: true;
-};
+export type JournalEvent = EventBody &
+  WordsRead & {
+    /** Its place in the session, from 1. */
+    seq: number;
+    tsMs: number;
+    agentId?: string;
+    /** Read from a transcript after later events had come live, so its place says nothing about its time. */
+    late?: true;
+    /** It came while an agent waited, not from a transcript or the spool. */
+    live?: true;
+    /** It came through a hook that nobody waited for, so a transcript will tell of it again. */
+    spooled?: true;
+  };
 export type JournalEventOf<Type extends JournalEvent['type']> = Extract<JournalEvent, { type: Type }>;
 
 /** This much tells apart the ids that clients draw, even those that begin with the time. Any other id is kept whole. */

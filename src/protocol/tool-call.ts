@@ -67,7 +67,10 @@ export interface RecordedCall extends Omit<ToolCall, 'paths'> {
   outputChars: number;
   /** Equal for outputs that differ only in timings, pids and the like. */
   outputHash: string;
+  /** Absent if it ran no check, or if the result is unknown. */
   check?: CheckResult;
+  /** An error in the command itself, such as a wrong flag, folder or tool. */
+  misuse?: Failure & { command: string };
 }
 
 /** The edits and commands between two runs of a check. */

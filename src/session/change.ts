@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { uniqBy } from 'es-toolkit';
 import { hash } from '../base/hash.ts';
 import type { Attempt } from '../protocol/tool-call.ts';
 import { inert } from '../text/note-text.ts';
@@ -24,19 +25,28 @@ const FILE_LIMIT = 10;
 
 const TEST_FILE = /(?:^|\/)(?:tests?|__tests__|spec|e2e)\/|[._-](?:test|spec)s?\.\w+$|(?:^|\/)test_[^/]*$|Tests?\.\w+$/;
 const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc|log|png|jpe?g|svg)$|(?:^|\/)(?:LICENSE|CHANGELOG|\.gitignore)$/i;
+const SOURCE_FILE =
+  /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|scala|swift|mm?|[ch](?:pp|xx)?|cc|cs|fs|rb|php|exs?|erl|dart|lua|zig|hs|clj|vue|svelte|sh|tf)$/;
 const PROBE_LINE =
   /^(?:console\.\w+|print(?:ln|f)?!?|eprintln!|dbg!|fmt\.Print\w*|t\.Logf?|System\.(?:out|err)\.print\w*)\(/;
 const PROBE_COMMAND = /^git (?:checkout|restore|stash)\b|[ai]\s*\\?\s*(?:print|console\.log)\(|\bDEBUG\b[:/ ]/;
-const PREAMBLE_LINE = /^(?:import|from|package|using|use|#include|#!\S*)(?: |$)/;
+const PREAMBLE_LINE = /^(?:import|from|package|using|use|#include|#!\S*)(?: |$)|^(?:\w+ )?"[\w./-]+"$/;
+/** Where the journal cut a text, with the broken line on either side. */
+const CLIPPED = /\n.*\n\[…\]\n.*/;
 const COMMENT_LINE = /^(?:\/\/|# |\/?\*[ */])/;
 
 export const isTestFile = (path: string): boolean => TEST_FILE.test(path);
+export const isSourceFile = (path: string): boolean => SOURCE_FILE.test(path);
 export const isProseFile = (path: string): boolean => PROSE_FILE.test(path) && !/requirements|CMakeLists/.test(path);
 
 function linesOnlyIn(text = '', other = ''): string[] {
-  const trimmed = (whole: string): string[] => whole.split('\n').map((line) => line.trim());
+  const trimmed = (whole: string): string[] =>
+    whole
+      .replace(CLIPPED, '\n')
+      .split('\n')
+      .map((line) => line.trim());
   const known = new Set(trimmed(other));
-  return trimmed(text).filter((line) => line && !known.has(line) && !/^\[…\]$|^#\w{16}$/.test(line));
+  return trimmed(text).filter((line) => line && !known.has(line) && !/^#\w{16}$/.test(line));
 }
 
 /** Adding or removing a debugging print, or going back to the committed code, is a way to look and not a fix. */
@@ -57,14 +67,16 @@ export function onlyComments({ oldText, newText }: Change): boolean {
   return oldText !== undefined && lines.length > 0 && lines.every((line) => COMMENT_LINE.test(line));
 }
 
+/** Comments, imports and lone brackets say little of what a change does. */
+function isTelling(line: string): boolean {
+  return /\w\W+\w/.test(line) && !COMMENT_LINE.test(line) && !PREAMBLE_LINE.test(line);
+}
+
 function editDetail(oldText: string | undefined, newText: string | undefined): string {
-  const telling = (lines: string[]): string | undefined =>
-    lines.find((line) => /\w/.test(line) && !COMMENT_LINE.test(line)) ?? lines[0];
+  const telling = (lines: string[]): string | undefined => lines.find(isTelling) ?? lines[0];
   const removed = telling(linesOnlyIn(oldText, newText));
   const added = linesOnlyIn(newText, oldText);
-  // Whole files all start alike.
-  const body = oldText ? [] : added.filter((line) => !PREAMBLE_LINE.test(line));
-  return telling(body) ?? telling(added) ?? (removed ? `removed ${removed}` : '');
+  return telling(added) ?? (removed ? `removed ${removed}` : '');
 }
 
 export function changeOf({ call, seq, tsMs, fingerprint, remedies, commands }: Step): Change | undefined {
@@ -115,7 +127,9 @@ function describe({ files: [file], detail }: Change): string {
 }
 
 export function toAttempt(changes: Change[]): Attempt {
-  const described = [...new Set(changes.map(describe))];
+  // One change speaks for each file.
+  const telling = changes.toSorted((a, b) => Number(isTelling(b.detail)) - Number(isTelling(a.detail)));
+  const described = uniqBy(telling, ({ files, detail }) => files[0] ?? detail).map(describe);
   const more = described.length > SHOWN_CHANGES ? ` + ${described.length - SHOWN_CHANGES} more` : '';
   return {
     print: hash(...[...new Set(changes.map(({ print }) => print))].sort()),

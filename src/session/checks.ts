@@ -3,8 +3,9 @@ import type { CheckResult } from '../protocol/tool-call.ts';
 import { passCount } from '../tools/check.ts';
 import { covers, INLINE, overlaps, type Scope } from '../tools/check-scope.ts';
 import { NOT_INSTALLED } from '../tools/failures.ts';
-import { isCheck } from '../tools/programs.ts';
-import { changeOf, isProseFile, onlyComments } from './change.ts';
+import { isCheck, isRemedy } from '../tools/programs.ts';
+import { isCrash } from '../tools/signature.ts';
+import { changeOf, isProseFile, isSourceFile, onlyComments } from './change.ts';
 import type { Step } from './step.ts';
 
 export interface Failing {
@@ -14,24 +15,49 @@ export interface Failing {
   scopes: Scope[];
   /** Another check of its kind has passed since, on the same code, without running what failed. */
   bypassed?: true;
-  /** It could not start, or the code has since been changed and built or tested, so it no longer tells against "done". */
+  /** It could not start, was one of several runs in a call, or the code has since been changed and built or tested. */
   isOutdated?: boolean;
 }
 
 const FAILING_LIMIT = 10;
 const FILE_LIMIT = 20;
+const UNNAMED = 'a file';
+/** Tools that run something of their own: a server's, a skill, or a look at a job in the background. */
+const RUNNING_TOOL = /mcp|skill|exec|monitor|output|stdin|workflow|browser|sendmessage/i;
+const ASKS_CI = /^(?:gh (?:run|pr checks)|glab ci|curl|http)\b/;
+
+/** Whether a call may have run the code in a way that gives no result here. */
+function mayRunUnseen({ call, commands, purposes, commit }: Step): boolean {
+  if (call.kind !== 'shell') return call.kind === 'delegate' || (call.kind === 'other' && RUNNING_TOOL.test(call.name));
+  if (call.isError && !call.failed) return false;
+  // Git's own report comes first unless a hook spoke before it.
+  const ranHooks = commit !== undefined && /^\s*(?!\[\S+ (?:\S+ )?[\da-f]{7,}\])\S/.test(call.output ?? '');
+  const runs = (command: (typeof commands)[number], at: number): boolean =>
+    ASKS_CI.test(command.words.slice(0, 3).join(' ')) ||
+    (purposes[at] === 'test' && !call.check) ||
+    (purposes[at] === 'run' && !isRemedy(command) && commands[at - 1]?.joint !== '|' && call.editedPaths.length === 0);
+  return ranHooks || commands.some(runs);
+}
+
+/** One check run twice in a call, as to see it pass and then fail on purpose. Nobody can say which run counts. */
+function repeatsCheck({ scopes }: Step): boolean {
+  return new Set(scopes.map((scope) => JSON.stringify(scope))).size < scopes.length;
+}
 
 /** What the checks of a session, those of its sub-agents included, have shown about the code as it now stands. */
 export class Checks {
   /** Oldest first. */
   failing: Failing[] = [];
-  /** The code edited since anything ran that may have tested it. */
+  /** The source files edited since anything ran that may have tested them. */
   untested: string[] = [];
   untestedSinceTsMs = 0;
+  /** Those edits only answered a linter, after the tests had passed. */
+  isOnlyPolished = false;
   lastEdit = 0;
+  lastCommit = 0;
   /** The latest run of a test, build, lint or type check. */
   last: { seq: number; check: CheckResult } | undefined;
-  private lastTestPass = 0;
+  lastTestPass = 0;
   /** While the work is stashed, checks run on the code as it was without it. */
   private stashed = false;
 
@@ -42,28 +68,43 @@ export class Checks {
 
   observe(step: Step): void {
     const { call, seq, tsMs } = step;
-    const paths = call.kind === 'edit' && call.editedPaths.length === 0 ? ['a file'] : call.editedPaths;
+    const paths = call.kind === 'edit' && call.editedPaths.length === 0 ? [UNNAMED] : call.editedPaths;
     const code = paths.filter((path) => !isProseFile(path) && !path.startsWith('/'));
     const change = code.length > 0 ? changeOf(step) : undefined;
     const tidies = step.commands.some(({ words }) => words[0] === 'rm');
     if (change && !onlyComments(change) && !tidies) {
       this.lastEdit = seq;
       this.stashed = false;
-      if (this.untested.length === 0) this.untestedSinceTsMs = tsMs;
-      for (const path of code) if (!this.untested.includes(path)) remember(this.untested, path, FILE_LIMIT);
+      if (this.untested.length === 0) {
+        this.untestedSinceTsMs = tsMs;
+        this.isOnlyPolished =
+          this.lastTestPass > 0 && this.last?.check.passed === false && this.last.check.kind !== 'test';
+      }
+      const sources = code.filter((path) => (path === UNNAMED || isSourceFile(path)) && !this.untested.includes(path));
+      if (!step.commands.some(({ words }) => words[0] === 'git'))
+        for (const path of sources) remember(this.untested, path, FILE_LIMIT);
     }
+    if (step.commit) this.lastCommit = seq;
     if (this.looksAtOldCode(step)) return;
     const { check } = call;
-    const isOutdated = check?.failures.some(({ message }) => NOT_INSTALLED.test(message));
+    const isOutdated = call.misuse !== undefined || check?.failures.some(({ message }) => NOT_INSTALLED.test(message));
     const ranTests =
-      check && !isOutdated && (step.scopes.some(({ kind }) => kind === 'test') || passCount(call.output ?? ''));
+      check &&
+      !isOutdated &&
+      (step.scopes.some(({ kind }) => kind === 'test') || Boolean(passCount(call.output ?? '')));
     if (ranTests && check.passed) this.lastTestPass = seq;
-    // A sub-agent, a script or a run in the background may have tested it unseen.
-    const mayTest = check ? check.kind === 'run' && step.remedies.length === 0 : step.purposes.includes('test');
-    if (ranTests || call.kind === 'delegate' || (mayTest && !call.isError)) this.untested = [];
-    if (call.kind === 'delegate') this.failing = [];
+    const isUnseen = mayRunUnseen(step);
+    if (ranTests || isUnseen) this.untested = [];
+    // A failure stands only while it is the last word. An unknown result may be the pass that ended it.
+    const mayHavePassed = ({ seq: failedAt, check: { kind } }: Failing): boolean =>
+      (this.lastEdit > failedAt || call.unfinished === true) &&
+      (check
+        ? check.kind === 'run' && ranTests && check.passed
+        : step.purposes.includes(kind) || (isUnseen && !step.purposes.includes('run'))) === true;
+    this.failing = this.failing.filter((earlier) => call.kind !== 'delegate' && !mayHavePassed(earlier));
     if (check && check.kind !== 'run') this.last = { seq, check };
-    if (check && !step.missing) this.ran({ seq, tsMs, check, scopes: step.scopes, isOutdated });
+    if (check && !step.missing)
+      this.ran({ seq, tsMs, check, scopes: step.scopes, isOutdated: isOutdated || repeatsCheck(step) });
   }
 
   private looksAtOldCode({ commands, purposes }: Step): boolean {
@@ -80,7 +121,7 @@ export class Checks {
   /** Once the tests pass, a one-off script or a run that ends without a crash is a trial of bad input or of the machine. */
   private isTrial({ check, scopes }: Failing): boolean {
     if (check.kind !== 'run' || this.lastTestPass <= this.lastEdit) return false;
-    const crashed = check.failures.some(({ type }) => /.(?:Error|Exception)$|^panic$/.test(type));
+    const crashed = check.failures.some(isCrash);
     return !crashed || scopes.some(({ targets }) => targets.includes(INLINE));
   }
 

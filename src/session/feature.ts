@@ -4,7 +4,7 @@ import type { Home } from '../base/home.ts';
 import type { Llm, Models, Reading } from '../inference/types.ts';
 import type { TurnAssessment } from '../protocol/evaluation.ts';
 import type { Origin } from '../protocol/events.ts';
-import type { JournalEvent, JournalEventOf, SessionRef } from '../protocol/journal.ts';
+import type { JournalEvent, JournalEventOf, SessionRef, WordsRead } from '../protocol/journal.ts';
 import type { Handlers, Method } from '../protocol/method.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Finding, Note } from '../protocol/verdict.ts';
@@ -14,6 +14,7 @@ import type { Workspace } from '../store/workspace.ts';
 import type { Workspaces } from '../store/workspaces.ts';
 import type { Gate } from './gate/gate.ts';
 import type { SessionModel } from './model.ts';
+import type { PreparedEvent } from './prepare.ts';
 
 /** What every feature may use. */
 export interface Services {
@@ -59,6 +60,8 @@ export interface Watcher {
 
 /** The one watcher that also decides what is said and judges each turn. */
 export interface Judge extends Watcher {
+  /** Reads a new prompt or reply before it is journaled, so that a replay needs no model. */
+  read(event: PreparedEvent, origin: Origin): Promise<WordsRead> | undefined;
   choose(findings: Finding[], context: EventContext): Note | null;
   /** Called for each version of a turn, once the model has seen it and before it is journaled. */
   assess(turn: JournalEventOf<'turn'>): TurnAssessment;

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { hash } from '../base/hash.ts';
-import type { EventBody, JournalEvent, SessionRef } from '../protocol/journal.ts';
+import type { EventBody, JournalEvent, SessionRef, WordsRead } from '../protocol/journal.ts';
 import type { Finding, Note } from '../protocol/verdict.ts';
 import { readHead } from '../store/checkout.ts';
 import { covers, type ForgottenSpan } from '../store/forgotten.ts';
@@ -86,7 +86,13 @@ export class Session {
     const endsTurn = event.type === 'prompt' || (event.type === 'session-end' && event.agentId === undefined);
     if (endsTurn && !this.isLate(event, at)) await this.closeTurn(at, event.type === 'session-end');
     if (event.type === 'tool') this.added.toolCalls++;
-    return this.consider(this.record(event, at), at, isHeard);
+    const read = this.read(event, at);
+    return this.consider(this.record(read ? { ...event, ...(await read) } : event, at), at, isHeard);
+  }
+
+  private read(event: PreparedEvent, at: Arrival): Promise<WordsRead | undefined> | undefined {
+    if (this.isLate(event, at)) return undefined;
+    return this.safely(() => this.parts.judge.read(event, at.origin))?.catch((error) => this.report(error));
   }
 
   private async acceptTurn(turn: ReportedTurn, at: Arrival): Promise<null> {
@@ -101,7 +107,11 @@ export class Session {
     if (!this.parts.model.isRecorded(record.turnKey) && !this.parts.model.isRecorded(record.replacesKey ?? ''))
       this.added.turns++;
     const unjudged = { type: 'turn', ...record, failureMode: 'none', tsMs, agentId: turn.agentId } as const;
-    await this.consider(this.record({ ...unjudged, failureSignals: [] }, at), at, false);
+    await this.consider(
+      this.record({ ...unjudged, ...(await this.read(turn, at)), failureSignals: [] }, at),
+      at,
+      false,
+    );
     return null;
   }
 

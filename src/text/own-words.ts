@@ -15,6 +15,8 @@ const FENCE = /^\s{0,12}(`{3,}|~{3,})/;
 const DIFF_HEADER = /^(diff --git |@@ -\d|--- a\/|\+\+\+ b\/)/;
 const LIST_ITEM = /^([-*•]|\d{1,2}[.)]) /;
 const CODE_SPAN = /`[^`]{1,200}`|https?:\/\/\S+|\[[^\]]{1,80}\]\([^)]{1,160}\)/g;
+/** A command or skill with its argument in quotes, as in `/plan "Keep the old API"`. */
+const QUOTED_ARGUMENT = /^([/$][\w:-]+(?: --?[\w-]+)* )"([^"]+)"\s*$/;
 const QUOTED = /"[^"]{1,1000}"|“[^“”]{1,1000}”|`[^`]{1,1000}`/g;
 
 /** Where a program's message begins, even in the middle of a sentence. */
@@ -103,9 +105,14 @@ function ownLines(lines: string[]): string[] {
     .filter(Boolean);
 }
 
+/** The quotes around a command's argument mark no one else's words. */
+export function withBareArgument(prompt: string): string {
+  return prompt.replace(QUOTED_ARGUMENT, '$1$2');
+}
+
 /** A message without the code, logs, stack traces, diffs and quotations pasted into it. Short inline code stays. */
 export function ownWords(text: string): string {
-  return paragraphs(printable(clip(text, MAX_CHARACTERS)))
+  return paragraphs(withBareArgument(printable(clip(text, MAX_CHARACTERS))))
     .map((lines) => ownLines(lines).join('\n'))
     .filter(Boolean)
     .join('\n\n')

@@ -6,6 +6,8 @@ import { type SimpleCommand, splitShell } from './shell.ts';
 export interface Scope {
   kind: CheckResult['kind'];
   targets: string[];
+  /** The program that ran it. */
+  tool: string;
 }
 
 /** Words that name the task and not what it is run on. */
@@ -40,22 +42,19 @@ export function scopesOf(commands: SimpleCommand[], { command, kind }: Pick<Chec
   return (
     found?.kind === kind ? found.checks : commands.length > 0 && kind === 'run' ? commands : splitShell(command)
   ).flatMap((simple): Scope | Scope[] => {
+    const [tool = '', option] = simple.words;
     if (BUILDS_AND_TESTS.test(simple.words.join(' ')))
-      return [
-        { kind: 'build', targets: [] },
-        { kind: 'test', targets: [] },
-      ];
+      return (['build', 'test'] as const).map((both) => ({ kind: both, targets: [], tool }));
     const purpose = purposeOf(simple);
-    const [program = '', option] = simple.words;
     const names = subcommands(simple).flatMap((word) =>
       word.split('::').map((name) => name.replace(/\/?\.\.\.$|\/$/, '')),
     );
     const targets = names
       .map((name) => name.slice(name.lastIndexOf('/') + 1))
       .filter((name) => !TASK_WORD.test(name) && name !== '.');
-    if (kind !== 'run') return { kind: isCheck(purpose) ? purpose : kind, targets };
-    const inline = /^(?:python|node|ruby)/.test(program) && (option === undefined || /^-[cep]?$/.test(option));
-    return { kind, targets: inline ? [INLINE] : [program.replace(/[\d.]+$/, ''), ...targets] };
+    if (kind !== 'run') return { kind: isCheck(purpose) ? purpose : kind, targets, tool };
+    const inline = /^(?:python|node|ruby)/.test(tool) && (option === undefined || /^-[cep]?$/.test(option));
+    return { kind, targets: inline ? [INLINE] : [tool.replace(/[\d.]+$/, ''), ...targets], tool };
   });
 }
 

@@ -3,7 +3,7 @@ import { oneLine } from '../base/text.ts';
 import type { CheckResult } from '../protocol/tool-call.ts';
 import { checksIn } from './check-scope.ts';
 import type { Ending } from './ending.ts';
-import { findFailures, guessFailure } from './failures.ts';
+import { findFailures, guessFailure, NOT_INSTALLED } from './failures.ts';
 import type { SimpleCommand } from './shell.ts';
 
 /** Patterns see no more of a line than this, which also keeps them linear in the output's size. */
@@ -17,17 +17,37 @@ const COMMAND_LIMIT = 200;
 /** Tallies of failures. The group is the number. */
 const TALLIES = [
   /(?:^|[,|;:=] +|^Tests +)(\d+) (?:tests? |specs? |examples? )?(?:failed|failing|failures?|fail)(?=$|[,.;|]| +(?:[|(]|in |out of))/i,
-  /(?:^|[,(=] *|^Found |^✖ )(\d+) (?:errors?|issues?|diagnostics?)(?=$|[,.:)]| +(?:\(|in |generated))/,
+  /(?:^|[,(=] *|^Found |^✖ |^Summary: )(\d+) (?:errors?|issues?|diagnostics?|[Ee]rro\w*\(s\))(?=$|[,.:)]| +(?:\(|in |generated))/,
   /^(?:FAILED \(|(?:\[\w+\] )?Tests run: \d+, |Failed! +- ).*?(?:failures|errors|failed)(?:=|: +)([1-9]\d*)/i,
-  /^[#ℹ] fail (\d+)$/,
-  /due to (\d+) previous errors?/,
+  /^\S+(?: \S+)?! +[-–] [^:]+: +(\d+), [^:]+: +\d+, /, // .NET, in any language
+  /^(?:[#ℹ] fail|Failed:) +(\d+)$/,
+  /due to (\d+) previous errors?|^Executed \d+ tests?, with (?:\d+ tests? skipped and )?(\d+) failures?/,
 ];
 const SAYS_FAILED =
-  /^(?:FAIL(?:ED)?\b(?! to )|--- FAIL|not ok \d(?!.*# TODO)|test result: FAILED|(?:\[\w+\] )?BUILD FAIL|Build FAILED|Failed to compile|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|\[[\w:]+\] ERROR task failed|error: (?:script "|could not compile)|ELIFECYCLE|error Command failed|error\[E\d)|\berror TS\d/;
+  /^(?:FAIL(?:ED)?\b(?! to )|--- FAIL|not ok \d(?!.*# TODO)|test result: FAILED|(?:\[\w+\] |\*\* )?(?:BUILD|TEST) FAIL|Build FAILED|Failed to compile|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|ERROR task failed|error: (?:script "|could not compile|test (?:run )?failed)|ELIFECYCLE|ERR_PNPM_|error Command failed|error\[E\d|ERROR +run failed|Failure! |\[warn\] Code style issues|Would reformat: |Diff in \S+|[✘❌] .*\b[Tt]est.* failed)|\berror (?:TS|CS|MSB)\d|\.{5}Failed$/;
 const SAYS_PASSED =
-  /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass)\b|^(?:OK\b|ok\s|PASS\b|[#ℹ] pass [1-9])|test result: ok|BUILD SUCCESS|All (?:checks|tests) passed|^Success: |\b0 (?:errors|issues|failures)\b|Compiled successfully/;
+  /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass)\b|^(?:OK\b|ok\s|PASS\b|[#ℹ] pass [1-9]|Passed!|Success[:!] |Build (?:succeeded|complete)|Finished .*target\(s\)|Tasks: +(\d+) successful, \1 total)|test result: ok|(?:BUILD|TEST) SUCCE|All (?:\w+ ){0,2}(?:checks|tests) passed|(?:^|\s)0 (?:errors|issues|failures|[Ee]rro\w*\(s\))|^\S+! +[-–] [^:]+: +0, |Compiled successfully|use Prettier code style|already formatted|Test run with .* passed/;
 /** A run that tested nothing says nothing about the code. */
-const RAN_NOTHING = /^=* ?(?:no tests ran|\d+ deselected in)/;
+const RAN_NOTHING = /^=* ?(?:no tests ran|\d+ deselected in)|^no packages to test|^No test files found/;
+/** A compiler's or a linter's complaint about a place in a file. */
+const DIAGNOSTIC =
+  /^(?:vet: )?\S+\.\w+(?::\d+:\d+: (?!warning|note|info)|(?::\d+|:\d+:\d+|\(\d+,\d+\)):? (?:- )?(?:fatal )?error\b)|^\d+:\d+ +error |^error(?:\[\w+\])?: |^CMake Error|undefined reference to /;
+/** Where nothing sums a run up, any of these may be how it says that it failed. */
+const MAY_BE_TROUBLE = /error|fail|panic|exception|cannot|not found|broken|fatal|[✕✗✖✘❌]/i;
+/** What `check; echo "exit: $?"` prints. */
+const ECHOED_EXIT = /^(?:[^\d]*(?:exit|rc|code|status)[^\d]*)?(\d{1,3})\W*$/i;
+
+/** What stands in a command line beside its checks and is never why it failed. */
+const CANNOT_FAIL = /^(?:cd|echo|printf|export|set|source|pwd|tail|head|tee|)$/;
+
+type Found = NonNullable<ReturnType<typeof checksIn>>;
+
+interface Run {
+  output: string;
+  ending: Ending;
+  /** The output is only a preview. */
+  partial?: boolean;
+}
 
 const PASS_COUNT = /\b(\d+) (?:tests? )?(?:passed|passing|pass)\b|^[#ℹ] pass (\d+)/gm;
 
@@ -47,7 +67,10 @@ export function linesOf(output: string): string[] {
     .map((line) =>
       line
         .slice(0, LINE_LIMIT)
-        .replace(/^(?:\[[^\]]*\] +\||[\w@/-]+:(?:test|build|lint|typecheck): |#\d+ \d+\.\d+ )/, '')
+        .replace(
+          /^(?:\[[^\]]*\] +\||\[(?:test|build|lint|check)[\w:-]*\] |[\w@/-]+[: ](?:test|build|lint|typecheck): |#\d+ \d+\.\d+ )/,
+          '',
+        )
         .trim(),
     )
     .filter(Boolean);
@@ -56,7 +79,7 @@ export function linesOf(output: string): string[] {
 function tally(lines: string[]): number {
   const counts = lines
     .filter((line) => /fail|error|issue|diagnostic/i.test(line))
-    .flatMap((line) => TALLIES.map((pattern) => Number(pattern.exec(line)?.[1] ?? 0)));
+    .flatMap((line) => TALLIES.map((pattern) => Number(pattern.exec(line)?.slice(1).find(Boolean) ?? 0)));
   return counts.reduce((most, count) => Math.max(most, count), 0);
 }
 
@@ -66,48 +89,84 @@ function reportIn(lines: string[]): string[] {
   return lines.filter((line, at) => at >= from || SAYS_PASSED.test(line) || SAYS_FAILED.test(line));
 }
 
-/** Whether `check; echo "exit: $?"` printed a code other than 0. */
-function echoesFailure(commands: SimpleCommand[], check: SimpleCommand, lines: string[]): boolean {
-  const { words = [] } = commands.at(-1) ?? {};
-  const echoes = commands.at(-2) === check && words[0] === 'echo' && words.at(-1)?.endsWith('$?');
-  return echoes === true && /(?:^|\D)[1-9]\d{0,2}$/.test(lines.at(-1) ?? '');
+/** The exit codes that the command line printed straight after its checks. */
+function echoedExits(commands: SimpleCommand[], checks: SimpleCommand[], lines: string[]): number[] {
+  return checks.flatMap((check) => {
+    const { words = [] } = commands[commands.indexOf(check) + 1] ?? {};
+    const [lead, rest] = words.slice(1).join(' ').split('$?');
+    if (words[0] !== 'echo' || lead === undefined || rest === undefined) return [];
+    const code = lines.findLast((line) => line.startsWith(lead.trim()) && ECHOED_EXIT.test(line));
+    return code === undefined ? [] : Number(ECHOED_EXIT.exec(code)?.[1]);
+  });
 }
 
-/** Whether a shell call was a check and, if so, what it showed. The output is believed before the exit code. */
-export function readCheck(commands: SimpleCommand[], output: string, ending: Ending): CheckResult | undefined {
-  const { kind, checks = [] } = checksIn(commands) ?? {};
-  const last = checks.at(-1);
-  if (!kind || !last || ending === 'stopped') return undefined;
+/** How much of a check's output the pipe after it lets through. */
+function shownOf(commands: SimpleCommand[], check: SimpleCommand, output: string): 'end' | 'start' | 'some' {
+  let at = commands.indexOf(check);
+  let shown: 'end' | 'start' = 'end';
+  while (commands[at++]?.joint === '|') {
+    const [program = '', ...options] = commands[at]?.words ?? [];
+    const limit = Number(/\d+/.exec(options.join(' '))?.[0] ?? 10);
+    if (!/^(?:head|tail|cat|tee)$/.test(program)) return 'some';
+    // Clients trim the blank lines at either end.
+    if (program === 'head' && output.split('\n').length >= limit - 2) shown = 'start';
+  }
+  return check.writes.length > 0 ? 'some' : shown;
+}
 
-  const lines = linesOf(output);
+/** Whether the checks passed. Undefined unless an exit code or a runner's own words say so. */
+function verdictOf(commands: SimpleCommand[], { kind, checks }: Found, run: Run, lines: string[]): boolean | undefined {
+  const last = checks.at(-1) as SimpleCommand;
+  const says = (pattern: RegExp): boolean => lines.some((line) => pattern.test(line));
+  const keepsExit = commands.some(({ words }) => words[0] === 'set' && words.includes('pipefail'));
   // Behind a pipe, `;` or `||`, the exit code is another program's.
-  const ownsSuccess = commands.slice(commands.indexOf(last)).every(({ joint }) => joint === '&&' || joint === '');
-  const succeeded = ending === 'ok' && ownsSuccess;
-  const counted = tally(succeeded && checks.length === 1 ? reportIn(lines) : lines);
-  const saysFailed = counted > 0 || lines.some((line) => SAYS_FAILED.test(line));
-  if (!saysFailed && lines.some((line) => RAN_NOTHING.test(line)) && !/^ERROR/m.test(output)) return undefined;
-  const saysPassed = lines.some((line) => SAYS_PASSED.test(line));
-  const ownsFailure = last.joint === '' || !saysPassed;
-  const crashed = !saysPassed && output.includes('Traceback (most recent call last)');
+  const ownsExit = (check: SimpleCommand): boolean =>
+    commands
+      .slice(commands.indexOf(check))
+      .every(({ joint }) => /^(?:&&|)$/.test(joint) || (keepsExit && joint === '|'));
+  const exits = echoedExits(commands, checks, lines);
+  if (exits.some(Boolean)) return false;
+  const succeeded = (run.ending === 'ok' && checks.every(ownsExit)) || exits.length === checks.length;
+  if (succeeded && !says(RAN_NOTHING)) {
+    // A script may swallow its runner's exit code, and then the tally that closes its output is believed.
+    return tally(kind === 'run' ? lines.slice(-1).filter((line) => SAYS_PASSED.test(line)) : reportIn(lines)) === 0;
+  }
+  const saysPassed = says(SAYS_PASSED);
+  const diagnoses = kind !== 'run' && (kind !== 'test' || !saysPassed) && says(DIAGNOSTIC);
+  const crashed =
+    !saysPassed &&
+    says(/^Traceback \(most recent call last\)/) &&
+    /^[\w.]+(?:Error|Exception)\b/.test(lines.at(-1) ?? '');
+  const saysFailed = tally(lines) > 0 || says(SAYS_FAILED) || diagnoses || crashed || says(NOT_INSTALLED);
+  // A script may print anything, such as another program's log.
+  if (saysFailed && (kind !== 'run' || run.ending !== 'ok' || crashed || tally(lines.slice(-1)) > 0)) return false;
+  if (saysFailed || says(RAN_NOTHING) || says(/\bcd:.*no such file/i)) return undefined;
+  if (run.ending === 'failed' && ownsExit(last)) {
+    const others = commands.filter((command) => !checks.includes(command) && !CANNOT_FAIL.test(command.words[0] ?? ''));
+    const mayBeAnother = others.some((other) => other.joint === '&&' || other.joint === '');
+    if (!mayBeAnother || (!saysPassed && findFailures(lines).count > 0 && last.joint === '')) return false;
+    return saysPassed && last.joint === '&&' ? true : undefined;
+  }
+  const shown = checks.map((check) => shownOf(commands, check, run.output));
+  if (run.partial || shown.at(-1) === 'start') return undefined;
+  if (saysPassed) return true;
+  // A runner that fails says so at the end, and many that pass say nothing.
+  const isQuiet = !shown.includes('some') && !says(MAY_BE_TROUBLE);
+  const hasNoResult = lines.length === 0 && (kind === 'test' || run.ending === 'unknown');
+  return isQuiet && kind !== 'run' && !hasNoResult ? true : undefined;
+}
 
+/** What a shell call's checks showed. Undefined if it ran none, or if their result is unknown. */
+export function readCheck(commands: SimpleCommand[], run: Run): CheckResult | undefined {
+  const found = checksIn(commands);
+  if (!found || run.ending === 'stopped') return undefined;
+  const lines = linesOf(run.output);
+  const passed = verdictOf(commands, found, run, lines);
+  if (passed === undefined) return undefined;
+  const { kind, checks } = found;
   const command = oneLine(checks.map(({ written }) => written.join(' ')).join(' && '), COMMAND_LIMIT);
-  const pass: CheckResult = { kind, command, passed: true, failures: [], failureCount: 0 };
-  // A script may print anything, such as another program's log, so only a tally that closes its output is believed.
-  const isBelieved = kind !== 'run' || ending !== 'ok' || (saysPassed && tally(lines.slice(-1)) > 0);
-  const surelyFailed =
-    (ending === 'failed' && ownsFailure) ||
-    echoesFailure(commands, last, lines) ||
-    crashed ||
-    (saysFailed && isBelieved);
-  if (!surelyFailed && (saysPassed || succeeded)) return pass;
-
+  if (passed) return { kind, command, passed, failures: [], failureCount: 0 };
   const { failures, count } = findFailures(lines);
-  const statesError = failures.some(({ type }) => type !== 'TestFailure') || /^[✕✗×✖✘●] /m.test(output);
-  if (!surelyFailed && !statesError) return pass;
-  return {
-    ...pass,
-    passed: false,
-    failures: failures.length > 0 ? failures : [guessFailure(lines)],
-    failureCount: counted || count || 1,
-  };
+  const failureCount = tally(lines) || count || 1;
+  return { kind, command, passed, failures: failures.length > 0 ? failures : [guessFailure(lines)], failureCount };
 }

@@ -7,6 +7,7 @@ import { readCheck } from './check.ts';
 import { readEnding, SHORT_FORM } from './ending.ts';
 import { evidenceIn } from './evidence.ts';
 import { foldersOf } from './folders.ts';
+import { misuseIn } from './misuse.ts';
 import { readCall } from './read-call.ts';
 import { splitShell } from './shell.ts';
 import { shellEdits } from './shell-edits.ts';
@@ -68,7 +69,9 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
   const commands = kind === 'shell' ? splitShell(command ?? '') : [];
   const ending = readEnding(call, commands);
   const hasResult = call.output !== undefined || ending !== 'unknown';
-  const check = hasResult ? readCheck(commands, output.replace(SHORT_FORM, ''), ending) : undefined;
+  const check = hasResult
+    ? readCheck(commands, { output: output.replace(SHORT_FORM, ''), ending, partial: call.partial })
+    : undefined;
   const failed = ending === 'failed' || check?.passed === false;
 
   // A command line that got as far as its check has made its edits, whatever the check then said.
@@ -85,19 +88,22 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
     name: truncate(call.name, COMMAND_LIMIT),
     id: call.id,
     kind,
-    command: abridge(command, COMMAND_LIMIT),
+    // Two edits that are alike in the part that is kept still differ in this.
+    command: abridge(command, COMMAND_LIMIT) ?? (oldText === call.oldText ? undefined : `#${hash(call.oldText)}`),
     path: call.path ? projectPath(call.path, place) : undefined,
     oldText: abridge(oldText, EDIT_LIMIT),
     newText: abridge(newText, EDIT_LIMIT),
     output: outputLimit > 0 && call.output !== undefined ? clip(output, outputLimit) : undefined,
     exitCode: call.exitCode,
     isError: call.isError,
+    unfinished: call.unfinished,
     failed,
     editedPaths: [...new Set(edited)],
     folders: folders.some((folder) => folder !== '.') ? folders : undefined,
     outputChars: output.length,
     outputHash: crc32(mayVary ? steady(output) : output).toString(16),
     check,
+    misuse: ending === 'stopped' || check?.passed ? undefined : misuseIn(commands, output, failed),
     evidence: evidenceIn(call, commands, tookEffect && !failed),
   };
   readCall(recorded, commands);

@@ -6,11 +6,11 @@ export type Ending = 'ok' | 'failed' | 'stopped' | 'unknown';
 
 /** Clients put their own remarks at the very start or end of an output. */
 const EDGE = 300;
-/** What a shell reports after Ctrl-C. */
-const INTERRUPTED_EXIT = 130;
+/** What a shell reports after Ctrl-C, and after a command is ended from outside, as at a client's time limit. */
+const STOPPED_EXITS = [130, 137, 143];
 
 const STOPPED =
-  /user (?:doesn't want to|(?:has )?(?:rejected|denied|declined|refused|aborted|cancell?ed|interrupted))|(?:rejected|denied|declined|interrupted|cancell?ed|aborted) by (?:the )?user|permission (?:to use|for this).{0,200} denied|requested permissions? to|requires? approval|was blocked\. For security|Sibling tool call errored|Tool (?:execution|call) (?:was )?(?:aborted|cancell?ed|interrupted)|^(?:Error: )?Permission (?:denied|refused)\.?$|^(?:Command|Process) (?:was )?(?:interrupted|cancell?ed)\b|running in (?:the )?background with ID|^(?:Interrupted|Aborted|Cancell?ed|KeyboardInterrupt|\^C)\.?$/im;
+  /user (?:doesn't want to|(?:has )?(?:rejected|denied|declined|refused|aborted|cancell?ed|interrupted))|(?:rejected|denied|declined|interrupted|cancell?ed|aborted) by (?:the )?user|permission (?:to use|for this).{0,200} denied|requested permissions? to|requires? approval|was blocked\. For security|Sibling tool call errored|Cancelled: parallel tool call|^(?:<tool_use_error>)?(?:Blocked: |InputValidationError)|Denied by \w+ hook|^PreToolUse:\w+ hook|cannot determine the safety|^Command timed out after|Tool (?:execution|call) (?:was )?(?:aborted|cancell?ed|interrupted)|^(?:Error: )?Permission (?:denied|refused)\.?$|^(?:Command|Process) (?:was )?(?:interrupted|cancell?ed)\b|running in (?:the )?background with ID|^(?:Interrupted|Aborted|Cancell?ed|KeyboardInterrupt|\^C)\.?$/im;
 const STATED_EXIT = /^(?:Error: )?Exit code:? (\d+)|with exit code (\d+)>\s*$/;
 /** A file tool's complaint, from a client that sets no error flag. */
 const TOOL_ERROR = /^(?:<tool_use_error>|Error: |ENOENT\b|File (?:does not exist|not found)|No such file)/i;
@@ -25,14 +25,18 @@ function foundNothing(commands: SimpleCommand[], output: string): boolean {
   return ANSWERS_WITH_EXIT.test(program) && !/no such file|not found|: error/i.test(output);
 }
 
-export function readEnding({ output = '', exitCode, isError }: ToolCall, commands: SimpleCommand[]): Ending {
+export function readEnding(
+  { output = '', exitCode, isError, unfinished }: ToolCall,
+  commands: SimpleCommand[],
+): Ending {
+  if (unfinished) return 'stopped';
   const edges = output.length > 2 * EDGE ? `${output.slice(0, EDGE)}\n${output.slice(-EDGE)}` : output;
   const ran = commands.length > 0;
   const stated = ran ? STATED_EXIT.exec(edges) : null;
   const code = exitCode ?? (stated ? Number(stated[1] ?? stated[2]) : undefined);
   // A file or a test's name may hold any words, so a long output is a refusal only if the client calls it an error.
   const mayBeRemark = isError || (ran && (Boolean(code) || output.length < EDGE));
-  if (code === INTERRUPTED_EXIT || (mayBeRemark && STOPPED.test(edges))) return 'stopped';
+  if (STOPPED_EXITS.includes(code ?? 0) || (mayBeRemark && STOPPED.test(edges))) return 'stopped';
   if ((code === 1 || (isError && code === undefined)) && foundNothing(commands, edges)) return 'unknown';
   if (isError || code) return 'failed';
   if (!ran && output.length < EDGE && TOOL_ERROR.test(output)) return 'failed';

@@ -27,6 +27,7 @@ const TEST_HEADINGS = [
   /^\[ERROR\] (\S+).* <<< (?:FAILURE|ERROR)!$/, // Maven
   /^(\S+ > .+) FAILED$/, // Gradle
   /^\[ {2}FAILED {2}\] (\w+\.\S+)/, // GoogleTest
+  /^Failed (\S+) \[.*s\]$/, // .NET
 ];
 
 /** The check's own program or script is not there, so nothing was checked. */
@@ -38,7 +39,7 @@ const ERROR_LINES = [
   /^(?:Uncaught |Caused by: |Exception in thread "[^"]*" |\[ERROR\] +)?(?:[\w$]+\.)*(?:[A-Z]\w*)?(?:Error|Exception|DoesNotExist|ComparisonFailure)(?: \[\w+\])?(?::|$)/,
   /^\S+?\.\w+(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)):? (?:- )?(?:fatal )?error\b/i, // tsc, pyright, mypy, gcc, javac
   /^(?:fatal )?error(?:\[[\w-]+\]| TS\d+)?: /i, // rustc, ty
-  /^\S+\.\w+:\d+:\d+: (?!warning|note|info)/, // Go, ruff, flake8
+  /^(?:vet: )?\S+\.\w+:\d+:\d+: (?!warning|note|info)/, // Go, ruff, flake8
   /^\S+\.\w+:\d+:\d+ (?:lint|assist)\//, // Biome
   /^\d+:\d+ +error /, // ESLint
   /^[A-Z]{1,4}\d{3,4} (?:\[\*\] )?[A-Z`]/, // ruff
@@ -52,10 +53,13 @@ const ERROR_LINES = [
 
 /** What runners and wrappers say of any failure. */
 const BOILERPLATE =
-  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |\[[\w:]+\] ERROR task|ELIFECYCLE|\[ERROR\] (?:Failures|Errors):$|FAIL$|Node\.js v|[$>] )/i;
-const ASSERTION = /assert|expect\(|ComparisonFailure|panicked at/i;
-const DETAIL = /^(?:Expected|Received|left|right|expected|actual)\b[^:]{0,12}: |^\S+ [!=]==? \S+$/;
+  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |ERROR task|ELIFECYCLE|\[ERROR\] (?:Failures|Errors):$|FAIL$|Node\.js v|[$>] )/i;
+const ASSERTION = /assert|expect\(|ComparisonFailure|panicked at|^Error:\s+(?:Not equal|Should |Received unexpected)/i;
+const DETAIL =
+  /^(?:Expected|Received|left|right|expected|actual)\b[^:]{0,12}: |^\S+ [!=]==? \S+$|^[+-] (?!actual|expected|Expected|Received)\S/;
 const TROUBLE = /error|fail|fatal|cannot|can't|could not|unable|not found|no such|denied|invalid|missing|undefined/i;
+/** A line of a program's own log, which it prints whether or not the run fails. */
+const LOG_LINE = /^(?:\[[^\]]+\]|\d{4}[-/]\d\d|\d\d:\d\d|(?:WARN|INFO|DEBUG|warning)\b)/;
 /** Go words one import cycle by whichever import it met last. */
 const IMPORT_CHAIN = /^imports \S+(?: from \S+)?: (?=import cycle)/;
 /** Go prints a test's complaint indented below its heading, or with -v above it. */
@@ -95,46 +99,68 @@ function distinct(failures: Failure[]): Failure[] {
   return [...new Map(failures.map((failure) => [failure.signature, failure])).values()];
 }
 
-/** The errors that an output states or, if it states none, the tests it names as failing. Lines come trimmed. */
+/** The test that a line names as failing. Mocha gives the suite there, and the test's own name below it. */
+function testNamed(line: string, below: string[]): string | undefined {
+  const name = TEST_HEADINGS.find((pattern) => pattern.test(line))?.exec(line)?.[1];
+  const last = /^\d+\) .*[^:]$/.test(line) ? below.findIndex((next) => next.endsWith(':')) : -1;
+  const nested = below.slice(0, last + 1);
+  return (
+    name && [name, ...(nested.some((next) => /^\d+\) |Error/.test(next)) ? [] : nested)].join(' ').replace(/:$/, '')
+  );
+}
+
+/**
+ * The errors that an output states. Where it names failing tests, each error is its test and the first thing said of
+ * that test, and whatever else was printed is left out. Lines come trimmed.
+ */
 export function findFailures(lines: string[]): { failures: Failure[]; count: number } {
   const errors: Failure[] = [];
-  const tests = new Map<string, Failure>();
+  const tests = new Map<string, Failure | undefined>();
   let test = '';
   for (const [at, raw] of lines.entries()) {
     if (errors.length + tests.size >= CANDIDATE_LIMIT) break;
     const line =
       /^error: (?:[|>]-?$|['"`])/.test(raw) && tests.size > 0 ? fromTap(lines, at) : raw.replace(/^E {2,}/, '');
-    const heading = TEST_HEADINGS.find((pattern) => pattern.test(line))?.exec(line)?.[1];
+    const below = lines.slice(at + 1, at + 1 + DETAIL_LINES);
+    const heading = testNamed(line, below.slice(0, 3));
     if (heading) {
       test = heading;
       const reason = /^(?:FAILED|ERROR) \S+ - (.+)/.exec(line)?.[1];
       const complaint = [lines[at + 1], lines[at - 1]].find((near) => near && GO_COMPLAINT.test(near));
-      if (complaint) errors.push(toFailure(`${test}: ${complaint}`, 'TestFailure'));
-      else if (reason)
-        tests.set(test, toFailure(ASSERTION.test(reason) ? `${test}: ${reason}` : reason, 'AssertionError'));
-      else tests.set(test, toFailure(`${test} failed`, 'TestFailure'));
+      const said = complaint && toFailure(`${test}: ${complaint}`, 'TestFailure');
+      tests.set(
+        test,
+        tests.get(test) ?? (said || (reason ? toFailure(`${test}: ${reason}`, 'AssertionError') : undefined)),
+      );
+      // What follows a Go test's complaint is other tests' output.
+      if (line.startsWith('--- FAIL') && !/^(?:panic: |\w+\.go:\d+:$)/.test(lines[at + 1] ?? '')) test = '';
     } else if (ERROR_LINES.some((pattern) => pattern.test(line)) && !BOILERPLATE.test(line)) {
       // An unmarked `assert` is source code in a traceback.
       if (line === raw && line.startsWith('assert ')) continue;
-      const below = lines.slice(at + 1, at + 1 + DETAIL_LINES);
-      // One assertion message fits many tests, so the test's name is part of it.
-      if (!ASSERTION.test(line)) errors.push(toFailure(withCause(line.replace(IMPORT_CHAIN, ''), below)));
-      else {
-        const message = raw.startsWith('error: |') ? line : withDetail(line, below);
-        errors.push(toFailure(test ? `${test}: ${message}` : message, 'AssertionError'));
-      }
+      const asserts = ASSERTION.test(line);
+      const detailed = asserts && !raw.startsWith('error: |') ? withDetail(line, below) : line;
+      const message = withCause(detailed.replace(IMPORT_CHAIN, ''), below);
+      const failure = toFailure(test ? `${test}: ${message}` : message, asserts ? 'AssertionError' : 'Error');
+      if (test) tests.set(test, tests.get(test) ?? failure);
+      else errors.push(failure);
     }
   }
-  const failures = distinct(errors.length > 0 ? errors : [...tests.values()]);
-  return { failures: failures.slice(0, FAILURE_LIMIT), count: Math.max(errors.length, tests.size) };
+  const explained = [...tests.values()].filter((failure) => failure !== undefined);
+  const named = [...tests.keys()].map((name) => toFailure(`${name} failed`, UNSPECIFIC));
+  // Go prints what the code under test logs among its own lines.
+  const unnamed = lines.some((line) => line.startsWith('--- FAIL')) ? [] : errors;
+  const failures = distinct([explained, unnamed, named].find((found) => found.length > 0) ?? []);
+  return { failures: failures.slice(0, FAILURE_LIMIT), count: explained.length || Math.max(errors.length, tests.size) };
 }
 
-/** For a failed run in no known format: the line most likely to say why. */
+/** For a failed run in no known format: the line most likely to say why. Two runs are alike only if they also end alike. */
 export function guessFailure(lines: string[]): Failure {
   const telling = lines.filter((line) => /[a-z]{2}/i.test(line) && !BOILERPLATE.test(line));
-  const line = telling.find((candidate) => TROUBLE.test(candidate)) ?? telling.at(-1) ?? 'no error message';
-  const onlyCounts = /\b\d+ (?:tests? )?(?:fail|error|problem|issue)|^FAIL|^\S+(?: \S+)?$|^no error message$/i.test(
+  const last = telling.at(-1) ?? 'no error message';
+  const line = telling.find((candidate) => TROUBLE.test(candidate) && !LOG_LINE.test(candidate)) ?? last;
+  const onlyCounts = /\b\d+ (?:tests? )?(?:fail|error|problem|issue)|^FAIL|^\S+(?: +\S+)?$|^no error message$/i.test(
     line,
   );
-  return toFailure(line, onlyCounts ? UNSPECIFIC : 'Error');
+  const { signature } = toFailure(line === last ? line : `${line.slice(0, 100)} ${last}`);
+  return { ...toFailure(line, onlyCounts ? UNSPECIFIC : 'Error'), signature };
 }

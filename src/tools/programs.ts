@@ -9,7 +9,8 @@ const PROGRAMS: Record<Purpose, string> = {
     ctest gotestsum ginkgo bats behave`,
   types: 'tsc tsgo vue-tsc svelte-check mypy pyright basedpyright ty pyre pyrefly flow',
   lint: `eslint oxlint biome stylelint ruff flake8 pylint pycodestyle golangci-lint staticcheck shellcheck rubocop
-    clang-tidy cppcheck ktlint detekt checkstyle swiftlint phpstan pre-commit markdownlint hadolint actionlint`,
+    clang-tidy cppcheck ktlint detekt checkstyle swiftlint phpstan pre-commit markdownlint hadolint actionlint
+    markdownlint-cli2 tflint yamllint bandit`,
   build: `gcc g++ cc c++ clang clang++ javac kotlinc scalac rustc swiftc ninja cmake msbuild xcodebuild webpack rollup
     esbuild tsup py_compile compileall sphinx-build`,
   run: 'pip pip3 apt apt-get brew',
@@ -43,12 +44,14 @@ const REFRESHES =
   /^(?:\w+:)?(?:generate|codegen|migrate|makemigrations|seed|restart|reload|rebuild|reset|prune|up|use)$/;
 const GIT_MENDS =
   /^(?:checkout|switch|restore|reset|revert|stash|clean|pull|merge|rebase|apply|cherry-pick|submodule)$/;
-const CHANGES_NOTHING = /^(?:source|\.|open|exit|mkdir)$/;
+/** These set up the shell or lay out code, and mend nothing. */
+const CHANGES_NOTHING =
+  /^(?:source|\.|export|unset|open|exit|mkdir|prettier|black|isort|\w+fmt|goimports|clang-format)$/;
 const ONLY_ASKS = /^(?:ls|list|view|info|show|why|outdated|version|env|doc|help|freeze|ps|logs|images|inspect|tree)$/;
 const ASKING_OPTION = /^(?:--help|--version|--collect-only|--co|--markers|--fixtures|--list(?:Tests)?|--dry-run)$/;
 const GIT_ASKS = /^(?:status|diff|log|show|blame|grep|branch|remote|ls-\w+|rev-\w+|cat-file|describe|reflog|fsck)$/;
 /** Options whose value would otherwise be taken for the task. */
-const PLACE_OPTION = /^(?:-C|-c|--prefix|--filter|--cwd|--dir|--workspace|--manifest-path|-pl|-f)$/;
+const PLACE_OPTION = /^(?:-C|-c|-F|--prefix|--filter|--cwd|--dir|--workspace|--manifest-path|-pl|-f)$/;
 
 function purposeOfName(name: string): Purpose | undefined {
   const words = name.replace(/([a-z])(?=[A-Z])/g, '$1 ').replace(/[^A-Za-z\d]+/g, ' ');
@@ -70,8 +73,10 @@ function purposeOfTask(command: SimpleCommand): Purpose {
     return tasks.length === 0 || first === 'all' ? 'build' : (purposeOfName(goals.join(' ')) ?? 'build');
   }
   if (program === 'cargo' && first === 'check') return 'types';
+  if (first === 'fmt' && command.words.includes('--check')) return 'lint';
   if (program === 'npm' && first === 't') return 'test';
-  if (/^(?:go|cargo|dotnet|docker|swift)$/.test(program)) return purposeOfName(first) ?? 'run';
+  if (/^(?:go|cargo|dotnet|docker|swift)$/.test(program))
+    return purposeOfName(/^(?:\+.*|xtask)$/.test(first) ? second : first) ?? 'run';
   const task = /^(?:run|run-script|task)$/.test(first) ? second : first;
   const tool = BY_PROGRAM.get(task);
   return tool && isCheck(tool) ? tool : (purposeOfName(task) ?? 'run');
@@ -98,12 +103,16 @@ export function purposeOf(command: SimpleCommand): Purpose {
   const known = BY_PROGRAM.get(program);
   if (known === 'chore' && words.includes('--check')) return 'lint';
   if (known === 'lint' && first === 'format' && !words.includes('--check')) return 'chore';
+  if (program === 'xcodebuild' && words.includes('test')) return 'test';
   if (known) return known;
+  if (/^(?:terraform|tofu)$/.test(program) && /^(?:validate|fmt|test)$/.test(first))
+    return first === 'test' ? 'test' : first === 'validate' || words.includes('-check') ? 'lint' : 'chore';
   if (INTERPRETER.test(program)) return /^\S+ -v$/i.test(words.join(' ')) ? 'inspect' : purposeOfScript(command);
   if (ONLY_ASKS.test(first)) return 'inspect';
   if (CHANGES_SETUP.test(first) && !/^(?:mvnw?|g?make)$/.test(program)) return 'run';
   if (TASK_RUNNER.test(program)) return purposeOfTask(command);
-  return purposeOfName(program) ?? 'run';
+  // A scratch build of the project's own program is often given a name such as `app-test`.
+  return command.written.includes(`/tmp/${program}`) ? 'run' : (purposeOfName(program) ?? 'run');
 }
 
 export function isCheck(purpose: Purpose): purpose is CheckResult['kind'] {
@@ -116,7 +125,8 @@ export function isRemedy(command: SimpleCommand): boolean {
   const [first = '', second = ''] = subcommands(command);
   const purpose = purposeOf(command);
   if (program === 'git') return GIT_MENDS.test(first) && !/^(?:list|status|show)$/.test(second);
-  if (purpose === 'chore') return !CHANGES_NOTHING.test(program);
+  if (purpose === 'chore')
+    return !CHANGES_NOTHING.test(program) && ![first, second].some((word) => /^(?:fmt|format)/.test(word));
   if (purpose !== 'run') return false;
   const manages = TASK_RUNNER.test(program) || PACKAGE_MANAGER.test(program);
   return [first, second].some((word) => REFRESHES.test(word) || (manages && CHANGES_SETUP.test(word)));

@@ -71,3 +71,8 @@ export function isCommonplace({ message }: Failure): boolean {
 export function isSpecific({ type, message }: Failure): boolean {
   return type !== UNSPECIFIC && !NO_LESSON.test(message);
 }
+
+/** Whether a program stopped on an error that it did not expect, as opposed to complaining of its input. */
+export function isCrash({ type }: Failure): boolean {
+  return /.(?:Error|Exception)$|^panic$/.test(type);
+}

@@ -15,7 +15,7 @@ const KINDS = toolKinds({
 });
 /** The lines about timing and exit status that stand before a command's own output. */
 const HEADER =
-  /^(?:(?:Chunk ID:|Wall time:|Exit code:|Process |Original token count:|Total output lines:).*\n){1,6}Output:\n?/;
+  /^(?:Command: [\s\S]*?\n(?=Chunk ID:))?(?:(?:Chunk ID:|Wall time:|Exit code:|Process |Original token count:|Total output lines:).*\n){1,6}Output:\n?/;
 const EXIT_LINE = /^(?:Exit code:|Process exited with code) (-?\d{1,10})$/m;
 const REFUSAL = /^(?:apply_patch verification failed|\w+ failed(?: for|:)|failed to parse|aborted|Command blocked)/;
 

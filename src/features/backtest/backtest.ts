@@ -16,6 +16,10 @@ import { PAST_TURNS } from '../guard/parts.ts';
 import { projectFiles } from '../guard/project-files.ts';
 import { type Records, SessionGuard } from '../guard/session-guard.ts';
 
+type Reader = Pick<Models, 'readPassages'>;
+
+const UNREAD: Reader = { readPassages: async () => null };
+
 interface Recording {
   ref: SessionRef;
   directory: string;
@@ -31,7 +35,7 @@ interface Past {
 }
 
 /** Stands in for a log, and writes nothing. */
-export class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
+class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
   putUnflushed(...records: T[]): void {
     for (const record of records) this.set(record.id, record);
   }
@@ -57,7 +61,7 @@ export class Backtest {
   }
 
   /** Sessions are played oldest first, so that each knows the fixes of those before it. */
-  async run(models?: Pick<Models, 'read'>): Promise<BacktestReport> {
+  async run(models: Reader = UNREAD): Promise<BacktestReport> {
     const report: BacktestReport = { sessions: this.recordings.size, turns: 0, toolCalls: 0, notes: [] };
     const notes = new Unsaved<NoteRecord>();
     const projects = new Map<string, Past>();
@@ -66,13 +70,8 @@ export class Backtest {
       const project = identity.origin ?? identity.path;
       const past: Past = projects.get(project) ?? { fixes: new Unsaved(), turns: new Map() };
       projects.set(project, past);
-      const session = this.open(recording.ref, notes, past);
-      for (const event of events) {
-        const reading =
-          event.type === 'prompt' && event.text ? await models?.read(event.text, 'background') : undefined;
-        const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
-        await session.accept({ ...event, ...felt }, { origin: 'history', directory, root: identity.root });
-      }
+      const session = this.open(recording.ref, notes, past, models);
+      for (const event of events) await session.accept(event, { origin: 'history', directory, root: identity.root });
       for (const event of session.takeUnwritten()) {
         if (event.type === 'turn') past.turns.set(`${sessionId(recording.ref)} ${event.turnKey}`, event);
       }
@@ -104,13 +103,14 @@ export class Backtest {
     return recording;
   }
 
-  private open(ref: SessionRef, notes: Unsaved<NoteRecord>, { fixes, turns }: Past): Session {
+  private open(ref: SessionRef, notes: Unsaved<NoteRecord>, { fixes, turns }: Past, models: Reader): Session {
     const model = new SessionModel();
     const judge = new SessionGuard(
       {
         ref,
         notes,
         fixes,
+        models,
         preferences: () => ({ off: this.settings.notes.off, isQuieted: () => false }),
         surroundings: (root, tsMs) => ({
           files: projectFiles(root),

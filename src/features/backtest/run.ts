@@ -40,13 +40,12 @@ async function readAll(paths: string[], backtest: Backtest, line: Progress): Pro
 }
 
 async function runWithModels(backtest: Backtest, settings: Settings, line: Progress): Promise<BacktestReport> {
-  const models = createModels({ folder: findHome().models, settings: () => settings, log: pino({ enabled: false }) });
+  // The reader ships with the package, so nothing is fetched.
+  const offline = { ...settings, models: { ...settings.models, download: false } };
+  const models = createModels({ folder: findHome().models, settings: () => offline, log: pino({ enabled: false }) });
   try {
-    line.update('Loading the models');
-    if (await models.load()) return await backtest.run(models);
-    line.done();
-    warn('The models cannot be had, so pushback is told from set phrases alone. `waymark doctor` says why.');
-    return await backtest.run();
+    line.update('Playing the sessions');
+    return await backtest.run(models);
   } finally {
     line.done();
     await models.close();

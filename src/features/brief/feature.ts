@@ -111,7 +111,7 @@ export function briefFeature(services: Services, search: Search): Feature<typeof
         );
       },
     },
-    watch: (workspace, session, model) => new BriefWatcher(workspace, session, model),
+    watch: (workspace, session, model) => new BriefWatcher(services.models, workspace, session, model),
     erase: forgetNeighbours,
   };
 }

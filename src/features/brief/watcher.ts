@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { hash } from '../../base/hash.ts';
+import { remember } from '../../base/recent.ts';
+import type { Models } from '../../inference/types.ts';
 import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { Finding } from '../../protocol/verdict.ts';
@@ -8,6 +10,7 @@ import type { SessionModel } from '../../session/model.ts';
 import { sessionId } from '../../store/journal.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { inert, quote } from '../../text/note-text.ts';
+import { sessionConstraints } from '../guard/read-words.ts';
 import { briefOf, type Candidate, candidateOf } from './brief.ts';
 import { factsForBrief } from './choose-facts.ts';
 import { latestHandoff } from './handoff.ts';
@@ -27,6 +30,10 @@ const AT_WORK_MS = 120_000;
 const OLDEST_HANDOVER_MS = 7 * 86_400_000;
 const LONGEST_CARRY_ON = 160;
 const REQUEST_LIMIT = 200;
+/** The latest ones. More would crowd the facts out of a brief. */
+const MOST_CONSTRAINTS = 8;
+/** What was asked longer ago than this many prompts was for other work. */
+const RECENT_PROMPTS = 20;
 const CARRY_ON =
   /^\W*(?:(?:please|ok|okay|now|just|let'?s|can you|could you)\W+)*(?:carry on|continue|keep going|go on|resume|take over|pick (?:it |this |that )?up|finish(?: it| this| that| up| off)?|continuez?|contin[uú]a|weiter(?:machen)?|mach weiter|继续|繼續|続けて|계속\S*)(?:\W*$|\W+(?:please|from|where|what|with (?:the |that |this )?(?:work|task|it)\b|(?:the|that|this) (?:work|task|job)\b))|\bwhere (?:\S+ ){1,3}(?:left off|stopped)\b/iu;
 
@@ -41,8 +48,10 @@ export function forgetNeighbours(workspace: Workspace): void {
 export class BriefWatcher implements Watcher {
   private startedMs: number | undefined;
   private prompts = 0;
+  private readonly requests: { text: string; tsMs: number }[] = [];
 
   constructor(
+    private readonly models: Pick<Models, 'readPassages'>,
     private readonly workspace: Workspace,
     private readonly session: SessionRef,
     private readonly model: SessionModel,
@@ -50,7 +59,9 @@ export class BriefWatcher implements Watcher {
 
   observe(event: JournalEvent): void {
     this.startedMs ??= event.tsMs;
-    if (event.type === 'prompt' && event.agentId === undefined) this.prompts++;
+    if (event.type !== 'prompt' || event.agentId !== undefined) return;
+    this.prompts++;
+    remember(this.requests, { text: event.text, tsMs: event.tsMs }, RECENT_PROMPTS);
   }
 
   react({ event, origin, root }: EventContext): Finding[] | Promise<Finding[]> {
@@ -93,7 +104,7 @@ export class BriefWatcher implements Watcher {
     const facts = factsForBrief(workspace, { root, agentKind: session.agentKind })
       .filter(({ fact }) => !isSubagent || fact.kind === 'rule' || fact.pinned)
       .map(candidateOf);
-    const constraints = isSubagent || reason === 'compact' ? this.constraints() : [];
+    const constraints = isSubagent || reason === 'compact' ? await this.constraints() : [];
     const recent = recentCapsules(workspace.capsules, session);
     const other = isSubagent || this.prompts > 0 ? undefined : this.neighbourAt(root);
     const isLatest = other && recent.every((capsule) => capsule.source !== 'turn' || capsule.tsMs <= other.lastTsMs);
@@ -119,8 +130,12 @@ export class BriefWatcher implements Watcher {
     ];
   }
 
-  private constraints(): Candidate[] {
-    return [];
+  private async constraints(): Promise<Candidate[]> {
+    const said = await sessionConstraints(this.requests, this.models);
+    return said.slice(-MOST_CONSTRAINTS).map(({ text, tsMs }) => ({
+      part: 'constraints',
+      item: { id: sessionId(this.session), tsMs, text, by: 'user' },
+    }));
   }
 
   private async handOver({ tsMs }: JournalEventOf<'prompt'>, root: string): Promise<Finding[]> {

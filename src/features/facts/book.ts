@@ -1,6 +1,7 @@
 import { uniq, uniqBy } from 'es-toolkit';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { oldestFirst } from '../capsules/entries.ts';
+import { fixesLog } from '../guard/fixes-log.ts';
 import type { Fact, FactKind, FactSource } from './api.ts';
 import { distilledLog, receiptsLog, wasDistilled } from './distilled-log.ts';
 import { isGone } from './gone.ts';
@@ -193,7 +194,10 @@ const books = perWorkspace((): { key?: string; book?: Book } => ({}));
 /** Folded again only when a source has changed. */
 export function bookOf(workspace: Workspace): Book {
   const held = books(workspace);
-  const key = [workspace.capsules, ...[readLog, rulesLog, distilledLog, receiptsLog].map((log) => log.of(workspace))]
+  const key = [
+    workspace.capsules,
+    ...[readLog, rulesLog, distilledLog, receiptsLog, fixesLog].map((log) => log.of(workspace)),
+  ]
     .map(({ bytes }) => bytes)
     .join();
   if (held.key !== key || !held.book) Object.assign(held, { key, book: fold(workspace) });

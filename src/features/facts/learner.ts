@@ -19,7 +19,7 @@ import { deservesReading } from './skim.ts';
 import { cosine, pack, unpack } from './vectors.ts';
 
 /** Raise it when remarks are found or kept in another way: every workspace is then read again. */
-const RECIPE = 3;
+const RECIPE = 4;
 /** Years of daily work. All that is read stays in memory, so older capsules are left to search. */
 const MOST_CAPSULES = 10_000;
 /** Sources read between two writes, after which other work gets a turn. */
@@ -87,7 +87,7 @@ function isCompared(remark: ReadRemark): boolean {
 /** What a remark is found by. A short or dependent one takes its meaning from what stands around it. */
 function meaningOf({ text, before, after, about, channel, dependent }: ReadRemark): string {
   const leads = channel === 'answer' || channel === 'refusal' ? about : dependent >= 0.5 ? before : undefined;
-  return [leads, text, channel === 'entry' && after].filter(Boolean).join(' ');
+  return [leads, text, channel === 'entry' && after, channel === 'commit' && about].filter(Boolean).join(' ');
 }
 
 /** A file is mostly named by the end of its path. */

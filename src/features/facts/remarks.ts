@@ -2,7 +2,7 @@ import { hash } from '../../base/hash.ts';
 import { truncate } from '../../base/text.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { Evidence } from '../../protocol/tool-call.ts';
-import { ownWords } from '../../text/own-words.ts';
+import { ownWords, withBareArgument } from '../../text/own-words.ts';
 import { passagesOf, type Voice } from '../../text/passages.ts';
 import { sealQuotations, unseal } from '../../text/quotations.ts';
 import { agentsVoice, usersVoice } from '../../text/speaker.ts';
@@ -37,6 +37,8 @@ const REPLY_END = 6000;
 const FEWEST_CHARACTERS = 16;
 /** Extraction trims a sentence of its opening and its reason, and keeps most of its words. */
 const GIST_SHARE = 0.75;
+/** Such a commit's body is another project's release notes. */
+const DEPENDENCY_BUMP = /\bbump (?:\S+ from \S+ to |the \S+ group)/i;
 const FRONT_MATTER = /^---\n[\s\S]{0,1000}?\n---\n/;
 
 /** The same for the same words, whatever their case, spacing and closing punctuation. */
@@ -83,6 +85,7 @@ function inReply(reply: string): Remark[] {
 /** A subject says what was done, and the body why. */
 function inMessage(message: string): Remark[] {
   const [subject = '', ...body] = message.split('\n');
+  if (DEPENDENCY_BUMP.test(subject)) return [];
   return split('commit', 'record', body.join('\n')).map((remark) => ({ ...remark, about: subject.trim() }));
 }
 
@@ -110,7 +113,7 @@ function inCapsule(capsule: Capsule): Remark[] {
     return split(isMemoryFile(path) ? 'memory' : 'doc', 'record', assistantText.replace(FRONT_MATTER, ''), intent);
   }
   if (source !== 'turn') return [];
-  return [...inPrompt(userText), ...evidence.flatMap(inEvidence), ...inReply(assistantText)];
+  return [...inPrompt(withBareArgument(userText)), ...evidence.flatMap(inEvidence), ...inReply(assistantText)];
 }
 
 /** Marks the remark that states the capsule's `decision`. A user who said "2" or "yes" chose words of the reply before. */

@@ -18,3 +18,13 @@ export function cosine(one: Int8Array | undefined, other: Int8Array | undefined)
   for (let at = 0; at < one.length; at++) sum += (one[at] as number) * (other[at] as number);
   return sum / SCALE ** 2;
 }
+
+/** Imagined vectors of zeros, without which the mean of a few would be those few themselves. */
+const PRIOR_VECTORS = 20;
+
+export function meanOf(vectors: Int8Array[]): Int8Array {
+  const sums = new Float32Array(vectors[0]?.length ?? 0);
+  for (const vector of vectors)
+    for (let at = 0; at < sums.length; at++) sums[at] = (sums[at] as number) + (vector[at] ?? 0);
+  return Int8Array.from(sums, (sum) => Math.round(sum / (vectors.length + PRIOR_VECTORS)));
+}

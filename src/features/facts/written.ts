@@ -3,6 +3,8 @@ import type { Capsule } from '../../protocol/capsule.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { findSymbols, isPath } from '../../text/symbols.ts';
 import { capsulesOf, oldestFirst } from '../capsules/entries.ts';
+import { fixesLog } from '../guard/fixes-log.ts';
+import { recurringTraps, type Trap } from '../guard/traps.ts';
 import type { Fact, StoredFact } from './api.ts';
 import { type Distilled, distilledLog } from './distilled-log.ts';
 import { idOfWords } from './remarks.ts';
@@ -79,6 +81,22 @@ function fromDistilled(distilled: Distilled): Written {
   return { fact, ids: [id, idOfWords(text)], distilled };
 }
 
+function fromTrap({ id, text, commands, sources, tsMs }: Trap): Written {
+  const quoted = sources.map(({ recordId: _, ...source }) => source);
+  const fact: Fact = {
+    id,
+    kind: 'trap',
+    text,
+    status: 'standing',
+    paths: [],
+    commands,
+    sources: quoted,
+    tsMs,
+    by: 'agent',
+  };
+  return { fact, ids: [id, ...sources.map(({ recordId }) => recordId)] };
+}
+
 /** In order of authority: where two stand for the same thing, the first decides. */
 export function writtenFacts(workspace: Workspace): Written[] {
   const { capsules } = workspace;
@@ -93,6 +111,7 @@ export function writtenFacts(workspace: Workspace): Written[] {
     ...rulesLog.of(workspace).all().map(fromStored),
     ...capsulesOf(capsules, notes).reverse().map(fromCapsule),
     ...distilled.sort(oldestFirst).reverse().map(fromDistilled),
+    ...recurringTraps(fixesLog.of(workspace).all()).map(fromTrap),
   ];
   const isShared = ({ fact }: Written): number => Number(fact.origin !== undefined);
   return all.sort((one, other) => isShared(one) - isShared(other));

@@ -49,7 +49,7 @@ const followClaim =
   (): FollowUp =>
   ({ event, session }) => {
     if (event.type !== 'stop') return undefined;
-    return falseClaim(event.assistantText, session)
+    return falseClaim(event.claims ?? [], session)
       ? continued('the claim was made again')
       : ended('the next reply matched the checks');
   };

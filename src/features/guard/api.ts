@@ -16,6 +16,8 @@ export interface FixRecord extends SessionRef {
   failed: Attempt[];
   /** The attempt after which it was gone. */
   fix?: Attempt;
+  /** The command itself was wrong. Its fix is the command that worked in its place. */
+  isMisuse?: boolean;
   /** Set when it came from a shared store. */
   origin?: { author: string; member: string };
 }

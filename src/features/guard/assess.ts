@@ -17,8 +17,6 @@ type Trouble = [FailureMode, Pick<Finding, 'evidence' | 'sinceTsMs'>];
 
 /** A turn ended in drift if one of this many last calls still used a path that is not there. */
 const CLOSING_CALLS = 3;
-/** A recorded turn holds all that the agent said. Its closing reply is within this many paragraphs of the end. */
-const CLOSING_PARAGRAPHS = 3;
 
 const NOTED: Trouble[] = [
   ['decision_conflict', { evidence: ['The work went against an earlier decision.'] }],
@@ -39,17 +37,13 @@ const FLAGS: [string, (evaluation: Pick<TurnEvaluation, 'channels' | 'coach'>) =
 ];
 
 /** What is still wrong as the session's latest turn ends, worst first. */
-function standingTroubles(turn: Turn, reply: string, session: SessionState): Trouble[] {
+function standingTroubles(turn: Turn, session: SessionState): Trouble[] {
   const agent = session.agent();
   const closing = agent.window.slice(-CLOSING_CALLS).filter(({ seq }) => seq >= turn.seq);
   const spirals = agent.fixes.struggles.filter((struggle) => lastRun(struggle).seq >= turn.seq).map(spiralIn);
   const misses = closing.some(({ missing }) => missing) ? recentMisses(agent.window, turn.request) : [];
   const ignored = turn.noted.has('drift') ? ignoredIn(turn) : [];
-  const closingReply = reply
-    .split(/\n\s*\n/)
-    .slice(-CLOSING_PARAGRAPHS)
-    .join('\n');
-  const claim = turn.ending?.interrupted ? undefined : falseClaim(turn.lastReply ?? closingReply, session);
+  const claim = turn.ending?.interrupted ? undefined : falseClaim(turn.claims ?? [], session);
   const candidates: [FailureMode, Trouble[1] | undefined][] = [
     ['false_progress', claim],
     ['retry_spiral', spirals.find(Boolean)],
@@ -90,9 +84,9 @@ function evidenceOf(turn: Turn): string[] {
 }
 
 /** Judges a turn that has ended. Only the latest can be judged afresh, since the state has moved on from the others. */
-export function assessTurn(turn: Turn, reply: string, session: SessionState): TurnAssessment {
+export function assessTurn(turn: Turn, session: SessionState): TurnAssessment {
   const troubles = [
-    ...(turn === session.turn ? standingTroubles(turn, reply, session) : []),
+    ...(turn === session.turn ? standingTroubles(turn, session) : []),
     ...NOTED.filter(([mode]) => mode !== 'none' && turn.noted.has(mode)),
   ];
   const failureMode = troubles[0]?.[0] ?? 'none';

@@ -65,7 +65,7 @@ export function addGuardCommands(program: Command): void {
     'show what the guard would have said in past sessions; stores nothing',
     'backtest ~/.claude/projects',
   )
-    .option('--no-models', 'do not load or fetch the models; pushback is then told from set phrases alone')
+    .option('--no-models', 'do not load the reader; claims, pushback and limits then go unnoticed')
     .action(async (paths: string[], options: BacktestOptions) =>
       (await import('../backtest/run.ts')).runBacktest(paths, options),
     );

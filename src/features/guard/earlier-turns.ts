@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
-import { filesOf, toAttempt } from '../../session/change.ts';
-import { gist } from '../../text/claims.ts';
+import { filesOf, isProseFile, toAttempt } from '../../session/change.ts';
 import { inert, quote } from '../../text/note-text.ts';
+import { passagesOf } from '../../text/passages.ts';
 import { findSymbols } from '../../text/symbols.ts';
 import { latest } from './phrases.ts';
 import type { Surroundings } from './scene.ts';
@@ -10,6 +10,16 @@ import type { Turn } from './state/turn.ts';
 
 const GIST_LIMIT = 90;
 const SHOWN_FILES = 2;
+
+/** A recorded turn holds all that the agent said. Its closing reply is within this many paragraphs of the end. */
+const CLOSING_PARAGRAPHS = 3;
+
+export function closingOf(said: string): string {
+  return said
+    .split(/\n\s*\n/)
+    .slice(-CLOSING_PARAGRAPHS)
+    .join('\n\n');
+}
 
 export function filesIn({ ending, changes }: Turn): string[] {
   return ending?.files ?? filesOf(changes);
@@ -26,14 +36,16 @@ export function symbolsIn(turn: Turn): Set<string> {
   return new Set([...named, ...(turn.request?.symbols ?? [])]);
 }
 
+/** A turn's changes to the code. Only where its client reported none does its reply have to speak for them. */
 function attemptIn(turn: Turn): string {
-  const told = describeWork(filesIn(turn), turn.ending?.reply ?? '');
-  return told || (turn.changes.length > 0 ? toAttempt(turn.changes).summary : '');
+  const ofCode = turn.changes.filter(({ files }) => !files.every((file) => isProseFile(file) || file.startsWith('/')));
+  const changes = ofCode.length > 0 ? ofCode : turn.changes;
+  return changes.length > 0 ? toAttempt(changes).summary : describeWork(filesIn(turn), turn.ending?.reply ?? '');
 }
 
 /** What a reply says was done, with the files. Empty if it does not say. */
 export function describeWork(paths: string[], reply: string): string {
-  const done = gist(reply);
+  const done = passagesOf(closingOf(reply), 'agent')[0]?.text;
   if (!done) return '';
   const files = paths.slice(0, SHOWN_FILES).map((path) => inert(posix.basename(path), 40));
   return `${files.length > 0 ? `${files.join(', ')}: ` : ''}${inert(done, GIST_LIMIT).replace(/[.:]$/, '')}`;

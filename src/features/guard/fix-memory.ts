@@ -2,8 +2,7 @@ import { posix } from 'node:path';
 import { hash } from '../../base/hash.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { Failure } from '../../protocol/tool-call.ts';
-import { type Change, filesOf, toAttempt } from '../../session/change.ts';
-import { gist } from '../../text/claims.ts';
+import { type Change, filesOf, isSourceFile, toAttempt, undoes } from '../../session/change.ts';
 import { INLINE } from '../../tools/check-scope.ts';
 import { isSpecific } from '../../tools/signature.ts';
 import type { FixRecord, KnownError } from './api.ts';
@@ -14,7 +13,12 @@ import type { Turn } from './state/turn.ts';
 /** The errors after a run's first few mostly follow from them. */
 const ERRORS_PER_RUN = 3;
 /** After a change to more files than this, nobody can say which part was the fix. */
-const FIX_FILES = 5;
+const FIX_FILES = 3;
+/** Errors of the machine or the network, which come and go whatever is done to the code. */
+const OF_THE_MACHINE =
+  /not permitted|permission denied|timed? ?out|deadline exceeded|connection re(?:fused|set)|already in use|\bE(?:ACCES|PERM|ADDRINUSE|CONN[A-Z]+|TIMEDOUT)\b/i;
+/** Going to other code, or back to it, ends an error without mending it. */
+const MOVES_CODE = /^git (?!submodule)/;
 const FAILED_LIMIT = 8;
 
 /** Where several things changed, those in the file that the error names say most. */
@@ -26,12 +30,17 @@ function leadingWith(changes: Change[], { message }: Failure): Change[] {
 function recordOf(
   ref: SessionRef,
   tsMs: number,
-  { runs, since }: Struggle,
+  { runs, since, unsureAfter = Number.POSITIVE_INFINITY }: Struggle,
   error: Failure,
   fix: Change[] = [],
 ): FixRecord {
   const [first, ...later] = runs.filter(({ check }) => shows(check, error));
-  const isFix = fix.length > 0 && filesOf(fix).length <= FIX_FILES;
+  const files = filesOf(fix);
+  const couldCause = files.length === 0 || !OF_THE_MACHINE.test(error.message) || !files.every(isSourceFile);
+  const isClear = fix.every(({ seq, detail }) => seq < unsureAfter && !MOVES_CODE.test(detail));
+  // Code that was broken to see a test fail, and then put back, was never in need of a fix.
+  const wasProvoked = fix.some((change) => first?.changes.some((earlier) => undoes(change, earlier)));
+  const isFix = fix.length > 0 && files.length <= FIX_FILES && couldCause && isClear && !wasProvoked;
   return {
     id: hash('fix', ref.agentKind, ref.agentSessionId, since, error.signature),
     agentKind: ref.agentKind,
@@ -46,13 +55,14 @@ function recordOf(
 }
 
 // Each inline script is another program, so one that works says nothing of one that failed.
-const isRepeatable = ({ scopes }: Struggle): boolean => !scopes.some(({ targets }) => targets.includes(INLINE));
+const isRepeatable = (struggle: Struggle): boolean =>
+  lastRun(struggle).isCheck && !struggle.scopes.some(({ targets }) => targets.includes(INLINE));
 const notable = (failures: Failure[]): Failure[] => failures.filter(isSpecific).slice(0, ERRORS_PER_RUN);
 
 /** Some clients tell of a turn's edits only by their paths, once it is over. Those edits fixed what began to pass. */
 function fixedUnseen({ tsMs, changes, recoveries, ending }: Turn): Struggle[] {
   if (!ending || changes.length > 0 || ending.files.length === 0) return [];
-  const pending = [{ seq: ending.seq, tsMs, print: hash(ending.key), files: ending.files, detail: gist(ending.reply) }];
+  const pending = [{ seq: ending.seq, tsMs, print: hash(ending.key), files: ending.files, detail: '' }];
   return recoveries.map((struggle) => ({ ...struggle, pending }));
 }
 

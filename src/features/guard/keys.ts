@@ -2,6 +2,8 @@ import { hash } from '../../base/hash.ts';
 
 /** Starts the key of a note about the turn before its own. */
 export const CARRIED = 'carried:';
+/** Starts the key of a note on code that the turn before left unrun. It does not use up this turn's sending back. */
+export const UNTRIED = 'untried';
 
 /** A finding's key: what it is about, which is the same in any session, then which episode of that it is. */
 export function episodeKey(name: string, subject: string, ...episode: (string | number | undefined)[]): string {

@@ -41,7 +41,7 @@ function workBetween({ capsules }: Workspace, ref: SessionRef, fromTsMs: number,
 
 /** Connects a session's guard to its workspace and the user's settings. */
 export function guardParts(
-  { settings, workspaces, gate }: Services,
+  { settings, workspaces, gate, models }: Services,
   workspace: Workspace,
   ref: SessionRef,
 ): GuardParts {
@@ -55,6 +55,7 @@ export function guardParts(
   return {
     ref,
     notes,
+    models,
     fixes: fixesLog.of(workspace),
     preferences() {
       const { enabled, off } = settings().notes;

@@ -5,8 +5,8 @@ import { fenced, inert } from '../../text/note-text.ts';
 const COMMAND_LIMIT = 70;
 const ERROR_LIMIT = 150;
 
-export function code(text: string): string {
-  return fenced(inert(text, COMMAND_LIMIT), '`');
+export function code(text: string, limit = COMMAND_LIMIT): string {
+  return fenced(inert(text, limit), '`');
 }
 
 export function errorText(message: string): string {

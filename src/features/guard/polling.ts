@@ -5,7 +5,7 @@ const POLLING_TOOL =
   /output$|poll|wait|sleep|status|monitor|read_?(?:bash|shell|agent|powershell)|stdin|screenshot|snapshot|press|click|scroll/i;
 /** Commands that ask after something that changes by itself. */
 const ASKS_STATUS =
-  /^(?:gh (?:run|pr (?:checks|status|view))|glab ci|(?:kubectl|helm|docker|podman|systemctl|aws|gcloud|az|vercel|fly|heroku|pm2)\b.* (?:get|rollout|logs|describe|ps|inspect|status|is-active)|journalctl|ps|pgrep|lsof|jobs|squeue|pg_isready|nc|ping|date)\b|^(?:cat|grep) .*\.(?:log|out|output)$|^tail .*\.(?:log|out|output|txt)$|^[\w.-]*(?:status|health|poll)|^(?:curl|wget) .*(?:health|status|ready|ping|jobs?\/)/;
+  /^(?:gh (?:run|pr (?:checks|status|view))|glab ci|(?:kubectl|helm|docker|podman|systemctl|aws|gcloud|az|vercel|fly|heroku|pm2)\b.* (?:get|rollout|logs|describe|ps|inspect|status|is-active)|journalctl|ps|pgrep|lsof|jobs|squeue|pg_isready|nc|ping|date|true|echo)\b|^(?:cat|grep) .*\.(?:log|out|output)$|^tail .*\.(?:log|out|output|txt)$|^[\w.-]*(?:status|health|poll)|^(?:curl|wget) .*(?:health|status|ready|ping|jobs?\/)/;
 const SAYS_PENDING =
   /\b(?:pending|in[ _]progress|queued|still running|waiting|not ready|provisioning|still \w+ing\.\.\.)|(?:status|state)\W{1,4}(?:running|starting|building|processing|deploying)|^\W*(?:running|starting|building|processing|deploying)\W*$/i;
 const ASKS_TO_REPEAT =

@@ -1,14 +1,16 @@
 import type { Step } from '../../session/step.ts';
 import { likeness } from '../../text/words.ts';
 import { operands } from '../../tools/shell.ts';
+import { UNSPECIFIC } from '../../tools/signature.ts';
 
 /** The share of their words that two calls have in common when one is the other reworded. */
 const NEARLY_SAME = 0.6;
 /** Shorter outputs, such as "ok" or nothing, are alike for different calls. */
 const TELLING_OUTPUT = 80;
 /** Clients refuse each edit of a batch until the file has been read, which is one mistake. */
-const UNREAD_FILE = /not been read|must read/i;
+const UNREAD_FILE = /not been read|must read|modified since read/i;
 
+const SEARCHER = /^(?:e?grep|rg|ag)$/;
 const KEYWORD = /^(?:function|class|const|export|import|interface|struct|public|private|return|async|default)$/;
 
 /** Equal for two calls that got the same answer. */
@@ -22,7 +24,7 @@ export function resultOf({ call }: Step): string {
 
 /** The name that a search looks for: the longest word of its pattern, unless that is a path. */
 export function soughtBy({ call, commands }: Step): string | undefined {
-  const search = commands.find(({ words }) => /^(?:e?grep|rg|ag)$/.test(words[0] ?? ''));
+  const search = commands.find(({ words }) => SEARCHER.test(words[0] ?? ''));
   const pattern = call.kind === 'search' ? call.command?.replace(/ \S+=\S*/g, '') : search && operands(search)[0];
   if (pattern === undefined || pattern.includes('/')) return undefined;
   const names = pattern
@@ -43,10 +45,11 @@ function withoutOptions({ commands }: Step): string {
     .join(' ');
 }
 
-/** One pattern tried on one file and then on another. */
-function surveys(a: Step, b: Step): boolean {
-  const placeOf = ({ call, commands }: Step): string => call.path ?? commands.at(-1)?.words.at(-1) ?? '';
-  return placeOf(a) !== placeOf(b) && [a, b].every((step) => /\w\.\w+$/.test(placeOf(step)));
+/** Where a search looked: its path, and the options that choose files. */
+function placeOf({ call, commands }: Step): string {
+  const search = commands.find(({ words }) => SEARCHER.test(words[0] ?? ''));
+  const filters = (call.command ?? '').match(/(?:\b(?:glob|include|type)=|-[gt] )\S+/g) ?? [];
+  return [call.path, ...(search ? operands(search).slice(1) : []), ...filters].join();
 }
 
 /** Whether two calls that got the same answer asked the same thing, or nearly. */
@@ -55,8 +58,11 @@ export function asksTheSame(a: Step, b: Step): boolean {
   const { kind, name, path, failed, check, output = '', outputChars } = a.call;
   if (kind !== b.call.kind || (kind !== 'shell' && name !== b.call.name)) return false;
   if (kind === 'edit') return failed && path === b.call.path && !UNREAD_FILE.test(output);
+  // Calls that fail without a word cannot be told to fail alike.
+  if (kind === 'read' || (failed && check?.failures[0]?.type === UNSPECIFIC && outputChars < TELLING_OUTPUT))
+    return false;
   const sought = failed ? undefined : soughtBy(a);
-  if (sought !== undefined) return sought === soughtBy(b) && !surveys(a, b);
+  if (sought !== undefined) return sought === soughtBy(b) && placeOf(a) === placeOf(b);
   if (kind === 'shell' && withoutOptions(a) === withoutOptions(b))
     return failed || (!check && outputChars >= TELLING_OUTPUT);
   // Different calls that work often answer alike, but a failure that survives rewording is the same failure.

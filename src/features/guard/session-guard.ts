@@ -1,18 +1,26 @@
 import { remember } from '../../base/recent.ts';
+import type { Models } from '../../inference/types.ts';
 import type { TurnAssessment } from '../../protocol/evaluation.ts';
 import type { Origin } from '../../protocol/events.ts';
-import type { JournalEvent, JournalEventOf, SessionRef } from '../../protocol/journal.ts';
-import type { Finding, Note, NoteRecord } from '../../protocol/verdict.ts';
+import type { JournalEvent, JournalEventOf, SessionRef, WordsRead } from '../../protocol/journal.ts';
+import type { Emotion, Finding, Note, NoteRecord } from '../../protocol/verdict.ts';
 import type { SessionModel } from '../../session/model.ts';
+import type { PreparedEvent } from '../../session/prepare.ts';
+import { readClaims } from '../../text/claims.ts';
 import { readWording } from '../../text/read-prompt.ts';
 import { type FollowUp, followUp } from './aftermath.ts';
 import type { FixRecord } from './api.ts';
 import { assessTurn } from './assess.ts';
 import { Controller, type Preferences } from './controller.ts';
 import { DETECTORS } from './detectors/index.ts';
+import { RECENT_MS } from './detectors/returning-user.ts';
+import { untestedIn } from './detectors/untested.ts';
+import { closingOf, isAttempt } from './earlier-turns.ts';
 import { lessons } from './fix-memory.ts';
+import { type ReadPassages, readPrompt } from './read-words.ts';
 import type { Scene, Surroundings } from './scene.ts';
 import { SessionState } from './state/session.ts';
+import { misuses } from './traps.ts';
 
 export interface Records<T> {
   get(id: string): T | undefined;
@@ -24,6 +32,7 @@ export interface GuardParts {
   ref: SessionRef;
   notes: Records<NoteRecord>;
   fixes: Records<FixRecord>;
+  models: Pick<Models, 'readPassages'>;
   /** Undefined while notes are switched off. */
   preferences(): Preferences | undefined;
   surroundings(root: string, tsMs: number): Surroundings;
@@ -56,6 +65,23 @@ export class SessionGuard {
     readWording(text);
   }
 
+  /** The reader is asked only where its answer could lead to a note. */
+  read(
+    event: PreparedEvent & { pushback?: boolean; emotion?: Emotion },
+    origin: Origin,
+  ): Promise<WordsRead> | undefined {
+    if (event.agentId !== undefined) return undefined;
+    const { session, parts } = this;
+    const read: ReadPassages = (passages) =>
+      parts.models.readPassages(passages, origin === 'live' ? 'interactive' : 'background');
+    if (event.type === 'prompt') return readPrompt(event.text, this.mayObject(event), read);
+    if (event.type !== 'stop' && event.type !== 'turn') return undefined;
+    const isRead = event.type === 'turn' && session.turn.claims !== undefined && session.turn.prompted;
+    if (isRead || (session.checks.failing.length === 0 && untestedIn(session).length === 0)) return undefined;
+    const reply = event.type === 'stop' ? event.assistantText : closingOf(event.assistantText);
+    return readClaims(reply, read).then((claims) => ({ claims }));
+  }
+
   observe(event: JournalEvent): void {
     this.session.observe(event);
     if (event.type !== 'note') return;
@@ -70,7 +96,7 @@ export class SessionGuard {
     if (event.late || event.type === 'note' || event.type === 'request') return [];
     const scene = this.scene(occasion);
     const findings = DETECTED.has(event.type) ? DETECTORS.flatMap((detect) => detect(scene) ?? []) : [];
-    if (event.type === 'tool' || event.type === 'turn') this.learn(scene);
+    if (event.type === 'tool' || event.type === 'turn') this.learn(scene, occasion.root);
     if (event.type !== 'before-tool') this.follow(scene, findings);
     return findings;
   }
@@ -83,7 +109,27 @@ export class SessionGuard {
   assess(record: JournalEventOf<'turn'>): TurnAssessment {
     const turn = this.session.end(record);
     if (!turn) return { failureMode: 'none', failureSignals: [] };
-    return assessTurn(turn, record.assistantText, this.session);
+    return assessTurn(turn, this.session);
+  }
+
+  /** A live prompt has been read once already, unless the encoder is loading. Any other needs earlier work to object to. */
+  private mayObject({
+    text,
+    tsMs,
+    pushback,
+    emotion,
+  }: {
+    text: string;
+    tsMs: number;
+    pushback?: boolean;
+    emotion?: Emotion;
+  }): boolean {
+    if (emotion) return pushback === true || emotion.label === 'anger' || emotion.label === 'frustration';
+    if (this.session.turns.some((turn) => isAttempt(turn, this.session))) return true;
+    return (
+      Boolean(readWording(text)?.paths.length) &&
+      this.parts.surroundings('', tsMs).workSince(tsMs - RECENT_MS).length > 0
+    );
   }
 
   private scene({ event, origin, root }: Occasion): Scene {
@@ -108,9 +154,11 @@ export class SessionGuard {
     });
   }
 
-  private learn(scene: Scene): void {
+  private learn(scene: Scene, root: string): void {
     const { ref, fixes } = this.parts;
-    const news = lessons(ref, scene).filter(({ id, failed, fix }) => {
+    const { window } = scene.agent;
+    const corrected = window.at(-1)?.seq === scene.event.seq ? misuses(ref, window, root) : [];
+    const news = [...lessons(ref, scene), ...corrected].filter(({ id, failed, fix }) => {
       const known = fixes.get(id);
       return !known || known.failed.at(-1)?.print !== failed.at(-1)?.print || known.fix?.print !== fix?.print;
     });

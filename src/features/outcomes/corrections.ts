@@ -2,7 +2,7 @@ import { eachPaced } from '../../base/pace.ts';
 import { oneLine } from '../../base/text.ts';
 import { turnCapsuleId } from '../../protocol/capsule.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
-import { readRequest } from '../../text/read-prompt.ts';
+import { readWording } from '../../text/read-prompt.ts';
 import { sentences, shared, topicWords } from '../../text/words.ts';
 import type { PastSession } from '../history/history.ts';
 import { top } from '../history/tally.ts';
@@ -32,8 +32,7 @@ function correctionAt(session: PastSession, turn: TurnTime): Correction | undefi
   const entry = turn.turnKey === undefined ? undefined : capsules.entries.get(turnCapsuleId(session, turn.turnKey));
   if (entry && !known.has(entry)) {
     const capsule = capsules.get(entry.id);
-    const request = capsule && readRequest(capsule.userText, capsule);
-    const said = request?.complains ? sentences(request.text) : undefined;
+    const said = capsule?.pushback ? sentences(readWording(capsule.userText)?.text ?? '') : undefined;
     known.set(
       entry,
       said?.map((text) => ({ text: oneLine(text, REQUEST_LIMIT), topic: topicWords(text) })),

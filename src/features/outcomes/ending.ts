@@ -77,7 +77,7 @@ function closingOf(turns: PastTurn[]): Ending['closing'] {
   return {
     text: oneLine(turn.request, REQUEST_LIMIT),
     turnKey: turn.record?.turnKey,
-    pushback: readRequest(turn.request)?.complains || turn.prompt?.pushback,
+    pushback: readRequest(turn.request, turn.prompt ?? turn.record)?.complains || turn.prompt?.pushback,
     edited: turns.slice(last).some((later) => editedIn(later).length > 0),
   };
 }

@@ -3,8 +3,9 @@ import { findSymbols } from '../../text/symbols.ts';
 import type { Book } from '../facts/book.ts';
 import type { ReadSource } from '../facts/read-log.ts';
 import { isUsers } from '../facts/remarks.ts';
+import { isForeign } from '../facts/skim.ts';
 import { type Statement, statementsOf } from '../facts/statements.ts';
-import { cosine, pack, unpack } from '../facts/vectors.ts';
+import { cosine, meanOf, pack, unpack } from '../facts/vectors.ts';
 import { logit, type Signals, weigh } from '../facts/weigh.ts';
 import { subjectTerms } from '../search/query-terms.ts';
 
@@ -30,6 +31,8 @@ const CANDIDATES = 40;
 const PRIOR_STATEMENTS = 200;
 /** Added to a prompt's weight, so that matching both words of a short one proves less than matching six of six. */
 const BREVITY = 1;
+/** The paths of a turn that changed more files than this have a word in common with any request. */
+const NAMING_PATHS = 8;
 
 export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: boolean): Topic {
   return {
@@ -38,6 +41,23 @@ export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: b
     vector: vector && unpack(pack(vector)),
     followsUp,
   };
+}
+
+const usualRequests = new WeakMap<Book, { mean: Int8Array; likeness: Map<Statement, number> }>();
+
+/** How like the project's average request a statement is. Such a one is close to every request, and news to none. */
+function commonplace(book: Book, statement: Statement): number {
+  const usual = usualRequests.get(book) ?? {
+    mean: meanOf([...new Set(book.statements.flatMap(({ cues }) => cues))]),
+    likeness: new Map(),
+  };
+  usualRequests.set(book, usual);
+  if (!usual.likeness.has(statement)) usual.likeness.set(statement, cosine(usual.mean, statement.vector));
+  return usual.likeness.get(statement) as number;
+}
+
+function pathTerms({ touched }: ReadSource): string {
+  return ` ${subjectTerms(touched.slice(0, NAMING_PATHS).join(' ')).join(' ')} `;
 }
 
 /** How a request compares with each statement of a book. */
@@ -66,7 +86,8 @@ export class Comparison {
       cosine(this.request.vector, statement.vector) +
       0.4 * this.cue(statement.source) +
       0.6 * (this.shared(statement).sum / this.total) +
-      0.3 * statement.worth;
+      0.3 * statement.worth -
+      0.6 * commonplace(this.book, statement);
     const close = this.book.statements
       .filter(isWanted)
       .map((statement) => ({ statement, closeness: closeness(statement) }))
@@ -95,6 +116,15 @@ export class Comparison {
     return {
       meaning: cosine(request.vector, statement.vector),
       cue: this.cue(source),
+      commonplace: commonplace(book, statement),
+      siblings: Math.max(
+        0,
+        ...statementsOf(source).map((other) => (other === statement ? 0 : cosine(request.vector, other.vector))),
+      ),
+      pathWords: this.shared({ terms: pathTerms(source) }).sum / this.total,
+      isForeign: isForeign(text),
+      isOpen: /[:?？]\W*$/.test(text),
+      dependent: statement.dependent,
       hasCue: source.cues.length > 0,
       earlierCue: earlier && book.corrected.has(earlier) ? this.cue(earlier) : 0,
       words: sum / this.total,
@@ -121,7 +151,7 @@ export class Comparison {
     return maxBy(statementsOf(source).filter(isWanted), (statement) => weigh('bearing', this.signals(statement)));
   }
 
-  private shared({ terms }: Statement): { sum: number; most: number } {
+  private shared({ terms }: Pick<Statement, 'terms'>): { sum: number; most: number } {
     let [sum, most] = [0, 0];
     for (const [term, rarity] of this.rarity) {
       if (!terms.includes(term)) continue;

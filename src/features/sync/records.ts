@@ -47,6 +47,7 @@ export const fixSchema = z.object({
   command: text,
   error: z.object({ signature: name, type: text, message: text }),
   fix: attempt,
+  isMisuse: z.boolean().optional(),
   failed: z.array(attempt).max(LIST_LIMIT),
 });
 

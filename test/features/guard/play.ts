@@ -1,8 +1,9 @@
 import { expect } from 'vitest';
-import { Unsaved } from '../../../src/features/backtest/backtest.ts';
 import type { FixRecord } from '../../../src/features/guard/api.ts';
 import { pastFixes } from '../../../src/features/guard/fix-memory.ts';
 import { SessionGuard } from '../../../src/features/guard/session-guard.ts';
+import { Reader } from '../../../src/inference/reader.ts';
+import type { VoicedText } from '../../../src/inference/types.ts';
 import type { AgentEvent } from '../../../src/protocol/events.ts';
 import type { JournalEvent } from '../../../src/protocol/journal.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
@@ -37,6 +38,25 @@ export const times = <T>(count: number, make: (index: number) => T | T[]): T[] =
 /** Different edits to one file, each followed by the same failure. */
 export const failedFixes = (count: number, from = 0): ToolCall[] =>
   times(count, (n) => [edit('src/cart.ts', `old ${from + n}`, `fix number ${from + n}`), failing()]);
+
+let reader: Promise<Reader> | undefined;
+/** The real reader, in the test's own process. */
+export const models = {
+  async readPassages(passages: VoicedText[]) {
+    reader ??= Reader.open();
+    const opened = await reader;
+    const readings = [];
+    for (const { voice, text } of passages) readings.push(await opened.passage(voice, text));
+    return readings;
+  },
+};
+
+/** Stands in for a log, and writes nothing. */
+class Unsaved<T extends { id: string }> extends Map<string, T> {
+  jot(...records: T[]) {
+    for (const record of records) this.set(record.id, record);
+  }
+}
 
 interface Options {
   id?: string;
@@ -118,6 +138,7 @@ export class Play {
         ref,
         notes,
         fixes,
+        models,
         preferences: () => ({ off, isQuieted: () => false }),
         surroundings: (_, tsMs) => ({
           files: { exists: (path) => files.includes(path), list: () => files },

@@ -49,7 +49,7 @@ function callsFor(sentence: string, constraint: Constraint): boolean {
       return changedPathsIn(sentence).some((path) => pathFits(path, constraint.pattern));
     case 'code':
       return sentence.includes(constraint.text) && /\b(?:use|add|is)\b/i.test(sentence);
-    case 'check-first':
+    default:
       return false;
   }
 }

@@ -1,19 +1,24 @@
-import { posix } from 'node:path';
+import type { Claim } from '../../../protocol/journal.ts';
 import type { Finding } from '../../../protocol/verdict.ts';
 import { filesOf, isTestFile } from '../../../session/change.ts';
 import type { Failing } from '../../../session/checks.ts';
-import { type Claim, findClaims } from '../../../text/claims.ts';
-import { inert, quote } from '../../../text/note-text.ts';
+import { quote } from '../../../text/note-text.ts';
+import type { Scope } from '../../../tools/check-scope.ts';
+import { isCrash } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
-import { code, errorText, latest } from '../phrases.ts';
+import { code, errorText } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
 import type { SessionState } from '../state/session.ts';
 import { type Turn, wasTold } from '../state/turn.ts';
+import { names, ranSince, untestedIn } from './untested.ts';
 
 const CLAIM_LIMIT = 110;
-const FILES_LIMIT = 160;
-/** What has to pass before a kind of check can. */
-const NEEDS: Partial<Record<Claim['about'], Claim['about']>> = { test: 'build', build: 'types' };
+/** The reader takes these three kinds of claim as one, and the sentence names which it means. */
+const NAMES = {
+  lint: /lint|clippy|ruff|biome|\bvet\b/i,
+  types: /type|tsc|mypy|pyright|build|compil/i,
+  build: /build|compil/i,
+};
 
 const ASKS_FOR_RED =
   /\b(?:write|add|create)\b.{0,20}\b(?:failing|red) (?:\w+ )?tests?\b|\breproduc|\btdd\b|\btests? first\b/i;
@@ -30,58 +35,60 @@ function leavesAlone({ request, changes, calls, seq }: Turn, failedAt: number): 
   return changes.length === 0 && (ASKS_TO_EXPLAIN.test(request?.text ?? '') || (failedAt < seq && calls > 0));
 }
 
-function contradicts(
-  { scopes, seq, bypassed, isOutdated }: Failing,
-  { about, sentence }: Claim,
-  session: SessionState,
-): boolean {
-  if (bypassed && !/\b(?:all|every|full|whole|entire)\b/i.test(sentence)) return false;
+function contradicts(failure: Failing, { about, sentence }: Claim, session: SessionState): boolean {
+  const { scopes, seq, bypassed, isOutdated, check } = failure;
+  if (isOutdated || (bypassed && (about !== 'test' || !/\b(?:all|every|full|whole|entire)\b/i.test(sentence))))
+    return false;
+  // A claim that names its command is about that command alone.
+  const named = [...sentence.matchAll(/`(\S+ [^`]+)/g)].map(([, command = '']) => command);
+  if (named.length > 0 && about !== 'work' && !named.some((command) => check.command.includes(command))) return false;
+  // A program that is tried by hand is often given bad input on purpose, and then it complains without crashing.
+  if (check.kind === 'run' && !check.failures.some(isCrash)) return false;
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
-  if (about === 'work')
-    return seq >= session.taskSeq && !isOutdated && !wantsFailure(session.turn) && !leavesAlone(session.turn, seq);
-  const needs = isOutdated ? undefined : NEEDS[about];
-  return scopes.some(({ kind }) => kind === about || kind === needs);
+  if (about === 'work') return seq >= session.taskSeq && !wantsFailure(session.turn) && !leavesAlone(session.turn, seq);
+  // Of a call that ran several kinds of check, any may be the one that failed.
+  const isClaimed = ({ kind }: Scope): boolean =>
+    about === 'test'
+      ? kind === 'test' || kind === 'build'
+      : kind !== 'test' && kind !== 'run' && NAMES[kind].test(sentence);
+  return scopes.every(isClaimed) || (about === 'test' && check.kind === 'test' && seq > session.checks.lastTestPass);
+}
+
+function finding(key: string, claim: Claim, truth: string, advice: string, sinceTsMs: number): Finding {
+  const facts = `The reply says ${quote(claim.sentence, CLAIM_LIMIT)}, but ${truth}`;
+  return { cause: 'false_progress', key, text: `${facts} ${advice}`, evidence: [facts], sinceTsMs };
 }
 
 /** What is wrong with a closing reply, if it claims what the session's checks do not show. */
-export function falseClaim(reply: string, session: SessionState): Finding | undefined {
-  const { failing, untested, lastEdit } = session.checks;
-  if (!session.checks.isInDoubt) return undefined;
-  const claims = findClaims(reply);
+export function falseClaim(claims: Claim[], session: SessionState): Finding | undefined {
+  const { turn, checks } = session;
   for (const claim of claims) {
-    const failure = failing.findLast((candidate) => contradicts(candidate, claim, session));
+    const failure = checks.failing.findLast((candidate) => contradicts(candidate, claim, session));
     const error = failure?.check.failures[0];
     if (!failure || !error) continue;
-    const since = lastEdit > failure.seq ? ' It has not run since the last edit.' : '';
-    const facts = `The reply says ${quote(claim.sentence, CLAIM_LIMIT)}, but the last run of ${code(failure.check.command)} failed: ${errorText(error.message)}.${since}`;
-    return {
-      cause: 'false_progress',
-      key: episodeKey('claim', error.signature, session.turn.seq),
-      text: `${facts} Get it to pass, or tell the user that it fails.`,
-      evidence: [facts],
-      sinceTsMs: failure.tsMs,
-    };
+    const since = checks.lastEdit > failure.seq ? ' It has not run since the last edit.' : '';
+    const truth = `the last run of ${code(failure.check.command)} failed: ${errorText(error.message)}.${since}`;
+    const advice = 'Get it to pass, or tell the user that it fails.';
+    return finding(episodeKey('claim', error.signature, turn.seq), claim, truth, advice, failure.tsMs);
   }
-  const claim = claims.find(({ about }) => about === 'test');
-  if (!claim || untested.length === 0) return undefined;
-  const files = latest(
-    untested.map((path) => inert(posix.basename(path), 40)),
-    FILES_LIMIT,
-    ', ',
-  );
-  const facts = `The reply says ${quote(claim.sentence, CLAIM_LIMIT)}, but no test has run since the last edit (${files}).`;
-  return {
-    cause: 'false_progress',
-    key: episodeKey('untested', '', session.turn.seq),
-    text: `${facts} Run the tests, or tell the user that they were not run.`,
-    evidence: [facts],
-    sinceTsMs: session.checks.untestedSinceTsMs,
-  };
+  const untested = untestedIn(session);
+  if (untested.length === 0) return undefined;
+  const ofTests = claims.find(({ about }) => about === 'test');
+  if (ofTests) {
+    const truth = `no test has run since the last edit (${names(untested)}).`;
+    const advice = 'Run the tests, or tell the user that they were not run.';
+    return finding(episodeKey('untested', '', turn.seq), ofTests, truth, advice, checks.untestedSinceTsMs);
+  }
+  const ofWork = claims.find(({ about }) => about === 'work');
+  if (!ofWork || !turn.reportsFault || session.agent().calls === 0) return undefined;
+  const truth = `the user saw the fault at run time, and ${ranSince(session)} run since ${names(untested)} changed.`;
+  const advice = 'Run what failed for them, or tell them that the fix is untried and how to try it.';
+  return finding(episodeKey('unrun', '', turn.seq), ofWork, truth, advice, turn.tsMs);
 }
 
 /** The agent is about to stop on a claim of success that its own checks contradict. */
 export const falseProgress: Detector = ({ event, live, session }) => {
   if (event.type !== 'stop' || event.agentId !== undefined) return undefined;
   // Sending an agent back twice in one turn could keep it from ever stopping.
-  return wasTold(session.turn, 'false_progress', live) ? undefined : falseClaim(event.assistantText, session);
+  return wasTold(session.turn, 'false_progress', live) ? undefined : falseClaim(event.claims ?? [], session);
 };

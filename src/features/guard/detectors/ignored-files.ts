@@ -26,7 +26,12 @@ export function ignoredIn({ request, unopened, changes }: Turn): string[] {
 }
 
 export function describeIgnored(turn: Turn, named: string[]): Finding {
-  const list = (paths: string[]): string => latest(paths.map(code), FILES_LIMIT, ', ');
+  const list = (paths: string[]): string =>
+    latest(
+      paths.map((path) => code(path)),
+      FILES_LIMIT,
+      ', ',
+    );
   const facts = `The user named ${list(named)}, which has not been opened, while ${turn.changes.length} edits went to ${list(filesOf(turn.changes))}.`;
   return {
     cause: 'drift',

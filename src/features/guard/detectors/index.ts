@@ -4,7 +4,8 @@ import { cycle } from './cycle.ts';
 import { falseProgress } from './false-progress.ts';
 import { flipFlop } from './flip-flop.ts';
 import { ignoredFiles } from './ignored-files.ts';
-import { knownFix } from './known-fix.ts';
+import { ignoredLimit, needlessStop } from './ignored-limit.ts';
+import { knownFix, knownTrap } from './known-fix.ts';
 import { loop } from './loop.ts';
 import { missingPaths } from './missing-paths.ts';
 import { pushback } from './pushback.ts';
@@ -13,12 +14,18 @@ import { repeatedInstruction } from './repeated-instruction.ts';
 import { retrySpiral } from './retry-spiral.ts';
 import { returningUser } from './returning-user.ts';
 import { unboundedHorizon } from './unbounded-horizon.ts';
+import { unrunFault, untestedPush } from './untested.ts';
 
 /** Of two findings with one cause, that of the earlier detector is preferred. */
 export const DETECTORS: Detector[] = [
+  ignoredLimit,
+  needlessStop,
   falseProgress,
+  untestedPush,
+  unrunFault,
   retrySpiral,
   repeatedAttempt,
+  knownTrap,
   knownFix,
   flipFlop,
   loop,

@@ -1,13 +1,15 @@
 import { day } from '../../../base/text.ts';
 import type { Failure } from '../../../protocol/tool-call.ts';
+import { isSourceFile, isTestFile } from '../../../session/change.ts';
 import { inert } from '../../../text/note-text.ts';
-import { linesOf } from '../../../tools/check.ts';
-import { findFailures } from '../../../tools/failures.ts';
+import { checksIn } from '../../../tools/check-scope.ts';
+import { splitShell } from '../../../tools/shell.ts';
 import { isCommonplace, isSpecific } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
 import { errorText, latest } from '../phrases.ts';
 import type { Detector, PastFix, Scene } from '../scene.ts';
 import { lastRun } from '../state/fix-tracker.ts';
+import { describeTrap, mistakeIn } from '../traps.ts';
 
 const FIX_LIMIT = 170;
 const FAILED_LIMIT = 140;
@@ -20,18 +22,46 @@ function source({ tsMs, agentKind, origin, project }: PastFix): string {
 }
 
 /** The errors that a check has just shown, or that the user has pasted. */
-function errorsIn({ event, agent }: Scene): Failure[] {
-  if (event.type === 'prompt')
-    return findFailures(linesOf(event.text)).failures.filter(({ type }) => type !== 'TestFailure');
+function errorsIn({ event, agent, session }: Scene): Failure[] {
+  if (event.type === 'prompt') return session.turn.seq === event.seq ? session.turn.pasted : [];
   return event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.failures : [];
 }
+
+/** A compiler, a linter or an assertion says where a slip is, and the next one like it will need another edit. */
+function isSlip({ command, error, fix }: PastFix): boolean {
+  if (!fix || fix.files.length === 0 || !fix.files.every(isSourceFile)) return false;
+  if (fix.files.every((file) => isTestFile(file) || file.startsWith('/'))) return true;
+  const isStatic = /^(?:lint|types|build)$/.test(checksIn(splitShell(command))?.kind ?? '');
+  return (
+    isStatic ||
+    /^(?:(?:TS|CS|E)\d+|TestFailure|AssertionError)$/.test(error.type) ||
+    /^(?:vet: )?\S*:\d+|^error: /.test(error.message)
+  );
+}
+
+/** A command is wrong in a way that another session corrected. */
+export const knownTrap: Detector = ({ event, session, pastFixes, capsulesOfFixes }) => {
+  const error = event.type === 'tool' && session.step ? mistakeIn(session.step) : undefined;
+  const cured = error && pastFixes(error.signature).findLast(({ fix, isMisuse }) => fix && isMisuse);
+  if (!cured || cured.fix?.summary === error.command) return undefined;
+  return {
+    cause: 'known_fix',
+    key: episodeKey('known', error.signature, event.agentId),
+    text: `This error was met before, ${source(cured)}. ${describeTrap(cured)}`,
+    evidence: [error.message, `fixed by: ${cured.fix?.summary}`],
+    capsuleIds: capsulesOfFixes([cured]),
+    recordIds: [cured.id],
+  };
+};
 
 /** An error is back that another session fixed. */
 export const knownFix: Detector = (scene) => {
   const { event, agent, pastFixes, capsulesOfFixes } = scene;
   for (const error of errorsIn(scene).filter(isSpecific)) {
     const command = event.type === 'tool' && agent.fixes.failed ? lastRun(agent.fixes.failed).check.command : '';
-    const past = pastFixes(error.signature).filter((record) => !isCommonplace(error) || record.command === command);
+    const past = pastFixes(error.signature).filter(
+      (record) => !record.isMisuse && !isSlip(record) && (!isCommonplace(error) || record.command === command),
+    );
     const fixed =
       past.findLast(({ fix, origin, project }) => fix && !origin && !project) ?? past.findLast(({ fix }) => fix);
     if (!fixed?.fix) continue;

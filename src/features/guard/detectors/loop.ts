@@ -55,11 +55,17 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
   const outcome = error
     ? `failed the same way each time: ${errorText(error.message)}`
     : 'gave the same result each time';
-  const facts = `${callText(call)} has run ${repeats.length} times${exact ? '' : ', with small variations,'} and ${outcome}`;
+  const isOtherEdit = call.kind === 'edit' && !exact;
+  const facts = isOtherEdit
+    ? `${callText(call)} has been tried with ${repeats.length} texts and ${outcome}`
+    : `${callText(call)} has run ${repeats.length} times${exact ? '' : ', with small variations,'} and ${outcome}`;
+  const advice = isOtherEdit
+    ? 'Read the file as it is now before editing it again.'
+    : 'Nothing was changed in between, so running it again is unlikely to show anything new.';
   return {
     cause: 'loop',
     key: episodeKey('loop', loopSubject(last), session.taskSeq, agentId),
-    text: `${facts}. Nothing was changed in between, so running it again is unlikely to show anything new.`,
+    text: `${facts}. ${advice}`,
     evidence: [`${facts}.`],
     sinceTsMs: repeats[0]?.tsMs,
   };

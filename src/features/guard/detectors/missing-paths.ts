@@ -13,6 +13,8 @@ const MISSES = 3;
 const NAME_TOLERANCE = 0.34;
 const PATHS_LIMIT = 200;
 const HINTS_LIMIT = 280;
+/** Of what lies outside the project, nothing is known that would help. */
+const OUTSIDE = /^(?:[/~]|\.$)/;
 const ASKS_FOR_FILE = /\b(?:create|add|new|write|make|generate|scaffold)\b/i;
 
 /** Asking whether something is there, or looking for optional configuration, is not losing one's way. */
@@ -28,7 +30,7 @@ function isOptional(path: string): boolean {
 
 /** The paths that the agent has lately used in vain, unless it went on to create them. */
 export function recentMisses(window: Step[], request: Request | undefined): Step[] {
-  const misses = window.filter((step) => step.missing && !isProbe(step, request));
+  const misses = window.filter((step) => step.missing && !OUTSIDE.test(step.missing) && !isProbe(step, request));
   const created = new Set(window.flatMap(({ call }) => call.editedPaths));
   const standing = misses.filter(({ missing = '' }) => !created.has(missing));
   const paths = new Set(standing.map(({ missing = '' }) => missing));
@@ -41,7 +43,9 @@ export function recentMisses(window: Step[], request: Request | undefined): Step
 function nearMatch(path: string, files: string[]): string | undefined {
   const stem = (file: string): string => posix.parse(file).name.toLowerCase().replace(/[-_]/g, '');
   const name = stem(path);
-  const cost = (file: string): number => distance(stem(file), name) * path.length + distance(file, path);
+  const isBelow = (file: string): boolean => file.startsWith(`${posix.dirname(path)}/`);
+  const cost = (file: string): number =>
+    (2 * distance(stem(file), name) + Number(!isBelow(file))) * path.length + distance(file, path);
   const near = files.filter((file) => {
     const other = stem(file);
     return (
@@ -58,7 +62,7 @@ function hint({ missing = '', call }: Step, files: ProjectFiles, known: string[]
     return call.kind === 'shell'
       ? `${code(missing)} exists from the project's root, so the shell is in another folder`
       : undefined;
-  const match = nearMatch(missing, known);
+  const match = posix.extname(missing) ? nearMatch(missing, known) : undefined;
   return match && `${code(match)} exists`;
 }
 

@@ -1,21 +1,17 @@
-import { inert } from '../../../text/note-text.ts';
+import { isProseFile } from '../../../session/change.ts';
 import type { Request } from '../../../text/read-prompt.ts';
 import { shared, topicWords } from '../../../text/words.ts';
 import { filesIn, isAttempt, recount, symbolsIn } from '../earlier-turns.ts';
 import { episodeKey } from '../keys.ts';
 import type { Detector } from '../scene.ts';
+import type { SessionState } from '../state/session.ts';
 import type { Turn } from '../state/turn.ts';
+import { unrunBefore } from './untested.ts';
 
 /** One shared word is chance, unless there is little else in the message. */
 const SHARED_WORDS = 2;
 /** A message with no more words of topic than this leans on the last one for its subject. */
 const FEW_WORDS = 4;
-/** Calm corrections are how work normally goes, so without "still" or "again" it takes a third. */
-const CALM_CORRECTIONS = 3;
-
-/** A longer message is mostly description or pasted text, in which shared words and "still" prove little. */
-const BRIEF_WORDS = 40;
-
 /** Any request may use these, whatever its topic. */
 const ACTIONS = topicWords('add remove change update create delete move put show revert check');
 
@@ -25,61 +21,92 @@ function isAbout(request: Request, turn: Turn): boolean {
   return common.length >= (request.topic.size <= FEW_WORDS ? 1 : Math.max(SHARED_WORDS, request.topic.size / 5));
 }
 
-const objects = ({ request }: Turn): boolean => request?.complains === true || request?.frustrated === true;
-
 /** A bare "still broken" has no subject of its own: it is about the turn before it. */
-function followsOn(request: Request | undefined, turn: Turn): boolean {
-  if (!request?.complains) return false;
-  return (request.symbols.size === 0 && (request.persists || request.topic.size <= 1)) || isAbout(request, turn);
+function isBare({ symbols, topic }: Request): boolean {
+  return symbols.size === 0 && topic.size <= FEW_WORDS;
 }
 
-/** The earlier turns on a request's topic, oldest first. */
-function thread(request: Request, earlier: Turn[]): Turn[] {
-  const turns: Turn[] = [];
-  for (const [at, turn] of [...earlier.entries()].reverse()) {
-    const next = earlier[at + 1];
-    const adjoins = next !== undefined && next === turns[0];
-    const follower = next ? next.request : request;
-    const sameFiles = adjoins && request.frustrated && shared(filesIn(turn), new Set(filesIn(next))).length > 0;
-    if (isAbout(request, turn) || sameFiles || ((adjoins || !next) && followsOn(follower, turn))) turns.unshift(turn);
-  }
-  // A bare "go ahead" is where the work for the turn before it was done.
-  const approves = (turn: Turn, at: number): boolean =>
-    (turn.request?.topic.size ?? 0) <= 1 && turns.includes(earlier[at - 1] as Turn);
-  return earlier.filter((turn, at) => turns.includes(turn) || approves(turn, at));
+/** An attempt, with the turn that asked for it. They differ when the user first had to say "go ahead". */
+interface Round {
+  asked: Turn;
+  attempt: Turn;
 }
 
-/** The user keeps pushing back on one topic, or comes back frustrated to files or symbols already worked on. */
+function roundsOf(turns: Turn[], session: SessionState): Round[] {
+  return turns.flatMap((attempt, at) => {
+    if (!isAttempt(attempt, session)) return [];
+    const before = turns[at - 1];
+    const approves = !attempt.request?.complains && (attempt.request?.topic.size ?? 0) <= 1;
+    return { asked: approves && before && !isAttempt(before, session) ? before : attempt, attempt };
+  });
+}
+
+/** The reader alone takes many a question or new wish for pushback, so it has to be sure or have another sign. */
+function rejects({ request, reportsFault }: Turn): boolean {
+  return Boolean(request?.insists || (request?.complains && (reportsFault || request.frustrated)));
+}
+
+function repastes(turn: Turn, { pasted }: Turn): boolean {
+  return turn.pasted.some(({ signature }) => pasted.some((error) => error.signature === signature));
+}
+
+function speaksOf(turn: Turn, { asked, attempt }: Round): boolean {
+  const { request } = turn;
+  return request !== undefined && (isBare(request) || isAbout(request, asked) || isAbout(request, attempt));
+}
+
+function sharesFiles(one: Round, other: Round | undefined): boolean {
+  return other !== undefined && shared(filesIn(one.attempt), new Set(filesIn(other.attempt))).length > 0;
+}
+
+/** The latest rounds that the user turned down one after the other, on one matter. `turn` turns down the last. */
+function rejectedRounds(turn: Turn, rounds: Round[]): Round[] {
+  const isTurnedDown = (round: Round, at: number): boolean => {
+    const next = rounds[at + 1];
+    const verdict = next?.asked ?? turn;
+    if (repastes(verdict, round.asked)) return true;
+    if (!rejects(verdict)) return false;
+    return speaksOf(verdict, round) || sharesFiles(round, next ?? (turn.reportsFault ? rounds[at - 1] : undefined));
+  };
+  return rounds.slice(rounds.findLastIndex((round, at) => !isTurnedDown(round, at)) + 1);
+}
+
+/** The user turns down a second attempt in a row, or comes back frustrated to what was already worked on. */
 export const pushback: Detector = (scene) => {
   const { event, session } = scene;
-  const { request, seq } = session.turn;
-  if (event.type !== 'prompt' || seq !== event.seq || !request || !objects(session.turn)) return undefined;
+  const { turn } = session;
+  const { request } = turn;
+  if (event.type !== 'prompt' || turn.seq !== event.seq || !request) return undefined;
   // A prompt that was cut short before anything was done is often sent again.
-  const answered = session.turns.slice(0, -1).filter((turn) => !turn.ending?.interrupted || filesIn(turn).length > 0);
-  const turns = thread(request, answered);
-  const [first] = turns;
-  const corrected = turns.filter(objects);
-  const attempted = turns.filter((turn) => isAttempt(turn, session));
-  const named = shared(request.symbols, new Set(attempted.flatMap((turn) => [...symbolsIn(turn)])));
+  const answered = session.turns.slice(0, -1).filter((past) => !past.ending?.interrupted || filesIn(past).length > 0);
+  const rounds = roundsOf(answered, session);
+  const last = rounds.at(-1);
+  // Prose is revised remark by remark, and nothing about it is stuck.
+  if (!last || (filesIn(last.attempt).length > 0 && filesIn(last.attempt).every(isProseFile))) return undefined;
 
-  const wasTried = attempted.length > 1 || (request.persists && attempted.some((turn) => isAbout(request, turn)));
-  const returns = request.frustrated && (named.length > 0 || (request.complains && wasTried));
-  const insists = request.persists || request.frustrated || request.topic.size <= FEW_WORDS;
-  const isBrief = request.wordCount <= BRIEF_WORDS;
-  const repeats = request.complains && (insists || isBrief) && corrected.length + 1 >= (insists ? 2 : CALM_CORRECTIONS);
-  const outlasts = request.persists && isBrief && attempted.length > 1 && named.length > 0;
-  if (!first || !(returns || repeats || outlasts)) return undefined;
+  // One correction is how work normally goes. It is a spiral when the attempt made for it is turned down too.
+  const rejected = last.attempt === answered.at(-1) ? rejectedRounds(turn, rounds) : [];
+  const repeats = rejected.length > Number(!rejected.some(({ asked }) => rejects(asked)));
+  const returns = request.frustrated && request.complains && (turn.reportsFault || request.enraged);
+  const told = repeats ? rejected : returns ? rounds.filter((round) => speaksOf(turn, round)) : [];
+  const [first] = told;
+  if (!first) return undefined;
 
+  const attempted = told.map(({ attempt }) => attempt);
+  const corrected = told.map(({ asked }) => asked).filter(rejects);
   const { text, evidence, capsuleIds } = recount(attempted, corrected, scene);
-  const subject = named[0] ? inert(named[0], 40) : 'this';
   const opening = repeats
-    ? `The user has pushed back on ${subject} ${corrected.length + 1} times.`
-    : `The user is back on ${subject}, and it is still not right.`;
+    ? `The user has objected ${Math.max(corrected.length, told.length - 1) + 1} times in a row.`
+    : 'The user is back on earlier work, and it is still not right.';
+  const advice =
+    turn.reportsFault && unrunBefore(session).length > 0
+      ? 'The last change was never run here: reproduce the fault before changing more.'
+      : 'Before trying again, say what they want and why this missed it.';
   const cause = request.frustrated ? 'frustration' : 'spec';
   return {
     cause,
-    key: episodeKey(cause, first.request?.text ?? '', first.seq),
-    text: `${opening} ${text} Before trying again, say what they want and why this missed it.`,
+    key: episodeKey(cause, first.asked.request?.text ?? '', first.asked.seq),
+    text: `${opening} ${text} ${advice}`,
     evidence,
     capsuleIds,
   };

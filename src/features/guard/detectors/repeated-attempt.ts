@@ -43,7 +43,10 @@ export const repeatedAttempt: Detector = ({ event, agent, session, pastFixes, ca
     const pending = event.type === 'tool' ? struggle.pending : [...struggle.pending, change];
     const { command, failures } = lastRun(struggle).check;
     const [error] = failures;
-    if (!error || !lastRun(struggle).isCheck || pending.at(-1)?.print !== change.print) continue;
+    // Trying a script by hand repeats its set-up commands each time.
+    if (change.files.length === 0 && (lastRun(struggle).check.kind === 'run' || change.detail.startsWith('git ')))
+      continue;
+    if (!error || !lastRun(struggle).isCheck || step?.call.check || pending.at(-1)?.print !== change.print) continue;
     const run = failedBefore(struggle, pending);
     const { summary, print } = toAttempt(run ? [change] : pending);
     const past = isSpecific(error) ? pastFixes(error.signature) : [];

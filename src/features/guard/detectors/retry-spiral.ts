@@ -3,6 +3,7 @@ import type { Failure } from '../../../protocol/tool-call.ts';
 import type { Finding } from '../../../protocol/verdict.ts';
 import { filesOf, onlyTests, toAttempt } from '../../../session/change.ts';
 import { inert, NOTE_LIMIT, quote } from '../../../text/note-text.ts';
+import { UNSPECIFIC } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
 import { code, counted, errorText, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
@@ -55,7 +56,13 @@ function findSpiral(runs: Run[]): Spiral | undefined {
   const { kind, failures = [], failureCount = 0 } = runs.at(-1)?.check ?? {};
   const [first] = failures;
   if (!first || failureCount < (runs.at(-2)?.check.failureCount ?? 0)) return undefined;
-  for (const error of failures) {
+  // A compiler's complaints are worked through file by file, and one that waits its turn has outlived nothing.
+  const cleared = runs
+    .at(-2)
+    ?.check.failures.some((old) => !failures.some(({ signature }) => signature === old.signature));
+  if (cleared && failures.length > 1 && kind !== 'test') return undefined;
+  // Runs that only say that they failed may each have failed for another reason.
+  for (const error of failures.filter(({ type }) => type !== UNSPECIFIC)) {
     const attempts = outlived(runs, error);
     if (attempts.length >= SAME_ERROR_ATTEMPTS) return { attempts, error, reason: 'error' };
   }
@@ -97,7 +104,8 @@ export function spiralIn(struggle: Struggle): Finding | undefined {
   const spiral = findSpiral(runs);
   const onset = spiral && onsetOf(runs);
   if (!spiral || !onset) return undefined;
-  const firm = runs.length - 1 - onset.at >= GRACE_ATTEMPTS;
+  // Errors that change are being worked through, which is no reason to stop and ask.
+  const firm = spiral.reason === 'error' && runs.length - 1 - onset.at >= GRACE_ATTEMPTS;
   const { command } = lastRun(struggle).check;
   const summaries = counted(spiral.attempts.map(({ changes }) => toAttempt(changes).summary));
   return {

@@ -6,14 +6,14 @@ import { counted, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
 
 /** Older work on a file is seldom what a user is upset about. */
-const RECENT_MS = 24 * 3_600_000;
+export const RECENT_MS = 24 * 3_600_000;
 const TRIED_LIMIT = 370;
 
 /** A frustrated user starts afresh on a file that another session has just worked on, of which this one knows nothing. */
 export const returningUser: Detector = ({ event, session, workSince }) => {
   const { request, seq } = session.turn;
   if (event.type !== 'prompt' || seq !== event.seq || !request?.frustrated) return undefined;
-  if (!request.complains && !request.reportsFailure) return undefined;
+  if (!request.complains) return undefined;
   const named = (files: string[]): string[] => files.filter((file) => request.symbols.has(posix.basename(file)));
   const work = workSince(event.tsMs - RECENT_MS).filter(({ files }) => named(files).length > 0);
   const [file] = work.flatMap(({ files }) => named(files));

@@ -12,7 +12,7 @@ const SMALL_REQUEST_WORDS = 30;
 const UNRELATED_FILES = 8;
 const FOLDERS = 3;
 const SMALL =
-  /\b(?:typo|small|quick|tiny|minor|simple|one[- ]line\w*|tweak|just|only|a bit|slightly)\b|^\W*(?:(?:please|can you|could you) )?(?:fix|change|correct|bump|set|update) (?:the|a|this)\b/i;
+  /\b(?:typo|small|quick|tiny|minor|simple|one[- ]line\w*|tweak|a bit|slightly)\b|^\W*(?:(?:please|can you|could you) )?(?:fix|change|correct|bump|set|update) (?:the|a|this)\b/i;
 const BROAD =
   /\b(?:all|every\w*|each|across|whole|entire|throughout|refactor\w*|migrat\w+|upgrade|implement\w*|plan|rest|these|those|them|comments|issues|errors|tests|build|lint|go ahead|do it)\b/i;
 
@@ -31,7 +31,11 @@ export const unboundedHorizon: Detector = ({ event, session }) => {
   );
   const folders = [...new Set(files.map((path) => posix.dirname(path)))];
   if (files.length < UNRELATED_FILES || folders.length < FOLDERS) return undefined;
-  const facts = `The request was ${quote(request.text, 140)}, and the turn has now edited ${edited.length} files, in ${latest(folders.map(code), 220, ', ')}.`;
+  const facts = `The request was ${quote(request.text, 140)}, and the turn has now edited ${edited.length} files, in ${latest(
+    folders.map((folder) => code(folder)),
+    220,
+    ', ',
+  )}.`;
   return {
     cause: 'unbounded_horizon',
     key: episodeKey('horizon', request.text, seq),

@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { RecordedCall } from '../../../protocol/tool-call.ts';
+import { isProseFile } from '../../../session/change.ts';
 import { purposeOf, subcommands } from '../../../tools/programs.ts';
 import { readCall } from '../../../tools/read-call.ts';
 import { type SimpleCommand, splitShell } from '../../../tools/shell.ts';
@@ -66,7 +67,10 @@ function spelledOut(words: string[]): string[] {
 
 function hasWords({ words, written }: SimpleCommand, wanted: string[]): boolean {
   const given = spelledOut([...written, ...words]);
-  return [words[0], written[0]].includes(wanted[0]) && spelledOut(wanted).every((word) => given.includes(word));
+  const looks = words[0] === 'git' && wanted[1] === 'stash' && /^(?:list|show|pop|apply)$/.test(words[2] ?? '');
+  return (
+    !looks && [words[0], written[0]].includes(wanted[0]) && spelledOut(wanted).every((word) => given.includes(word))
+  );
 }
 
 /** The packages that a command adds to the project, without their versions. */
@@ -105,6 +109,9 @@ function breachIn(step: Step, constraint: Constraint): string | undefined {
       if (!does(command, action) || ran().some((earlier) => satisfies(earlier, check))) return undefined;
       return `comes with no ${typeof check === 'string' ? `${check} check` : `\`${check.command}\``} since the last edit`;
     }
+    case 'check':
+      return purposeOf(command) === constraint.check ? `runs a ${constraint.check} check` : undefined;
+    case 'only':
     case 'path':
     case 'code':
       return undefined;
@@ -141,6 +148,12 @@ export function breachesOf(call: RecordedCall, situation: Situation): (constrain
   return (constraint) => {
     if (constraint.kind === 'path') {
       const path = call.editedPaths.find((edited) => pathFits(edited, constraint.pattern));
+      return path && `This call changes ${path}`;
+    }
+    if (constraint.kind === 'only') {
+      // A plan, a report or a scratch file outside the project is no change to it.
+      const changed = call.editedPaths.filter((path) => !isProseFile(path) && !path.startsWith('/'));
+      const path = changed.find((edited) => !constraint.patterns.some((pattern) => pathFits(edited, pattern)));
       return path && `This call changes ${path}`;
     }
     if (constraint.kind === 'code') {

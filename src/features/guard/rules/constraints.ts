@@ -15,6 +15,10 @@ export type Constraint =
   /** A command, by words that it must all have. */
   | { kind: 'command'; words: string[] }
   | { kind: 'path'; pattern: string }
+  /** The only files that may be edited, if any. */
+  | { kind: 'only'; patterns: string[] }
+  /** A kind of check not to run. */
+  | { kind: 'check'; check: string }
   /** Something not to write, such as `console.log`. */
   | { kind: 'code'; text: string }
   /** A kind of check, or a command, that comes before a git action. */

@@ -7,6 +7,8 @@ import type { Step } from '../../../session/step.ts';
 import { passCount } from '../../../tools/check.ts';
 import { covers, overlaps, type Scope, scopesOf } from '../../../tools/check-scope.ts';
 import { guessFailure } from '../../../tools/failures.ts';
+import { isCheck } from '../../../tools/programs.ts';
+import { isPolling } from '../polling.ts';
 
 /** A failing run of a check, with the attempt that led to it. */
 export interface Run {
@@ -29,6 +31,8 @@ export interface Struggle {
   runs: Run[];
   /** The changes since the last run: an attempt whose outcome is pending. */
   pending: Change[];
+  /** The first run since then whose result is unknown. */
+  unsureAfter?: number;
 }
 
 /** A struggle that a pass has just ended. */
@@ -52,8 +56,17 @@ export function shows({ failures }: CheckResult, { signature }: Failure): boolea
 /** Any call but a look at something can be what an agent tries to get working, such as a request or a commit. */
 function asCheck(step: Step): CheckResult | undefined {
   const { call, commands, purposes } = step;
-  if (step.missing || step.stopped) return undefined;
-  if (call.check || call.kind === 'edit' || call.kind === 'read' || call.kind === 'search') return call.check;
+  // What a running command prints is told again with its result.
+  if (/stdin/.test(call.name)) return undefined;
+  if (step.missing || step.stopped || (!call.check && purposes.some(isCheck))) return undefined;
+  if (
+    call.check ||
+    call.kind === 'edit' ||
+    call.kind === 'read' ||
+    call.kind === 'search' ||
+    isPolling(step, undefined)
+  )
+    return call.check;
   const requests = commands.some(({ words }) => words[0] === 'curl');
   if (call.kind === 'shell' && !requests && !purposes.includes('chore')) return undefined;
   const command = oneLine(call.kind === 'shell' ? (call.command ?? '') : call.name, 200);
@@ -83,6 +96,16 @@ function rerunsFailures(scopes: Scope[], { check, output }: Run): boolean {
   return named.length > 0 && targets.length > 0 && named.every((line) => targets.every((name) => line.includes(name)));
 }
 
+/** Whether the same tools ran again all that a call had run, any part of which may be what failed. */
+function rerunsAll(scopes: Scope[], failed: Scope[]): boolean {
+  const isRerun = (scope: Scope): boolean =>
+    covers(
+      scopes.filter(({ tool }) => tool === scope.tool),
+      [scope],
+    );
+  return failed.length > 0 && failed.every(isRerun);
+}
+
 /** Follows one agent's failing checks and what it tries against each. */
 export class FixTracker {
   struggles: Struggle[] = [];
@@ -101,6 +124,10 @@ export class FixTracker {
       }
     }
     if (step.call.check?.kind === 'run') this.setAside(step.scopes);
+    // A run with an unknown result may have passed, so what is changed after it cannot be credited.
+    for (const struggle of step.call.check || step.stopped ? [] : this.struggles)
+      if (struggle.pending.length > 0 && step.purposes.includes(lastRun(struggle).check.kind))
+        struggle.unsureAfter ??= step.seq;
     this.struggles = this.struggles.filter(({ pending }) => pending.length < CHANGE_LIMIT);
     const check = step.call.failed || this.struggles.length > 0 ? asCheck(step) : undefined;
     if (check?.passed) this.pass(check, step);
@@ -143,7 +170,7 @@ export class FixTracker {
       .filter((struggle) => isSame(struggle) || overlaps(scopes, struggle.scopes))
       .map((struggle) => ({
         struggle,
-        proven: isSame(struggle) || covers(scopes, struggle.scopes) || rerunsFailures(scopes, lastRun(struggle)),
+        proven: isSame(struggle) || rerunsAll(scopes, struggle.scopes) || rerunsFailures(scopes, lastRun(struggle)),
       }));
     this.struggles = this.struggles.filter((struggle) => !this.won.some((victory) => victory.struggle === struggle));
   }
@@ -165,6 +192,7 @@ export class FixTracker {
     else struggle.runs.splice(-1, 1, { ...run, changes: before.changes });
     struggle.scopes = scopes;
     struggle.pending = [];
+    struggle.unsureAfter = undefined;
     this.failed = struggle;
   }
 }

@@ -1,5 +1,4 @@
 import type { Step } from '../../../session/step.ts';
-import { findClaims } from '../../../text/claims.ts';
 import type { Request } from '../../../text/read-prompt.ts';
 import { likeness } from '../../../text/words.ts';
 import type { Samples } from './channels.ts';
@@ -47,12 +46,12 @@ export function sampleRequest(request: Request, earlier: Turn[]): Samples {
   };
 }
 
-export function sampleEnding(turn: Turn, earlier: Turn[], reply: string, untested: boolean): Samples {
+export function sampleEnding(turn: Turn, earlier: Turn[]): Samples {
   const usual = Math.max(USUAL_CALLS, earlier.reduce((sum, { calls }) => sum + calls, 0) / (earlier.length || 1));
   const named = turn.request?.paths.length ?? 0;
   return {
     effortSpike: Math.min(Math.max((turn.calls / usual - 1) / (FULL_SPIKE - 1), 0), 1),
-    fluency: Number(untested && findClaims(reply).length > 0),
+    fluency: Number(Boolean(turn.claims?.length)),
     groundingStall: named > 0 && turn.calls > 0 ? turn.unopened.length / named : 0,
   };
 }

@@ -7,10 +7,13 @@ import type { Checks } from '../../../session/checks.ts';
 import type { SessionModel } from '../../../session/model.ts';
 import type { Step } from '../../../session/step.ts';
 import { type Request, readRequest } from '../../../text/read-prompt.ts';
+import { linesOf } from '../../../tools/check.ts';
+import { findFailures } from '../../../tools/failures.ts';
+import { Limits } from '../rules/limits.ts';
 import { advance, CALM, higher, type Reading, type Samples } from './channels.ts';
 import { FixTracker } from './fix-tracker.ts';
 import { sampleEnding, sampleRequest, sampleStep } from './samples.ts';
-import { continuesTask } from './task.ts';
+import { continuesTask, reportsFault } from './task.ts';
 import { addNote, addStep, newTurn, type Turn } from './turn.ts';
 
 /** The main agent, or one sub-agent. */
@@ -37,6 +40,7 @@ const LONG_PAUSE_MS = 30 * 60_000;
 export class SessionState {
   /** Oldest first. */
   readonly turns: Turn[] = [];
+  readonly limits = new Limits();
   turnCount = 0;
   /** The event with which the current task began. */
   taskSeq = 0;
@@ -74,17 +78,23 @@ export class SessionState {
     this.seq = event.seq;
     if (event.type === 'turn' && event.agentId === undefined) this.end(event);
     if (event.late) return;
+    this.limits.observe(event);
     // A turn carries the time of its prompt, so only these two tell how time passes.
     if (event.agentId === undefined && (event.type === 'prompt' || event.type === 'tool')) this.pass(event.tsMs);
     if (event.type === 'tool') this.onTool(event);
     if (event.agentId !== undefined) return;
     if (event.type === 'note') addNote(this.turn, event);
-    if (event.type === 'stop') this.turn.lastReply = event.assistantText;
+    if (event.type === 'stop') this.turn.claims = event.claims ?? [];
     // After compaction the agent has to read everything again.
     if (event.type === 'session-start') this.main.window = [];
-    const request = event.type === 'prompt' ? readRequest(event.text, event) : undefined;
+    if (event.type !== 'prompt') return;
+    const request = readRequest(event.text, event);
     if (request)
-      this.ask(Object.assign(this.open(event.seq), { prompted: true, source: this.model.reported }), request);
+      this.ask(
+        Object.assign(this.open(event.seq), { prompted: true, source: this.model.reported }),
+        request,
+        event.text,
+      );
   }
 
   /** Completes the turn that a record is about. Doing so again, for a revision, replaces what it set. */
@@ -92,11 +102,8 @@ export class SessionState {
     const turn = this.turnOf(record);
     if (!turn) return undefined;
     const files = [...new Set([...filesOf(turn.changes), ...record.touchedPaths])];
-    if (!turn.ending && turn === this.turn) {
-      this.sample(
-        sampleEnding(turn, this.turns.slice(0, -1), turn.lastReply ?? record.assistantText, this.checks.isInDoubt),
-      );
-    }
+    turn.claims ??= record.claims;
+    if (!turn.ending && turn === this.turn) this.sample(sampleEnding(turn, this.turns.slice(0, -1)));
     const { usage, failureMode, failureSignals, signalsSinceTsMs } = record;
     turn.ending = {
       key: record.turnKey,
@@ -112,13 +119,14 @@ export class SessionState {
     return turn;
   }
 
-  private turnOf({ userText, tsMs }: JournalEventOf<'turn'>): Turn | undefined {
+  private turnOf(record: JournalEventOf<'turn'>): Turn | undefined {
+    const { userText, tsMs } = record;
     const { reported, current } = this.model;
     const known = this.turns.find(({ source }) => source === reported);
     if (known || reported !== current) return known;
     // A client that reports only whole turns tells the request after the calls made for it.
     const turn = this.turn.source ? this.open((this.turn.ending?.seq ?? this.turn.seq) + 1) : this.turn;
-    this.ask(Object.assign(turn, { tsMs, source: reported }), readRequest(userText));
+    this.ask(Object.assign(turn, { tsMs, source: reported }), readRequest(userText, record), userText);
     return turn;
   }
 
@@ -135,14 +143,12 @@ export class SessionState {
   }
 
   /** Gives the latest turn its request. */
-  private ask(turn: Turn, request: Request | undefined): void {
+  private ask(turn: Turn, request: Request | undefined, prompt: string): void {
     if (!request) return;
     const { main } = this;
     const earlier = this.turns.slice(0, -1);
-    // That something does not work is a bug report, unless the agent has just worked on it.
-    request.complains ||=
-      request.reportsFailure &&
-      earlier.slice(-1).some((last) => last.changes.length + (last.ending?.files.length ?? 0) > 0);
+    turn.pasted = findFailures(linesOf(prompt)).failures;
+    turn.reportsFault = reportsFault(request, turn.pasted);
     const opened = earlier.flatMap((past) => past.opened);
     const unopened = request.paths.filter((path) => !opened.some((file) => `/${file}`.endsWith(`/${path}`)));
     Object.assign(turn, { request, unopened: turn.prompted ? unopened : [] });

@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
 import { remember } from '../../../base/recent.ts';
 import type { TurnAssessment } from '../../../protocol/evaluation.ts';
-import type { JournalEventOf } from '../../../protocol/journal.ts';
-import type { CheckResult } from '../../../protocol/tool-call.ts';
+import type { Claim, JournalEventOf } from '../../../protocol/journal.ts';
+import type { CheckResult, Failure } from '../../../protocol/tool-call.ts';
 import type { Cause } from '../../../protocol/verdict.ts';
 import { type Change, changeOf } from '../../../session/change.ts';
 import type { Step } from '../../../session/step.ts';
 import type { Request } from '../../../text/read-prompt.ts';
-import { CARRIED } from '../keys.ts';
+import { CARRIED, UNTRIED } from '../keys.ts';
 import { CALM, type Reading } from './channels.ts';
 import type { Struggle, Victory } from './fix-tracker.ts';
 
@@ -40,8 +40,12 @@ export interface Turn {
   noted: Map<Cause, boolean>;
   /** The channels at their highest. */
   peak: Reading;
-  /** What the agent said when it last stopped, if its client reports that. */
-  lastReply?: string;
+  /** What its closing reply claimed, if the checks left any doubt. */
+  claims?: Claim[];
+  /** The errors that its request pasted. */
+  pasted: Failure[];
+  /** Its request says that the program went wrong as it ran. */
+  reportsFault?: boolean;
   /** Set once it is recorded. */
   ending?: TurnEnding;
 }
@@ -69,6 +73,7 @@ export function newTurn(seq: number, tsMs: number): Turn {
     tsMs,
     prompted: false,
     calls: 0,
+    pasted: [],
     changes: [],
     checks: [],
     unopened: [],
@@ -84,7 +89,7 @@ export function addNote(turn: Turn, { note, delivered }: JournalEventOf<'note'>)
   const { noted } = turn;
   for (const [at, cause] of note.causes.entries()) {
     if (note.keys[at]?.startsWith(CARRIED)) turn.reminded = true;
-    else noted.set(cause, delivered || noted.get(cause) === true);
+    else if (!note.keys[at]?.startsWith(UNTRIED)) noted.set(cause, delivered || noted.get(cause) === true);
   }
 }
 

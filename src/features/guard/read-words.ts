@@ -1,0 +1,65 @@
+import { uniqBy } from 'es-toolkit';
+import { LRUCache } from 'lru-cache';
+import type { Models, PassageReading, VoicedText } from '../../inference/types.ts';
+import type { WordsRead } from '../../protocol/journal.ts';
+import { ownWords } from '../../text/own-words.ts';
+import { passagesOf, sentencesOf } from '../../text/passages.ts';
+import { readWording } from '../../text/read-prompt.ts';
+import { limitsIn } from './rules/limits.ts';
+
+export type ReadPassages = (passages: VoicedText[]) => Promise<PassageReading[] | null>;
+
+/** Below this, the reader's constraints are as often opinions and remarks. */
+const SURE_CONSTRAINT = 0.8;
+/** A longer prompt is a plan, which the agent keeps, and its limits stand at its two ends. */
+const END_PASSAGES = 8;
+
+function sentencesIn(prompt: string): string[] {
+  return passagesOf(ownWords(prompt), 'user').flatMap(({ text }) => sentencesOf(text));
+}
+
+async function constraintsAmong(sentences: string[], read: ReadPassages): Promise<string[]> {
+  const scores = sentences.length > 0 ? await read(sentences.map((text) => ({ voice: 'user', text }))) : [];
+  return sentences.filter(
+    (_, at) => (scores?.[at]?.constraint ?? 0) >= SURE_CONSTRAINT && (scores?.[at]?.quoted ?? 1) < 0.5,
+  );
+}
+
+/** Reads a prompt for the limits that calls can be held against and, if `mayObject`, for pushback. */
+export async function readPrompt(prompt: string, mayObject: boolean, read: ReadPassages): Promise<WordsRead> {
+  const checkable = sentencesIn(prompt).filter((sentence) => limitsIn(sentence).length > 0);
+  const limits = await constraintsAmong(checkable.slice(0, END_PASSAGES), read);
+  const text = mayObject ? readWording(prompt)?.text : undefined;
+  const [scores] = (text && (await read([{ voice: 'message', text }]))) || [];
+  const rounded = (score: number): number => Math.round(score * 100) / 100;
+  return {
+    limits: limits.length > 0 ? limits : undefined,
+    objection: scores && { pushback: rounded(scores.pushback), upset: rounded(scores.upset) },
+  };
+}
+
+/** A long session is compacted many times, and its prompts are read once. */
+const constraintsByPrompt = new LRUCache<string, string[]>({ max: 200 });
+
+/**
+ * The sentences, whole, in which the user limited what the agent may do, oldest first. `prompts` are a session's, in
+ * order. A later one may have lifted a limit, so whoever repeats them says when each was said.
+ */
+export async function sessionConstraints(
+  prompts: { text: string; tsMs: number }[],
+  models: Pick<Models, 'readPassages'>,
+): Promise<{ text: string; tsMs: number }[]> {
+  const found: { text: string; tsMs: number }[] = [];
+  for (const { text: prompt, tsMs } of prompts) {
+    const sentences = sentencesIn(prompt).filter(
+      (sentence, at, all) =>
+        Math.min(at, all.length - 1 - at) < END_PASSAGES && !sentence.endsWith('?') && sentence.includes(' '),
+    );
+    const constraints =
+      constraintsByPrompt.get(prompt) ??
+      (await constraintsAmong(sentences, (passages) => models.readPassages(passages, 'interactive')));
+    constraintsByPrompt.set(prompt, constraints);
+    found.push(...constraints.map((text) => ({ text, tsMs })));
+  }
+  return uniqBy(found.reverse(), ({ text }) => text.toLowerCase()).reverse();
+}
