@@ -53,7 +53,7 @@ export const models = {
 
 /** Stands in for a log, and writes nothing. */
 class Unsaved<T extends { id: string }> extends Map<string, T> {
-  jot(...records: T[]) {
+  putUnflushed(...records: T[]) {
     for (const record of records) this.set(record.id, record);
   }
 }
