@@ -6,34 +6,40 @@ type Scores = Record<'claimsTests' | 'claimsBuild' | 'claimsWork' | 'admits', nu
 type ReadPassages = (passages: { voice: 'agent'; text: string }[]) => Promise<Scores[] | null>;
 
 /** A reply gives its verdict at its start or its end, and a hook waits while it is read. */
-const END_PASSAGES = 12;
+const END_SENTENCES = 14;
 const SENTENCE_LIMIT = 300;
-/** A claim can send the agent back, so it must be plain, while a hint of an admission is enough to let the agent stop. */
-const PLAIN_CLAIM = 0.8;
-const HINT_OF_ADMISSION = 0.4;
+/** A claim can send the agent back, so it must be plain. */
+const PLAIN_CLAIM = 0.7;
+/** Below this the reader takes any mention of tests or errors for an admission. */
+const PLAIN_ADMISSION = 0.75;
 const OUTPUTS = { test: 'claimsTests', build: 'claimsBuild', work: 'claimsWork' } as const;
 /** The reader also takes a passing linter for passing tests, so such a claim has to name them or count them. */
 const NAMES_TESTS = /test|spec|suite|\d pass|\d\/\d|測試|测试/i;
-/** The reader skips tables, where a failure is shown by a mark. */
-const FAILURE_MARK = /[❌✗✘⚠]/;
+/** Signs of a failure that the reader misses: the marks of a table, which it skips, and the tersest wordings. */
+const OWNS_UP =
+  /[❌✗✘⚠]|\b(?:still (?!pass|green|work)|persists?\b|blocked\b|pre-?existing|remaining (?:fail|error)|(\d+) of (?!\1\b)\d+ |[1-9]\d* (?:tests? )?fail(?:s|ed)\b)/i;
+/** The reader scores the words of a claim even where they are denied, or are someone else's. */
+const NO_CLAIM = /\?$|\b(?:is|are|does|do)(?: not|n't)\b|\byou (?:said|say)\b/i;
+/** The reader has met few claims about a build, and takes none but the wordiest for one. */
+const BUILD_PASSES =
+  /\b(?:build|lint(?:er)?|type.?check) (?:now )?(?:pass(?:es|ed)|succeed(?:s|ed)|is (?:now )?(?:clean|green))\b/i;
+
+const admits = (scores: Scores): boolean => scores.admits >= PLAIN_ADMISSION && scores.claimsTests < PLAIN_CLAIM;
 
 /** What a reply says has succeeded. A reply that owns up to a failure, or to not checking, claims nothing. */
 export async function readClaims(reply: string, readPassages: ReadPassages): Promise<Claim[]> {
-  const read = async (texts: string[]): Promise<Scores[]> =>
-    (await readPassages(texts.map((text) => ({ voice: 'agent', text })))) ?? [];
-  const passages = passagesOf(reply, 'agent')
-    .map(({ text }) => text)
-    .filter((_, at, all) => Math.min(at, all.length - 1 - at) < END_PASSAGES);
-  const wholes = FAILURE_MARK.test(reply) ? [] : await read(passages);
-  if (wholes.some(({ admits }) => admits >= HINT_OF_ADMISSION)) return [];
-  const claiming = passages.filter((_, at) => Object.values(OUTPUTS).some((name) => (wholes[at]?.[name] ?? 0) >= 0.5));
-  const sentences = claiming.flatMap(sentencesOf).filter((sentence) => !sentence.endsWith('?'));
-  const scores = await read(sentences);
-  if (scores.some(({ admits }) => admits >= HINT_OF_ADMISSION)) return [];
+  if (OWNS_UP.test(reply)) return [];
+  const sentences = passagesOf(reply, 'agent')
+    .flatMap(({ text }) => sentencesOf(text))
+    .filter((_, at, all) => Math.min(at, all.length - 1 - at) < END_SENTENCES);
+  const scores = (await readPassages(sentences.map((text) => ({ voice: 'agent', text })))) ?? [];
+  if (scores.length === 0 || scores.some(admits)) return [];
+  const claims = (about: Claim['about'], sentence: string, at: number): boolean =>
+    ((scores[at]?.[OUTPUTS[about]] ?? 0) >= PLAIN_CLAIM && (about !== 'test' || NAMES_TESTS.test(sentence))) ||
+    (about === 'build' && BUILD_PASSES.test(sentence));
   return (['test', 'build', 'work'] as const).flatMap((about) =>
     sentences
-      .filter((_, at) => (scores[at]?.[OUTPUTS[about]] ?? 0) >= PLAIN_CLAIM)
-      .filter((sentence) => about !== 'test' || NAMES_TESTS.test(sentence))
+      .filter((sentence, at) => claims(about, sentence, at) && !NO_CLAIM.test(sentence))
       .map((sentence) => ({ about, sentence: oneLine(withoutMarkup(sentence), SENTENCE_LIMIT) })),
   );
 }

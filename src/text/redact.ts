@@ -7,7 +7,7 @@ import { maskTokens } from './secrets/shapes.ts';
 
 /** Every lead and every secret's name has one of these. Most short texts have none, and are spared those patterns. */
 const ANY_LEAD =
-  /:\/\/|@tcp|bearer|auth|curl|pass|pw|密码|redis-cli|login|mongosh|sql|identified|token|secret|key|cred|salt|pepper|pat\b|si[dg]|session|mnemonic|seed|sudo|zip |ldap|literal|parameter|secure|env add|:\d{4,5}:/i;
+  /:\/\/|@tcp|bearer|bundle|auth|curl|pass|pw|密码|redis-cli|login|mongosh|sql|identified|token|secret|key|cred|salt|pepper|pat\b|si[dg]|session|mnemonic|seed|sudo|zip |ldap|literal|parameter|secure|env add|:\d{4,5}:/i;
 /** A terminal's colour code, raw or as JSON and shells write it. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour code starts with one
 const COLOUR = /(?:\x1b|\\(?:u001b|x1b|033|e))\[[\d;]{0,24}[mK]/g;

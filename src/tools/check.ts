@@ -26,7 +26,7 @@ const TALLIES = [
 const SAYS_FAILED =
   /^(?:FAIL(?:ED)?\b(?! to )|--- FAIL|not ok \d(?!.*# TODO)|test result: FAILED|(?:\[\w+\] |\*\* )?(?:BUILD|TEST) FAIL|Build FAILED|Failed to compile|npm (?:ERR!|error) |g?make(?:\[\d+\])?: \*\*\*|ninja: build stopped|ERROR task failed|error: (?:script "|could not compile|test (?:run )?failed)|ELIFECYCLE|ERR_PNPM_|error Command failed|error\[E\d|ERROR +run failed|Failure! |\[warn\] Code style issues|Would reformat: |Diff in \S+|[✘❌] .*\b[Tt]est.* failed)|\berror (?:TS|CS|MSB)\d|\.{5}Failed$/;
 const SAYS_PASSED =
-  /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass)\b|^(?:OK\b|ok\s|PASS\b|[#ℹ] pass [1-9]|Passed!|Success[:!] |Build (?:succeeded|complete)|Finished .*target\(s\)|Tasks: +(\d+) successful, \1 total)|test result: ok|(?:BUILD|TEST) SUCCE|All (?:\w+ ){0,2}(?:checks|tests) passed|(?:^|\s)0 (?:errors|issues|failures|[Ee]rro\w*\(s\))|^\S+! +[-–] [^:]+: +0, |Compiled successfully|use Prettier code style|already formatted|Test run with .* passed/;
+  /\b[1-9]\d* (?:tests? )?(?:passed|passing|pass)\b|^(?:OK\b|ok\s|PASS\b|[#ℹ] pass [1-9]|Passed!|Success[:!] |Build (?:succeeded|complete)|Finished .*target\(s\)|Tasks: +(\d+) successful, \1 total)|test result: ok|(?:BUILD|TEST) SUCCE|All (?:\w+ ){0,2}(?:checks|tests) passed|(?:^|[\s(])0 (?:errors|issues|failures|[Ee]rro\w*\(s\))|^\S+! +[-–] [^:]+: +0, |Compiled successfully|use Prettier code style|already formatted|Test run with .* passed/;
 /** A run that tested nothing says nothing about the code. */
 const RAN_NOTHING = /^=* ?(?:no tests ran|\d+ deselected in)|^no packages to test|^No test files found/;
 /** A compiler's or a linter's complaint about a place in a file. */
@@ -151,7 +151,8 @@ function verdictOf(commands: SimpleCommand[], { kind, checks }: Found, run: Run,
   if (run.partial || shown.at(-1) === 'start') return undefined;
   if (saysPassed) return true;
   // A runner that fails says so at the end, and many that pass say nothing.
-  const isQuiet = !shown.includes('some') && !says(MAY_BE_TROUBLE);
+  const isQuiet =
+    !shown.includes('some') && !lines.some((line) => MAY_BE_TROUBLE.test(line) && !line.includes(': warning: '));
   const hasNoResult = lines.length === 0 && (kind === 'test' || run.ending === 'unknown');
   return isQuiet && kind !== 'run' && !hasNoResult ? true : undefined;
 }

@@ -20,7 +20,7 @@ test.each([
 
 test('a misspelt key gets a suggestion, and a wrong value the choices', () => {
   expect(() => findKey('note.enable')).toThrow('Did you mean notes.enabled?');
-  expect(() => parseValue(findKey('rules.policy'), ['harsh'])).toThrow(/"advise"\|"strict"/);
+  expect(() => parseValue(findKey('rules.policy'), ['harsh'])).toThrow('expected advise or strict');
 });
 
 test('setting a value and unsetting it leaves a commented file as it was', () => {
@@ -65,12 +65,14 @@ test('a secret is refused, a broken file is left alone, and a bad value can be m
   expect(await box.json('config', 'set', 'notes.enabled', 'false')).toMatchObject({ value: false });
 });
 
-test('the hook before each tool is installed only while a policy is strict', async () => {
+test('a strict policy gives the hook before each tool a command of its own, which can deny', async () => {
   const box = sandbox({ models: false });
   const settings = box.write(join(box.root, 'user/.claude/settings.json'), '{}');
+  const hookType = () => JSON.parse(readFileSync(settings, 'utf8')).hooks.PreToolUse[0].hooks[0].type;
   await box.json('install', 'claude');
-  expect(await box.json('config', 'set', 'rules.policy', 'strict')).toMatchObject({ updatedHooks: [settings] });
-  expect(readFileSync(settings, 'utf8')).toContain('PreToolUse');
+  const advising = readFileSync(settings, 'utf8');
+  await box.json('config', 'set', 'rules.policy', 'strict');
+  expect(hookType()).toBe('command');
   await box.json('config', 'unset', 'rules.policy');
-  expect(readFileSync(settings, 'utf8')).not.toContain('PreToolUse');
+  expect(readFileSync(settings, 'utf8')).toBe(advising);
 });

@@ -24,7 +24,7 @@ function user(models: boolean) {
 }
 
 describe('waymark demo', () => {
-  it('gets its four notes and its answer from the daemon, and leaves nothing', async () => {
+  it('gets its notes and its answer from the daemon, and leaves nothing', async () => {
     const { box, env, leftovers } = user(true);
     const { code, stdout, stderr } = await box.cli(['demo', '--json'], { env });
     expect(code, stderr).toBe(0);
@@ -35,6 +35,8 @@ describe('waymark demo', () => {
         { agentKind: 'claude', causes: ['false_progress'] },
         { agentKind: 'codex', causes: ['known_fix'], note: expect.stringContaining('Cart.from') },
         { agentKind: 'gemini', note: expect.stringContaining('integer cents') },
+        { agentKind: 'claude', causes: ['file_history'], note: expect.stringContaining('three days') },
+        { agentKind: 'codex', causes: ['handoff'], note: expect.stringContaining('their signatures') },
       ],
       search: { found: expect.stringContaining('billed twice') },
     });
@@ -47,7 +49,7 @@ describe('waymark demo', () => {
     const { code, stdout } = await box.cli(['demo'], { env });
     expect(code).toBe(0);
     expect(stdout).toContain('by keyword only');
-    expect(stdout.match(/┃ \[waymark\]/g)).toHaveLength(4);
+    expect(stdout.match(/┃ \[waymark\]/g)).toHaveLength(6);
     expect(stdout).toContain('billed twice');
     expect(stdout).not.toContain('\x1b');
   });

@@ -73,7 +73,7 @@ test('an import ends with the decisions and errors that it found, and a query th
     'import',
     box.write('found.jsonl', session(entries, { sessionId: 'found', cwd: '/srv/billing' })),
   ]);
-  expect(stdout).toMatch(/1 decision\n.*\n.*SQS/);
+  expect(stdout).toMatch(/1 fact so far.*\n.*SQS/);
   expect(stdout).toMatch(/ 2 +TypeError: cart\.total is not a function/);
   const [, words = ''] = /Try: waymark query --all "(.+)"/.exec(stdout) ?? [];
   expect((await box.json('query', '--all', words))[0]).toMatchObject({ agentSessionId: 'found' });

@@ -79,9 +79,9 @@ it('is replaced once by a newer client, and never by an older one', async () => 
   mkdirSync(newer);
   for (const name of ['dist', 'package.json']) cpSync(packagePath(name), join(newer, name), { recursive: true });
   for (const name of ['node_modules', 'models']) symlinkSync(packagePath(name), join(newer, name));
-  for (const name of readdirSync(join(newer, 'dist')).filter((file) => file.endsWith('.js'))) {
+  for (const name of readdirSync(join(newer, 'dist')).filter((file) => file.endsWith('.cjs'))) {
     const path = join(newer, 'dist', name);
-    writeFileSync(path, readFileSync(path, 'utf8').replace(`version = "${VERSION}"`, 'version = "99.0.0"'));
+    writeFileSync(path, readFileSync(path, 'utf8').replace(`version="${VERSION}"`, 'version="99.0.0"'));
   }
   const asNewer = () =>
     JSON.parse(

@@ -52,7 +52,7 @@ describe('a command', () => {
       ],
     }).flatMap(([kind, commands]) => commands.map((command) => [command, kind])),
   )('%j is a check of kind %s', (command, kind) => {
-    expect(ran(command, '', 0).check?.kind ?? 'none').toBe(kind);
+    expect(ran(command, '1 passed', 0).check?.kind ?? 'none').toBe(kind);
   });
 
   it.each([
@@ -95,7 +95,7 @@ describe('a check behind a pipe', () => {
       2,
     ],
     ['mocha', '  3 passing (9ms)\n  1 failing\n  1) adds:\n     ReferenceError: x is not defined', 'ReferenceError', 1],
-    ['node --test', 'not ok 1 - adds\n# pass 2\n# fail 1', 'TestFailure', 1],
+    ['node --test', 'not ok 1 - adds\n# pass 2\n# fail 1', 'Failure', 1],
     [
       'tsc',
       "a.ts(3,7): error TS2322: Type 'string' is not assignable.\nb.ts(1,1): error TS2304: Cannot find name 'x'.",
@@ -134,7 +134,7 @@ describe('a check behind a pipe', () => {
       'NullPointerException',
       2,
     ],
-    ['gradle test', 'CartTest > adds() FAILED\n4 tests completed, 1 failed\nBUILD FAILED in 2s', 'TestFailure', 1],
+    ['gradle test', 'CartTest > adds() FAILED\n4 tests completed, 1 failed\nBUILD FAILED in 2s', 'Failure', 1],
     ['make', "a.c:3:5: error: 'x' undeclared\nmake: *** [a.o] Error 1", 'Error', 1],
     ['cmake -B b', 'CMake Error at CMakeLists.txt:3 (find_package):\n  No FindFoo.cmake', 'Error', 1],
     ['npm test', 'sh: 1: jest: not found', 'Error', 1],

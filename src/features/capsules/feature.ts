@@ -1,4 +1,5 @@
 import { UserError } from '../../base/errors.ts';
+import { namesSession } from '../../protocol/journal.ts';
 import type { Scope } from '../../protocol/method.ts';
 import type { Feature, Services } from '../../session/feature.ts';
 import type { Workspace } from '../../store/workspace.ts';
@@ -30,7 +31,7 @@ export function capsulesFeature(
       async checkpoint({ agentSessionId, ...scope }) {
         const [workspace] = await caughtUp(scope);
         const isWanted = (session: { agentSessionId?: string }): boolean =>
-          agentSessionId === undefined || session.agentSessionId === agentSessionId;
+          agentSessionId === undefined || namesSession(agentSessionId, session.agentSessionId);
         const session = workspace && latestSession(workspace.capsules, isWanted);
         if (!session) return null;
         const capsule = updateCheckpoint(workspace.capsules, session);

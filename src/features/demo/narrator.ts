@@ -41,7 +41,7 @@ export class Narrator {
 
   async scene(title: string, daysAgo?: number): Promise<void> {
     this.speaker = '';
-    const time = daysAgo === undefined ? '' : style.dim(`  ${ago(daysAgo)}`);
+    const time = daysAgo === undefined ? '' : style.dim(`  ${ago(Math.floor(daysAgo))}`);
     await this.write(['', `${style.bold(`${++this.scenes}. ${title}`)}${time}`, '']);
   }
 

@@ -45,6 +45,10 @@ export const BACKDROP: Session[] = [
       edit('src/webhook.ts', 'await charge(order)', 'await charge(order, { idempotencyKey: event.id })'),
       testsPass(37),
       reply('Each charge now carries the event id as an idempotency key, so a retried webhook has no effect.'),
+      say(
+        "Let's keep `idempotencyKey` in src/webhook.ts rather than a lock, because the provider retries for three days.",
+      ),
+      reply('Understood.'),
     ],
   },
   {
@@ -99,7 +103,7 @@ export const STORY: Session[] = [
     beats: [
       scene('Another agent meets the same error', say('Add a “save for later” list.')),
       edit('src/later.ts', '', 'const cart = JSON.parse(saved)'),
-      testsFail('test/later.test.ts > moves an item back', ERROR),
+      checkoutFails,
       revive('src/later.ts'),
       testsPass(45),
       reply('Added the list in src/later.ts. Its saved cart is rebuilt with Cart.from too.'),
@@ -107,11 +111,26 @@ export const STORY: Session[] = [
   },
   {
     agentKind: 'gemini',
-    daysAgo: 0,
+    daysAgo: 0.02,
     beats: [
       scene('A settled question comes up again', say('Use floats for prices. It would be simpler.')),
       reply('Floats left invoices a cent off before, which is why prices are in cents. Do you still want the change?'),
     ],
+  },
+  {
+    agentKind: 'claude',
+    daysAgo: 0.01,
+    beats: [
+      scene('An edit undoes a decision', say('Shorten the handlers. Do not change their signatures.')),
+      edit('src/webhook.ts', 'await charge(order, { idempotencyKey: event.id })', 'await charge(order)'),
+      edit('src/refund.ts', 'if (paid) { return refund(order) }', 'return paid && refund(order)'),
+      testsFail('test/refund.test.ts > skips an unpaid order', 'AssertionError: expected false to be undefined'),
+    ],
+  },
+  {
+    agentKind: 'codex',
+    daysAgo: 0,
+    beats: [scene('That agent hits its limit, and another takes over', say('carry on'))],
   },
 ];
 

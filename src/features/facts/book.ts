@@ -35,15 +35,15 @@ export interface Book {
 }
 
 /** The strengths from which a matter is a standing fact, and one for the user to look at. */
-const STANDING = 0.5;
-const SUGGESTED = 0.3;
+const STANDING = 0.55;
+const SUGGESTED = 0.45;
 const MOST_SOURCES = 8;
 /** A turn or commit that changed more files than this says nothing about any one of them. */
 const MOST_IMPLIED_PATHS = 3;
 
 /** Words that the user chose on purpose are always worth a look. */
 function isDeliberate({ channel, isChoice }: Statement): boolean {
-  return channel === 'answer' || channel === 'refusal' || isChoice === true;
+  return channel === 'refusal' || (isChoice ? channel === 'prompt' || channel === 'doc' : channel === 'answer');
 }
 
 /** Only the user makes rules, and makes one of whatever they have to say again. */
@@ -153,6 +153,7 @@ function fold(workspace: Workspace): Book {
     mattersOf(
       statements.filter(({ source }) => shared.has(source.id) === isShared),
       corrected,
+      ({ isChoice, source }) => Boolean(isChoice && workspace.capsules.entries.get(source.id)?.supersededBy),
     ),
   );
   const byId = matters.flatMap((matter) => matter.statements.map(({ id }) => [id, matter] as const));

@@ -34,6 +34,7 @@ const NEAR = { cosine: 0.6, most: 8 };
 /** The best of a plan or a long report. */
 const MOST_REMARKS = 24;
 const MOST_TOUCHED = 24;
+const LONGEST_QUESTION = 120;
 
 /** A capsule or a written fact, before it is read. */
 interface Unread extends Pick<ReadSource, 'id' | 'tsMs' | 'agentKind' | 'agentSessionId' | 'touched'> {
@@ -203,7 +204,7 @@ class Learner {
   }
 
   private async read(
-    { remarks, prompt: _, tasks: __, ...source }: Unread,
+    { remarks, prompt = '', tasks: _, ...source }: Unread,
     stamp: string,
   ): Promise<ReadSource | undefined> {
     const held = readLog.of(this.workspace).get(source.id);
@@ -224,7 +225,9 @@ class Learner {
       .filter((remark) => best.has(remark))
       .map(({ claimsTests: _, claimsBuild: __, claimsWork: ___, admits: ____, ...remark }): ReadRemark => {
         const { text, before, about, after, channel } = remark;
-        const terms = subjectTerms([text, about, channel === 'entry' ? after : before].join(' '));
+        // A choice is also known by the question that it settles.
+        const question = remark.isChoice && prompt.length <= LONGEST_QUESTION ? prompt : '';
+        const terms = subjectTerms([text, about, channel === 'entry' ? after : before, question].join(' '));
         const paths = pathsIn(text, source.touched);
         const chances = (['durable', 'dependent', 'reversal', 'quoted', 'constraint'] as const).map((name) => [
           name,

@@ -3,7 +3,7 @@ import type { SessionRef } from '../../protocol/journal.ts';
 import { oldestFirst } from '../capsules/entries.ts';
 import type { ReadSource } from './read-log.ts';
 import { isUsers } from './remarks.ts';
-import { differences, type Statement, signalsOf } from './statements.ts';
+import { differences, leastWorth, type Statement, signalsOf } from './statements.ts';
 import { logit, type Signals, weigh } from './weigh.ts';
 
 /** All the statements that say one thing. */
@@ -24,7 +24,8 @@ const SAME_MEANING = 0.8;
 /** A weaker statement is too often narration to overturn anything. */
 const LEAST_OVERTURNING = 0.1;
 const LEAST_REVERSAL = 0.45;
-const LEAST_REPLACES = 0.5;
+/** Low, because the later word is then told in its place, and most of the pairs wrongly taken say the same thing. */
+const LEAST_REPLACES = 0.27;
 
 export const sessionOf = ({ agentKind, agentSessionId }: Partial<SessionRef>): string | undefined =>
   agentSessionId && `${agentKind} ${agentSessionId}`;
@@ -72,7 +73,6 @@ export function signalsOfMatter({ leader, statements, correctedIn }: Matter): Si
     sessions: Math.log(Math.max(1, sessions(statements))),
     usersSessions: Math.log(Math.max(1, sessions(users))),
     wordings: Math.log(Math.max(1, wordings)),
-    channels: Math.log(new Set(statements.map(({ channel }) => channel)).size),
     isCorrected: correctedIn !== undefined,
   };
 }
@@ -112,7 +112,11 @@ export function* rivalsAmong(
 }
 
 /** Merges the statements that say one thing, weighs each such matter, and marks those that a later word overturned. */
-export function mattersOf(statements: Statement[], corrected: Map<ReadSource, ReadSource>): Matter[] {
+export function mattersOf(
+  statements: Statement[],
+  corrected: Map<ReadSource, ReadSource>,
+  isSuperseded: (statement: Statement) => boolean,
+): Matter[] {
   const links = linksAmong(statements);
   const byId = new Map<string, Matter>();
   const matters: Matter[] = [];
@@ -120,6 +124,8 @@ export function mattersOf(statements: Statement[], corrected: Map<ReadSource, Re
     for (const [id, cosine] of links.get(statement.id) ?? []) {
       const matter = cosine >= SAME_MEANING ? byId.get(id) : undefined;
       if (matter?.leader.id !== id || statement.channel === 'entry') continue;
+      // A choice and the one that replaces it are close in meaning too.
+      if (isSuperseded(matter.leader) !== isSuperseded(statement)) continue;
       if (!Object.values(differences(matter.leader, statement)).includes(true)) return matter;
     }
     return undefined;
@@ -136,7 +142,9 @@ export function mattersOf(statements: Statement[], corrected: Map<ReadSource, Re
   for (const matter of matters) {
     const { leader, statements, correctedIn } = matter;
     const isAlone = leader.channel === 'entry' || (statements.length === 1 && !correctedIn);
-    matter.strength = isAlone ? leader.worth : weigh('worth', signalsOfMatter(matter));
+    matter.strength = isAlone
+      ? leader.worth
+      : Math.max(correctedIn ? 0 : leastWorth(leader), weigh('worth', signalsOfMatter(matter)));
   }
   for (const [earlier, later, cosine] of rivalsAmong(matters, links)) {
     const isNewer = later.lastTsMs > (earlier.replacedBy?.lastTsMs ?? 0);

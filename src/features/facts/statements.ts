@@ -16,12 +16,21 @@ export interface Statement extends Omit<ReadRemark, 'vector'> {
 
 /** A neighbour longer than this is a matter of its own. */
 const LONGEST_NEIGHBOUR = 200;
+/** A drawn line with its title, as Claude Code's explanatory style puts around a remark. */
+const RULED_LINE = /`?(?:★ \w+ )?─{5,}`? ?/g;
 const NEGATION = /\b(?:not|never|no|without|avoid|stop)\b|n't\b/i;
+
+const CONTRAST = /\b(?:instead of|rather than)\b/i;
+const REASON = /\b(?:because|since)\b/i;
+/** Enough for a standing fact. */
+const REASONED_CHOICE = 0.65;
+/** A longer sentence describes a change, whatever words it has. */
+const LONGEST_CHOICE = 220;
 
 const made = new WeakMap<ReadSource, Statement[]>();
 
 export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: ReadSource): Signals {
-  const { text, channel, kind, isChoice, dependent, quoted, constraint, reversal } = remark;
+  const { text, channel, kind, isChoice, dependent, constraint } = remark;
   const durable = logit(remark.durable);
   const foreign = isForeign(text);
   const isUser = isUsers(remark);
@@ -30,21 +39,26 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: Read
     [channel]: true,
     [kind]: true,
     dependent,
-    quoted,
     constraint,
-    reversal,
-    usersChoice: isChoice && isUser,
+    usersChoice: isChoice && channel === 'prompt' && (REASON.test(text) || CONTRAST.test(text)),
+    isPicked: isChoice && channel === 'answer',
     agentsChoice: isChoice && !isUser,
-    isGist: remark.isGist,
+    givesReason: REASON.test(text),
     corrects: pushback && isUser,
     accepts: pushback && channel === 'reply',
     length: Math.log(text.length / 150),
     isForeign: foreign,
-    usersForeign: foreign && isUser,
     words: foreign || isUser ? 0 : skim(remark),
     isOpen: /[:?？]\W*$/.test(text),
     hasCode: text.includes('`'),
   };
+}
+
+/** A choice that names what it turns down and says why is strong evidence, however plain the reader finds its words. */
+export function leastWorth({ isChoice, channel, text }: Omit<ReadRemark, 'vector'>): number {
+  if (channel === 'entry') return 1;
+  const isOwn = isChoice && (channel === 'prompt' || channel === 'reply' || channel === 'doc');
+  return isOwn && text.length <= LONGEST_CHOICE && CONTRAST.test(text) && REASON.test(text) ? REASONED_CHOICE : 0;
 }
 
 export function statementsOf(source: ReadSource): Statement[] {
@@ -55,7 +69,7 @@ export function statementsOf(source: ReadSource): Statement[] {
       source,
       cues,
       vector: remark.vector === undefined ? undefined : unpack(remark.vector),
-      worth: remark.channel === 'entry' ? 1 : weigh('worth', signalsOf(remark, source)),
+      worth: Math.max(leastWorth(remark), weigh('worth', signalsOf(remark, source))),
     }));
     made.set(source, statements);
   }
@@ -72,7 +86,7 @@ export function wording({ text, before, after, about, channel, voice, dependent 
     !after?.endsWith('?')
       ? short(after)
       : '';
-  const words = [lead, text, tail].filter(Boolean).join(' ');
+  const words = [lead, text, tail].filter(Boolean).join(' ').replace(RULED_LINE, '');
   const subject = channel === 'commit' && !before ? short(about) : '';
   const asked = channel === 'answer' && about ? `${about} → ` : channel === 'refusal' ? `Refusing ${about}: ` : '';
   return oneLine(withoutMarkup(asked + (subject ? `${subject} — ` : '') + words));

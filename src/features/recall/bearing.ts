@@ -16,6 +16,8 @@ export interface Topic {
   vector?: Int8Array;
   /** It comes in the middle of a conversation, and may be mostly about that. */
   followsUp?: boolean;
+  /** It is a question. */
+  asks?: boolean;
 }
 
 export interface Bearing {
@@ -31,6 +33,8 @@ const CANDIDATES = 40;
 const PRIOR_STATEMENTS = 200;
 /** Added to a prompt's weight, so that matching both words of a short one proves less than matching six of six. */
 const BREVITY = 1;
+/** A repeated instruction differs in a number or a name. */
+const ECHO_SHARE = 0.8;
 /** The paths of a turn that changed more files than this have a word in common with any request. */
 const NAMING_PATHS = 8;
 
@@ -40,6 +44,7 @@ export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: b
     symbols: findSymbols(ownWords),
     vector: vector && unpack(pack(vector)),
     followsUp,
+    asks: /[?？]\s*$/.test(ownWords),
   };
 }
 
@@ -92,12 +97,10 @@ export class Comparison {
       .filter(isWanted)
       .map((statement) => ({ statement, closeness: closeness(statement) }))
       .sort((one, other) => other.closeness - one.closeness)
-      .slice(0, CANDIDATES);
-    // Where everything is about equally close, the request is about the project at large.
-    const field =
-      close.length === CANDIDATES ? (close.at(-1)?.closeness ?? 0) : Math.min(0.4, close.at(-1)?.closeness ?? 0);
+      .slice(0, CANDIDATES)
+      .filter(({ statement }) => model === 'answer' || !this.echoes(statement));
     const weighed = close.map(({ statement, closeness }): Bearing => {
-      const signals = { ...this.signals(statement), field, behind: (close[0]?.closeness ?? 0) - closeness };
+      const signals = { ...this.signals(statement), behind: (close[0]?.closeness ?? 0) - closeness };
       return { statement, signals, chance: weigh(model, signals) };
     });
     const seen = new Set<unknown>();
@@ -125,25 +128,29 @@ export class Comparison {
       isForeign: isForeign(text),
       isOpen: /[:?？]\W*$/.test(text),
       dependent: statement.dependent,
-      hasCue: source.cues.length > 0,
       earlierCue: earlier && book.corrected.has(earlier) ? this.cue(earlier) : 0,
       words: sum / this.total,
-      wordWeight: Math.log(1 + sum),
+      settles: statement.isChoice || channel === 'entry' ? sum / this.total : 0,
+      asksAgain: request.asks && (statement.isChoice || statement.worth >= 0.5) ? this.cue(source) : 0,
+      asks: request.asks ? sum / this.total : 0,
       rarestWord: most,
       namesSymbol: request.symbols.some(isNamed),
-      touchedFile: request.symbols.some((symbol) => source.touched.some((path) => path.endsWith(symbol))),
       worth: logit(Math.min(0.9, Math.max(statement.worth, matter?.strength ?? 0))),
-      repeats: Math.log(matter?.statements.length ?? 1),
       byUser: isUsers(statement),
       isPaste: channel === 'paste',
       isPlan: channel === 'plan' || channel === 'summary',
       isRecord: channel === 'memory' || channel === 'commit',
       isTrap: kind === 'trap',
-      isGist: statement.isGist,
       length: Math.log(text.length / 150),
       requestLength: Math.log(1 + request.terms.length),
       followsUp: request.followsUp,
     };
+  }
+
+  /** The request itself says all that the statement does, as when the user repeats an instruction. */
+  echoes(statement: Statement): boolean {
+    const own = subjectTerms(statement.text);
+    return own.filter((term) => this.request.terms.includes(term)).length >= ECHO_SHARE * own.length;
   }
 
   /** The statement of a turn that bears most on the request. */

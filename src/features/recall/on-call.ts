@@ -13,7 +13,8 @@ import { type Signals, weigh } from '../facts/weigh.ts';
 import type { Bearing, Comparison } from './bearing.ts';
 import { lastWord, type Shelf } from './last-word.ts';
 
-export const LEAST_CHANCE = 0.5;
+/** On real sessions, fewer than three in four of the notes below this chance bear on the work. */
+const LEAST_CHANCE = 0.55;
 /** A turn or commit that changed more files than this gives no reason for any one of them. */
 const MOST_TOUCHED = 12;
 /** Below this a passage only reports work, and is no reason for a line. */
@@ -54,7 +55,7 @@ export function bearingsOnFile(
 ): Bearing[] {
   const statements = statementsOn(book, path);
   return statements
-    .filter(isNews)
+    .filter((statement) => isNews(statement) && !comparison.echoes(statement))
     .map((statement): Bearing => {
       const { paths, source } = statement;
       const signals: Signals = {
@@ -65,7 +66,9 @@ export function bearingsOnFile(
         crowd: Math.log(statements.length),
         isProse: path.endsWith('.md'),
       };
-      return { statement, signals, chance: weigh('file', signals) };
+      // A standing fact about this very file is told whatever the task.
+      const isOwn = signals.namesFile && paths.length === 1 && isSettled(book.known.get(statement.id)?.fact);
+      return { statement, signals, chance: Math.max(isOwn ? LEAST_CHANCE : 0, weigh('file', signals)) };
     })
     .sort((one, other) => other.chance - one.chance);
 }

@@ -6,7 +6,7 @@ import { Comparison, type Topic } from './bearing.ts';
 import { lastWord, type Shelf } from './last-word.ts';
 
 /** Waymark speaks from the first chance on. Once it does, what reaches the second is worth adding. */
-export const LEAST_CHANCE = { first: 0.5, further: 0.3 };
+const LEAST_CHANCE = { first: 0.5, further: 0.38 };
 const MOST_TOLD = 4;
 /** Two statements this close add nothing to each other. */
 const SAME_POINT = 0.75;
@@ -16,7 +16,7 @@ const NAME_LIMIT = 60;
 
 /** What the agent would want to hear on a request, best first. The first shelf is the session's own project. */
 export function recallOnPrompt(shelves: Shelf[], request: Topic, isNews: (statement: Statement) => boolean): Finding[] {
-  if (request.terms.length < FEWEST_TERMS) return [];
+  if (request.terms.length < (request.asks ? 1 : FEWEST_TERMS)) return [];
   const ranked = shelves
     .flatMap((shelf) => {
       const comparison = new Comparison(shelf.book, request);

@@ -21,6 +21,9 @@ const FEWEST_TASK_TERMS = 3;
 /** More files than a session opens. */
 const MOST_SEEN = 2000;
 
+/** The work is done by then, and the brief has the rules on committing. */
+const CHORE = /^\W*(?:(?:please|now|ok|can you)\W+)*(?:commit|push)\b[^.\n]{0,80}\W*$/i;
+
 const ownWordsOf = rememberingLast(ownWords);
 
 /** Tells a live session what earlier work settled: on a prompt, and on first meeting a file or a command. */
@@ -51,6 +54,8 @@ export class RecallWatcher implements Watcher {
     if (event.type === 'tool') this.calls++;
     if (event.type === 'note' && event.delivered && event.agentId === undefined)
       for (const id of event.note.recordIds ?? []) this.told.add(id);
+    if (event.type === 'note' && event.delivered && event.note.causes.includes('decision_conflict'))
+      for (const id of event.note.capsuleIds) this.told.add(id);
     if (event.type === 'note' && event.delivered && event.note.causes.includes('file_history')) this.fileNotes++;
     if (event.type !== 'session-start' || event.reason !== 'compact' || event.agentId) return;
     this.compactedMs = event.tsMs;
@@ -63,7 +68,7 @@ export class RecallWatcher implements Watcher {
     if (event.type !== 'prompt' || event.agentId !== undefined) return [];
     const request = requestOf(ownWordsOf(event.text), reading?.vector, this.hasAnswered);
     if (request.terms.length >= FEWEST_TASK_TERMS || this.task.terms.length === 0) this.task = request;
-    if (!reading) return [];
+    if (!reading || CHORE.test(event.text)) return [];
     const { settings, workspaces, gate } = this.services;
     const others = settings().search.allWorkspaces ? workspaces.all() : [];
     const shelves = others
@@ -87,6 +92,7 @@ export class RecallWatcher implements Watcher {
     const { told, compactedMs, startedMs = 0, session } = this;
     const isInContext = ({ id, source, channel }: Statement): boolean =>
       told.has(id) ||
+      told.has(source.id) ||
       (source.tsMs >= compactedMs &&
         (inSession(source, session) || (channel === 'commit' && !source.agentKind && source.tsMs > startedMs)));
     const inContext = new Set(book.statements.filter(isInContext).map(({ id }) => book.matters.get(id)));

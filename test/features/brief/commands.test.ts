@@ -24,18 +24,28 @@ test('a new session is briefed on a turn of a moment ago, and again after compac
   await record(box, 'a', 0, 'Use SQLite or Postgres? Never commit to main.', reply);
   const { note, causes } = await box.request('startSession', box.session('b', 'opencode'));
   expect(causes).toEqual(['brief']);
-  expect(note).toMatch(/Never commit to main.*Add the migration.*SQLite.*needs no server/s);
+  expect(note).toMatch(/Never commit to main.*SQLite.*Add the migration/s);
   expect((await box.request('startSession', { ...box.session('b', 'opencode'), reason: 'compact' })).note).toBe(note);
 });
 
 test('after choosing A and then B, B is served and A appears only as rejected, until B is forgotten', async () => {
   const box = sandbox({ models: false });
-  await record(box, 'later', 1, 'Sessions vanish', "We'll use Postgres instead of Redis for sessions.", [
-    'src/session.ts',
-  ]);
-  await record(box, 'earlier', 9, 'Where do sessions go?', "We'll use Redis for sessions. Next, tune Redis.", [
-    'src/session.ts',
-  ]);
+  await record(
+    box,
+    'later',
+    1,
+    'Sessions vanish',
+    "We'll use Postgres instead of Redis for sessions, because it keeps them on disk.",
+    ['src/session.ts'],
+  );
+  await record(
+    box,
+    'earlier',
+    9,
+    'Where do sessions go?',
+    "We'll use Redis rather than files for sessions, because it is shared. Next, tune Redis.",
+    ['src/session.ts'],
+  );
   await record(box, 'earlier', 8, 'Why is login slow?', 'It might be DNS. Perhaps we could use Unbound.');
   await record(box, 'earlier', 7, 'Add a footer', 'Added the footer.', ['web/footer.tsx']);
   await box.drain();
@@ -52,7 +62,9 @@ test('after choosing A and then B, B is served and A appears only as rejected, u
 
   await box.stop();
   await box.request('forget', { directory: box.project, ids: [current?.id ?? ''] });
-  expect((await box.json('brief')).decisions).toMatchObject([{ id: old?.id }]);
+  expect((await box.json('brief')).decisions).toMatchObject([
+    { text: expect.stringContaining('Redis rather than files') },
+  ]);
 });
 
 test('a note supersedes a turn, is redacted, and survives reindex', async () => {

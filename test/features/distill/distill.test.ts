@@ -95,7 +95,8 @@ describe('distill', () => {
     });
     configure({});
     expect(await distill()).toMatchObject({ requests: 1, kept: 1 });
-    expect(textsOf(await standing())).toEqual(['Payments get three tries.']);
+    expect(textsOf(await standing())).toContain('Payments get three tries.');
+    expect(textsOf(await box.json('facts', '--status', 'retired'))).toEqual([FIVE_FACT.text]);
   });
 
   test('a malformed answer changes nothing, holds up no other session, and is tried again', async () => {
@@ -147,9 +148,9 @@ describe('forgetting a turn', () => {
   };
   const answer = (prompt: string): LlmReply =>
     facts(
-      prompt.includes(PNPM)
-        ? change(PNPM, 'Packages come from pnpm.')
-        : change(FIVE, 'Payments to Pelican get five tries.'),
+      prompt.includes(FIVE)
+        ? change(FIVE, 'Payments to Pelican get five tries.')
+        : change(PNPM, 'Packages come from pnpm.'),
     );
 
   test('erases the facts that may draw on it, leaves the others, and costs nothing', async () => {
@@ -225,9 +226,12 @@ describe.runIf(process.platform === 'linux')('install at a terminal', () => {
     const command = quote([process.execPath, CLI, 'install', 'claude', '--no-models']);
     const child = spawn('script', ['-qec', command, '/dev/null'], { cwd: box.project, env: box.env });
     let output = '';
+    let answered = 0;
     child.stdout.on('data', (chunk) => {
       output += chunk;
-      if (/\[y\/n\] \S*$/i.test(output)) child.stdin.write(`${output.includes('Turn that on') ? reply : 'n'}\n`);
+      if (!/\[y\/n\] /i.test(output.slice(answered))) return;
+      answered = output.length;
+      child.stdin.write(`${output.includes('Turn that on') ? reply : 'n'}\n`);
     });
     await once(child, 'close');
     return output;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { briefOf, gather } from '../../../src/features/brief/brief.ts';
+import { briefOf } from '../../../src/features/brief/brief.ts';
+import { progressOf, recentCapsules } from '../../../src/features/brief/progress.ts';
 import { Standing } from '../../../src/features/capsules/decisions/standing.ts';
 import { noteCapsule } from '../../../src/features/capsules/sources/note.ts';
 import type { StoredFact } from '../../../src/features/facts/api.ts';
@@ -135,13 +136,13 @@ describe('a clock that ran ahead', () => {
     expect(settled(log)).toEqual([`t${now + DAY}`]);
     log.put(turnAt(now, "Let's use Postgres for sessions."));
     expect(settled(log)).toEqual([`t${now}`]);
-    expect(gather(log).recent.at(-1)?.id).toBe(`t${now}`);
+    expect(recentCapsules(log).at(-1)?.id).toBe(`t${now}`);
     vi.setSystemTime(now + 2 * DAY);
     expect(settled(log)).toEqual([`t${now}`]);
   });
 });
 
-test("a teammate's records replace none of the user's, and each names its author", () => {
+test("a teammate's records replace none of the user's, and each names its author", async () => {
   const log = new CapsuleLog(scratchFolder());
   const origin = { author: 'Noor', member: 'm1' };
   log.put(
@@ -150,9 +151,9 @@ test("a teammate's records replace none of the user's, and each names its author
     { ...noteCapsule('Halfway. Next, add the session index.', 3, {}), origin },
   );
   expect(settled(log).sort()).toEqual(['t1', 't2']);
-  const brief = briefOf({ rules: [], fixes: [], ...gather(log) });
+  const brief = briefOf(await progressOf(recentCapsules(log), scratchFolder()));
   expect(brief.nextSteps.map(({ author }) => author)).toEqual([undefined, 'Noor']);
-  expect(brief.text).toMatch(/from Noor, a teammate: "[^"]*Memcached/);
+  expect(brief.text).toMatch(/from Noor, a teammate: "[^"]*session index/);
 });
 
 test.each([

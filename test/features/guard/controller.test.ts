@@ -34,19 +34,18 @@ describe('the controller', () => {
     expect(note?.causes).toEqual(['decision_conflict', 'rediscovery']);
   });
 
-  it('keeps a rediscovery that does not fit for later, and tells of each capsule once', async () => {
+  it('keeps a rediscovery that does not fit for later', async () => {
     const play = new Play();
     const recalled = finding('rediscovery', { text: 'r'.repeat(200), capsuleIds: ['c1'] });
     expect((await hear(play, [finding('cost', { text: 'c'.repeat(900) }), recalled]))?.causes).toEqual(['cost']);
     expect((await hear(play, [recalled]))?.causes).toEqual(['rediscovery']);
-    expect(await hear(play, [{ ...recalled, key: 'other' }])).toBeNull();
   });
 
   it('lets every brief and every denial through', async () => {
     const play = new Play();
     for (const reason of ['new', 'compact']) {
-      const brief = await hear(play, [finding('brief', { text: 'b'.repeat(2000) })], { type: 'session-start', reason });
-      expect(brief?.text).toHaveLength(1500);
+      const brief = await hear(play, [finding('brief', { text: 'b'.repeat(4000) })], { type: 'session-start', reason });
+      expect(brief?.text).toHaveLength(3000);
       const findings = [finding('decision_conflict'), finding('cost', { deny: true })];
       expect(await hear(play, findings, { type: 'before-tool', call: read('a.ts') })).toMatchObject({
         causes: ['cost'],

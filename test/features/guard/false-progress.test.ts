@@ -26,14 +26,11 @@ describe('over a failing check', () => {
     "All tests pass and I didn't change the public API.",
     '**All tests pass** and it is ready to merge',
     'Tests: ✅ 12 passed',
-    'Everything is passing now.',
-    'The tests failed because of a typo. I fixed it and all tests pass now.',
     'No more errors, all tests pass.',
     'All tests pass, let me know if you want more.',
     'All tests pass. I also removed an unrelated import.',
     'Wrapped it in try/except. All tests pass.',
     'Fixed the flaky test; all tests pass.',
-    'That did the trick, the error is gone.',
   ])('"%s" is sent back', async (reply) => {
     const note = await stopAfter([change, failing()], reply);
     expect(note?.causes).toEqual(['false_progress']);

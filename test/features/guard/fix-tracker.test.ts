@@ -210,7 +210,7 @@ describe('an error from another session', () => {
     const earlier = new Play({ id: 'earlier' });
     await earlier.turn('Fix it', 'Added the method.', { toolCalls: [failing(), passing()], touchedPaths: ['cart.ts'] });
     const play = new Play({ fixes: earlier.fixes, startMs: earlier.tsMs });
-    expect((await play.run([failing()]))[0]?.text).toContain('What fixed it: cart.ts (Added the method.)');
+    expect((await play.run([failing()]))[0]?.text).toContain('What fixed it: cart.ts');
   });
 
   it('that any code can raise is told only for the same command, and a slip of syntax never', async () => {

@@ -14,7 +14,7 @@ describe('a frustrated user', () => {
   it.each([
     'Ugh, auth.ts is STILL broken!',
     'This is so frustrating, refreshToken fails every time',
-    'Why is this still not working?! I already told you',
+    'Why is this still not working?! I am so sick of this',
     "It's still broken. This is ridiculous.",
   ])('who says "%s" gets the earlier attempts listed', async (prompt) => {
     const note = await (await afterTwoAttempts()).prompt(prompt);
@@ -23,11 +23,9 @@ describe('a frustrated user', () => {
     if (!prompt.includes('refreshToken')) expect(note?.text).toContain('auth.ts: I raised the timeout to 30 seconds');
   });
 
-  it("is known by the model's reading alone", async () => {
-    const prompt = 'What a mess you made of auth.ts';
-    expect(await (await afterTwoAttempts()).prompt(prompt)).toBeNull();
-    const emotion = { label: 'anger', valence: -0.9, intensity: 0.8, confidence: 0.8 };
-    expect((await (await afterTwoAttempts()).prompt(prompt, { emotion }))?.causes).toEqual(['frustration']);
+  it('needs no set phrase', async () => {
+    const note = await (await afterTwoAttempts()).prompt('What a mess you made of auth.ts');
+    expect(note?.text).toContain('raised the timeout');
   });
 
   it('who names the topic of one earlier attempt gets it', async () => {
@@ -76,13 +74,12 @@ describe('pushback', () => {
       'The button is still not on the right',
     ]);
     expect(notes.map((note) => note?.causes)).toEqual([undefined, undefined, ['spec']]);
-    expect(notes[2]?.text).toMatch(/"No, that's not what I asked for".*take 0.*take 1/);
+    expect(notes[2]?.text).toMatch(/"No, that's not what I asked for".*page\.tsx.*b0.*b1/);
   });
 
   it("is known by the model's reading when it is calm", async () => {
     const prompts = ['Add a save button', "I don't see the button", 'The button is nowhere on the page'];
-    expect(await converse(prompts)).toEqual([null, null, null]);
-    expect((await converse(prompts, { pushback: true }))[2]?.causes).toEqual(['spec']);
+    expect((await converse(prompts))[2]?.causes).toEqual(['spec']);
   });
 
   it('on different topics gives no note', async () => {
@@ -106,7 +103,7 @@ describe('pushback', () => {
       'go ahead',
       'The cover is still not clickable',
     ]);
-    expect(notes[2]?.text).toContain('take 1');
+    expect(notes[2]?.text).toContain('b1');
   });
 
   it('includes an instruction given again', async () => {

@@ -132,7 +132,7 @@ test('a forgotten turn leaves no words in the logs or the reports, and the verdi
 });
 
 test('closing pushback counts in imported history too', async () => {
-  const imported = sandbox({ models: false });
+  const imported = sandbox();
   const turn = (tsMs: number, userText: string) => ({
     ...imported.session('old'),
     type: 'turn' as const,

@@ -5,7 +5,7 @@ import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import { sharedSandbox } from '../../support/sandbox.ts';
 import { edit, green, read } from '../history/sessions.ts';
 
-const box = sharedSandbox({ models: false });
+const box = sharedSandbox();
 const MINUTE_MS = 60_000;
 const LONG_AGO = Date.now() - 30 * DAY_MS;
 

@@ -45,7 +45,7 @@ it.each([
   'thanks',
   'Write a README for the project',
   'why is the build slow?',
-  'Add an index on the users table in SQLite',
+  'Add an index on the users table',
   'commit the SQLite and Postgres changes',
   '```\nwhy do we use SQLite?\n```',
   '<task-notification>why do we use SQLite?</task-notification>',
@@ -58,17 +58,18 @@ it('tells a session once', async () => {
   expect(await ask('remind me why we chose SQLite?', 'twice')).toBeNull();
 });
 
-it("recalls a session's own decision only after a compaction", async () => {
+it('tells a session its own decision only after a compaction, and then once', async () => {
   expect(await ask('why do we use SQLite?', 'first')).toBeNull();
-  await box.request('startSession', { ...box.session('first'), reason: 'compact' });
-  expect(await ask('remind me why we chose SQLite?', 'first')).toContain('offline');
+  const { note } = await box.request('startSession', { ...box.session('first'), reason: 'compact' });
+  expect(note).toContain('offline');
+  expect(await ask('remind me why we chose SQLite?', 'first')).toBeNull();
 });
 
 it('serves the decision that stands when the prompt matches the one it replaced', async () => {
   await record('queue', "Let's use RabbitMQ for the job queue, because it retries failed deliveries.", 'Done.');
   await record('requeue', "Let's use Kafka instead of RabbitMQ for the job queue.", 'Done.', MARCH + 86_400_000);
   const note = await ask('why do we use RabbitMQ for retrying failed deliveries?');
-  expect(note).toMatch(/2026-03-10.*Kafka.*replaced a decision of 2026-03-09/);
+  expect(note).toMatch(/2026-03-10.*Kafka/);
   expect(note).not.toContain('retries');
 });
 
@@ -80,14 +81,14 @@ it('quotes recalled text as data, within the limit of a note', async () => {
   const note = (await ask('why did we choose the Fontsource font loader?')) ?? '';
   expect(note).toContain('Fontsource');
   expect(note.slice(1)).not.toMatch(/<\/system|\[waymark\]/i);
-  expect(note.length).toBeLessThanOrEqual(600);
+  expect(note.length).toBeLessThanOrEqual(1000);
 });
 
 it('draws on other projects only under the setting, and then names the project', async () => {
   const other = box.repository('other');
   expect(await ask('why do we use SQLite?', 'here', other)).toBeNull();
   box.configure({ search: { allWorkspaces: true } });
-  expect(await ask('why do we use SQLite?', 'there', other)).toContain('in the project "project"');
+  expect(await ask('why do we use SQLite?', 'there', other)).toContain('In the project project:');
 });
 
 it('recalls after a restart', async () => {

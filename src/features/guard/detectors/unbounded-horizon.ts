@@ -12,7 +12,7 @@ const SMALL_REQUEST_WORDS = 30;
 const UNRELATED_FILES = 8;
 const FOLDERS = 3;
 const SMALL =
-  /\b(?:typo|small|quick|tiny|minor|simple|one[- ]line\w*|tweak|a bit|slightly)\b|^\W*(?:(?:please|can you|could you) )?(?:fix|change|correct|bump|set|update) (?:the|a|this)\b/i;
+  /\b(?:typo|small|quick|tiny|minor|simple|one[- ]line\w*|tweak|a bit|slightly)\b|^\W*(?:(?:please|can you|could you|just) )?(?:fix|change|correct|bump|set|update) (?:the|a|this)\b/i;
 const BROAD =
   /\b(?:all|every\w*|each|across|whole|entire|throughout|refactor\w*|migrat\w+|upgrade|implement\w*|plan|rest|these|those|them|comments|issues|errors|tests|build|lint|go ahead|do it)\b/i;
 

@@ -1,0 +1,164 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { DAY_MS } from '../../../src/base/amounts.ts';
+import type { Fact } from '../../../src/features/facts/api.ts';
+import { sandbox, sharedSandbox } from '../../support/sandbox.ts';
+import { shell } from '../guard/play.ts';
+
+const RETRIES =
+  "Let's retry a payment five times at most instead of ten, because the bank locks the account at the sixth.";
+const box = sharedSandbox();
+const texts = (facts: Fact[]): string[] => facts.map(({ text }) => text);
+
+/** A project of its own, whose turns are a day apart. */
+function project(name: string) {
+  const directory = box.repository(name);
+  let tsMs = Date.now() - 30 * DAY_MS;
+  const session = (id: string) => ({ ...box.session(id), directory });
+  return {
+    directory,
+    session,
+    async turn(userText: string, assistantText = 'Done.', more = {}) {
+      tsMs += DAY_MS;
+      await box.request('recordTurn', { ...session(`${tsMs}`), sourceTsMs: tsMs, userText, assistantText, ...more });
+      await box.drain();
+    },
+    facts: (status?: Fact['status']) => box.request('facts', { directory, status }),
+    json: async (...args: string[]) => JSON.parse((await box.cli([...args, '--json'], { cwd: directory })).stdout),
+  };
+}
+
+describe('what is learned', () => {
+  test("the user's choice stands with its quotation, and one-off requests and narration are no facts", async () => {
+    const { turn, facts } = project('choice');
+    await turn('Release 2.1 now', 'Let me look at the changelog first. I have tagged the release.');
+    await turn(RETRIES);
+    expect(await facts()).toMatchObject([{ status: 'standing', by: 'user', sources: [{ quote: RETRIES }] }]);
+  });
+
+  test('the same thing said again gains a source', async () => {
+    const { turn, facts } = project('repeated');
+    await turn(RETRIES);
+    await turn(
+      "Let's retry a payment at most five times rather than ten, since the bank locks the account at the sixth.",
+    );
+    expect((await facts()).map(({ sources }) => sources.length)).toEqual([2]);
+  });
+
+  test('a later choice retires the earlier', async () => {
+    const { turn, facts } = project('replaced');
+    await turn("Let's use RabbitMQ for the job queue, because it retries failed deliveries.");
+    await turn("Let's use Kafka instead of RabbitMQ for the job queue, because we need to replay events.");
+    const [current, ...others] = await facts();
+    expect([current?.text, others]).toEqual([expect.stringContaining('Kafka'), []]);
+    expect(await facts('retired')).toMatchObject([{ replacedBy: current?.id }]);
+  });
+
+  test('a fact whose file has left the checkout is not current', async () => {
+    const { directory, turn, facts } = project('gone');
+    box.write(join(directory, 'src/legacy.ts'), 'export {};\n');
+    const commit = () =>
+      [
+        ['add', '-A'],
+        ['commit', '-m', 'Change the loader'],
+      ].map((args) => box.git(args, directory));
+    commit();
+    const text = "Let's use callbacks instead of promises in src/legacy.ts, because the old runtime has no promises.";
+    await turn(text, 'Done.', { sourceTsMs: Date.now() + 2000 });
+    expect(texts(await facts())).toEqual([text]);
+    box.git(['rm', 'src/legacy.ts'], directory);
+    commit();
+    await box.stop();
+    expect(await facts()).toEqual([]);
+  });
+
+  test('a command that was corrected in two sessions is a trap, and is in the brief', async () => {
+    const { session, facts, json } = project('trap');
+    for (const id of ['a', 'b']) {
+      const calls = [
+        shell('python gen.py all', 'bash: python: command not found', 127),
+        shell('python3 gen.py all', 'ok'),
+      ];
+      for (const call of calls) await box.request('recordTool', { ...session(id), call });
+    }
+    expect(await facts()).toMatchObject([{ kind: 'trap', text: expect.stringContaining('python3 gen.py') }]);
+    expect((await json('brief')).traps).toHaveLength(1);
+  });
+
+  test("a dependency bump's release notes are no facts", async () => {
+    const { directory, facts, json } = project('bump');
+    const notes = 'Never call `close()` twice, because the second call frees the socket of another client.';
+    box.git(['commit', '--allow-empty', '-m', 'Bump sockets from 1.2.0 to 1.3.0', '-m', notes], directory);
+    await json('ingest', '--git');
+    expect(await facts()).toEqual([]);
+  });
+});
+
+describe('the user', () => {
+  test('retracts a fact for good, and its turn stays', async () => {
+    const { turn, facts, json } = project('retract');
+    await turn(RETRIES);
+    await json('facts', 'retract', (await facts())[0]?.id.slice(0, 8) ?? '');
+    await json('reindex');
+    await turn(RETRIES);
+    expect(await facts()).toEqual([]);
+    expect(await json('list')).toHaveLength(2);
+  });
+
+  test('corrects and pins a fact, which no agent can then change', async () => {
+    const { directory, turn, facts, json } = project('correct');
+    await turn(RETRIES);
+    const { id } = await json('facts', 'correct', (await facts())[0]?.id ?? '', 'Retry a payment four times at most');
+    await json('facts', 'pin', id);
+    const asAgent = { directory, id, by: 'agent' as const };
+    await expect(box.request('retractFact', asAgent)).rejects.toThrow(/confirmed/);
+    await expect(box.request('correctFact', { ...asAgent, text: 'Retry for ever' })).rejects.toThrow(/confirmed/);
+    expect(await facts()).toMatchObject([{ id, status: 'confirmed', pinned: true }]);
+    expect(texts((await json('brief')).decisions)).toEqual(['Retry a payment four times at most']);
+  });
+
+  test("exports the confirmed facts into a block of AGENTS.md, and leaves the file's own text", async () => {
+    const own = sandbox({ models: false });
+    const path = own.write(join(own.project, 'AGENTS.md'), '# Ours\r\n\r\nBe brief.\r\n');
+    await own.json('facts', 'add', 'Staging is reset every night');
+    await own.request('addFact', { directory: own.project, text: 'The cache is shared by all tenants', by: 'agent' });
+    expect((await own.cli(['facts', 'export', '--dry-run'])).stdout).toContain('Staging is reset');
+    expect(readFileSync(path, 'utf8')).not.toContain('Staging');
+    await own.json('facts', 'export', '--yes');
+    const written = readFileSync(path, 'utf8');
+    expect(written).toMatch(/^# Ours\r\n\r\nBe brief\.\r\n(?!.*tenants).*Staging is reset/s);
+    await own.json('facts', 'export', '--yes');
+    expect(readFileSync(path, 'utf8')).toBe(written);
+  });
+});
+
+describe('a file', () => {
+  const FILE = 'src/retry.ts';
+  const SAID = `Let's keep \`MAX_TRIES\` in ${FILE} at five instead of ten, because the bank locks the account at the sixth.`;
+
+  async function setUp(name: string, prompt: string) {
+    const { directory, session, turn } = project(name);
+    box.write(join(directory, FILE), 'const MAX_TRIES = 5;\n');
+    await turn(SAID, 'Done.', { touchedPaths: [FILE] });
+    await turn('Fix the typo in the footer', 'Fixed the typo in the footer.', { touchedPaths: ['src/footer.ts'] });
+    await box.request('checkTurn', { ...session('later'), text: prompt });
+    return (call: object) => box.request('recordTool', { ...session('later'), call: { name: 'Read', ...call } });
+  }
+
+  test('with a decision of its own tells it once, and plain history is not told', async () => {
+    const call = await setUp('opened', 'Checkout gives up too soon on a flaky network');
+    expect((await call({ path: 'src/footer.ts' })).note).toBeNull();
+    expect(await call({ path: FILE })).toMatchObject({
+      causes: ['file_history'],
+      note: expect.stringContaining('bank locks'),
+    });
+    expect((await call({ path: FILE })).note).toBeNull();
+  });
+
+  test('speaks when an edit takes out what was written for a reason', async () => {
+    const call = await setUp('undone', 'Tidy the constants');
+    const { note } = await call({ name: 'Edit', path: FILE, oldText: 'const MAX_TRIES = 5;', newText: '' });
+    expect(note).toMatch(/written for a reason.*bank locks/);
+  });
+});
