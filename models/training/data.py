@@ -80,7 +80,8 @@ def passages(path: Path) -> Iterator[Example]:
         for passage in row["passages"]:
             if (codes := labels.pop(passage["id"], None)) is not None:
                 targets = passage_targets(row["voice"], codes)
-                yield Example("passages", row["voice"], passage["text"], targets, held_out, row["session"], row["project"])
+                text = passage["text"]
+                yield Example("passages", row["voice"], text, targets, held_out, row["session"], row["project"])
 
 
 def feeling_targets(emotion: str, emotions: list[str]) -> dict[str, float]:

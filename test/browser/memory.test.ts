@@ -71,20 +71,6 @@ describe('memory in the dashboard', () => {
     expect(box.filesHolding('Rotate the walrus')).toEqual([]);
   });
 
-  it('adds a rule, says why it cannot, and removes one', async () => {
-    const page = await open('rules');
-    for (const text of ['x'.repeat(400), 'Never push to main']) {
-      await page.getByLabel('New rule').fill(text);
-      await page.keyboard.press('Enter');
-      await texts(page.getByRole('alert')).toEqual(text.length > 300 ? [holding('300')] : []);
-    }
-    await page.locator('.row', { hasText: 'Never push to main' }).getByRole('button', { name: 'Remove' }).click();
-    await texts(page.locator('.row', { hasText: 'Never push to main' })).toEqual([]);
-    expect(await box.request('rules', { ...scope, retired: true })).toContainEqual(
-      expect.objectContaining({ text: 'Never push to main', retiredTsMs: expect.any(Number) }),
-    );
-  });
-
   it('can be used from the keyboard alone', async () => {
     const page = await open('overview');
     await page.getByText('Latest sessions').waitFor();
@@ -95,7 +81,7 @@ describe('memory in the dashboard', () => {
     await page.keyboard.press('ArrowDown');
     await page.keyboard.press('Enter');
     await page.getByText('Remembered').waitFor();
-    await page.keyboard.press('2');
+    await page.keyboard.press('3');
     await texts(page.locator('h1')).toEqual(['Sessions']);
   });
 });

@@ -116,7 +116,7 @@ describe('sessions in the dashboard', () => {
 
   it('fits every view on a phone, in the dark', async () => {
     const page = await open('overview', { viewport: { width: 360, height: 740 }, colorScheme: 'dark' });
-    for (const name of ['Sessions', 'Notes', 'Memory', 'Trace', 'Rules', 'Insights', 'Cost', 'Workflows', 'Overview']) {
+    for (const name of ['Sessions', 'Notes', 'Memory', 'Trace', 'Facts', 'Insights', 'Cost', 'Workflows', 'Overview']) {
       await page.getByRole('navigation').getByRole('link', { name }).click();
       await texts(page.locator('h1, [aria-busy=true]')).toEqual([name]);
       expect(await page.getByText('could not be loaded').count(), name).toBe(0);

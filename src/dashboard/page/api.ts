@@ -48,4 +48,4 @@ export async function post<Value>(path: string, params: unknown = {}): Promise<V
   return value;
 }
 
-export const ask: Ask = post;
+export const ask: Ask = (method, params) => post(method, params);

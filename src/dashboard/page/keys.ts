@@ -7,6 +7,8 @@ export const SHORTCUTS = [
   ['/', 'Search memory'],
   ['j, k', 'Next and previous row; in a session, prompt or note'],
   ['Enter', 'Open the row'],
+  ['c, e, p, r', 'Confirm, correct, pin or retract the fact'],
+  ['u', 'Undo that'],
   ['Esc', 'Leave a field'],
   ['t', 'Light or dark'],
   ['?', 'This list'],
@@ -43,6 +45,10 @@ const ACTIONS: Partial<Record<string, () => void>> = {
   j: () => moveRow(1),
   k: () => moveRow(-1),
   t: toggleTheme,
+  ...Object.fromEntries(
+    ['c', 'e', 'p', 'r'].map((key) => [key, () => press(`[data-row]:focus-within [aria-keyshortcuts=${key}]`)]),
+  ),
+  u: () => press('[aria-keyshortcuts=u]'),
   '/': search,
   '?': () => press('[data-help]'),
 };

@@ -18,6 +18,8 @@ export interface Topic {
   followsUp?: boolean;
   /** It is a question. */
   asks?: boolean;
+  /** It only asks for a commit or a push. */
+  isChore?: boolean;
 }
 
 export interface Bearing {
@@ -37,6 +39,7 @@ const BREVITY = 1;
 const ECHO_SHARE = 0.8;
 /** The paths of a turn that changed more files than this have a word in common with any request. */
 const NAMING_PATHS = 8;
+const CHORE = /^\W{0,5}(?:(?:please|now|ok|can you)\W{1,3}){0,3}(?:commit|push)\b[^.\n]{0,80}[.\s]{0,3}$/i;
 
 export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: boolean): Topic {
   return {
@@ -45,6 +48,7 @@ export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: b
     vector: vector && unpack(pack(vector)),
     followsUp,
     asks: /[?？]\s*$/.test(ownWords),
+    isChore: CHORE.test(ownWords),
   };
 }
 

@@ -16,7 +16,8 @@ const NAME_LIMIT = 60;
 
 /** What the agent would want to hear on a request, best first. The first shelf is the session's own project. */
 export function recallOnPrompt(shelves: Shelf[], request: Topic, isNews: (statement: Statement) => boolean): Finding[] {
-  if (request.terms.length < (request.asks ? 1 : FEWEST_TERMS)) return [];
+  // By a commit the work is done, and the brief has the rules on committing.
+  if (request.isChore || request.terms.length < (request.asks ? 1 : FEWEST_TERMS)) return [];
   const ranked = shelves
     .flatMap((shelf) => {
       const comparison = new Comparison(shelf.book, request);

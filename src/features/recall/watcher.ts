@@ -21,9 +21,6 @@ const FEWEST_TASK_TERMS = 3;
 /** More files than a session opens. */
 const MOST_SEEN = 2000;
 
-/** The work is done by then, and the brief has the rules on committing. */
-const CHORE = /^\W*(?:(?:please|now|ok|can you)\W+)*(?:commit|push)\b[^.\n]{0,80}\W*$/i;
-
 const ownWordsOf = rememberingLast(ownWords);
 
 /** Tells a live session what earlier work settled: on a prompt, and on first meeting a file or a command. */
@@ -68,7 +65,7 @@ export class RecallWatcher implements Watcher {
     if (event.type !== 'prompt' || event.agentId !== undefined) return [];
     const request = requestOf(ownWordsOf(event.text), reading?.vector, this.hasAnswered);
     if (request.terms.length >= FEWEST_TASK_TERMS || this.task.terms.length === 0) this.task = request;
-    if (!reading || CHORE.test(event.text)) return [];
+    if (!reading) return [];
     const { settings, workspaces, gate } = this.services;
     const others = settings().search.allWorkspaces ? workspaces.all() : [];
     const shelves = others

@@ -17,7 +17,7 @@ function logsIn(folder: string): string[] {
 export function revisionOf(workspaces: Workspace[], all: Workspace[]): string {
   const paths = workspaces.flatMap((workspace) => {
     const journal = workspace.path('journal');
-    return [...logsIn(workspace.folder), journal, ...logsIn(journal)];
+    return [...logsIn(workspace.folder), journal, ...logsIn(journal), ...logsIn(workspace.path('cache'))];
   });
   return hash(paths.map(stamp).join(), all.map(({ id }) => id).join());
 }

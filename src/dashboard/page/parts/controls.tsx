@@ -16,10 +16,12 @@ interface ActionProps {
   /** A question to ask first, for what cannot be undone. */
   confirm?: string;
   submits?: boolean;
+  /** The key that presses it: while its row has the focus or, outside a row, always. */
+  shortcut?: string;
 }
 
 /** A button that changes something. The page then loads again, or the button says why it failed. */
-export function Action({ label, run, look, confirm, submits }: ActionProps): JSX.Element {
+export function Action({ label, run, look, confirm, submits, shortcut }: ActionProps): JSX.Element {
   const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
   const dialog = useRef<HTMLDialogElement>(null);
   async function act(): Promise<void> {
@@ -40,6 +42,7 @@ export function Action({ label, run, look, confirm, submits }: ActionProps): JSX
         type={submits ? 'submit' : 'button'}
         class={look}
         aria-busy={busy}
+        aria-keyshortcuts={shortcut}
         // The second click of a double click would land on whatever has moved into the button's place.
         onClick={({ detail }) => detail < 2 && (confirm ? dialog.current?.showModal() : act())}
       >
