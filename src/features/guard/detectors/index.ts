@@ -22,7 +22,6 @@ export const DETECTORS: Detector[] = [
   needlessStop,
   falseProgress,
   untestedPush,
-  unrunFault,
   retrySpiral,
   repeatedAttempt,
   knownTrap,
@@ -32,7 +31,8 @@ export const DETECTORS: Detector[] = [
   cycle,
   missingPaths,
   ignoredFiles,
-  pushback,
+  // A list of rejected attempts already says when the last one was never run.
+  (scene) => pushback(scene) ?? unrunFault(scene),
   returningUser,
   repeatedInstruction,
   unboundedHorizon,

@@ -27,7 +27,7 @@ export const repeatedInstruction: Detector = (scene) => {
     const sameObject =
       [...request.symbols].every((symbol) => earlier.symbols.has(symbol)) &&
       numbers(earlier.text) === numbers(request.text);
-    return sameObject && (isAttempt(turn, session) || !turn.ending);
+    return sameObject && (isAttempt(turn, session) || (!turn.ending && turn.calls > 0));
   });
   const [first] = same;
   // A prompt is often sent twice by accident or after an error, so a plain one needs a third time.
