@@ -71,6 +71,7 @@ describe('finding a session', () => {
     await scrolled(page).toBe(0);
     await page.goBack();
     await scrolled(page).toBe(place);
+    await page.waitForFunction(() => history.state.place > 0);
     await page.reload();
     await scrolled(page).toBe(place);
   });

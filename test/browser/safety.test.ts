@@ -73,6 +73,7 @@ describe('the token', () => {
     const second = await serve(box, ['ui', '--no-open', '--port', first.url.port]);
     onTestFinished(async () => void (await second.stop()));
     await page.goto(second.url.href);
+    await page.locator('[data-row]').first().waitFor();
     await page.goto(bookmark);
     await page.reload();
     await texts(page.locator('.row')).toEqual([holding('in titles')]);

@@ -12,7 +12,7 @@ describe('sessions in the dashboard', () => {
     const page = await open('overview');
     await page.getByText('waymark import').waitFor();
     await spiral(box, 'spiral');
-    await texts(page.locator('[data-row]')).toEqual(['Make the tax tests pass']);
+    await texts(page.locator('[data-row][href*=session]')).toEqual(['Make the tax tests pass']);
   });
 
   it('draws a timeline with its note and evidence, and what follows as it happens', async () => {

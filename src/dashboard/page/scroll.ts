@@ -13,7 +13,8 @@ export function keepPlaces(): void {
   history.scrollRestoration = 'manual';
   returningTo = history.state?.place;
   history.replaceState({}, '');
-  addEventListener('pagehide', () => history.replaceState({ place: scrollY }, ''));
+  // By `pagehide`, a reload has already taken its copy of the state.
+  addEventListener('scrollend', () => history.replaceState({ place: scrollY }, ''));
   addEventListener('hashchange', ({ oldURL, newURL }) => {
     places.set(oldURL, scrollY);
     if (places.size > PLACES_KEPT) places.delete([...places.keys()][0] ?? '');
