@@ -58,7 +58,7 @@ describe.each(CLIENT_NAMES)('%s, after `waymark install`', (name) => {
     });
 
     test("the attempts are in the model's next request, and nothing is said before", () => {
-      expect([0, 1, 2, 3, 4, 5, 6].flatMap((request) => newNotes(session, request))).toEqual([]);
+      expect([0, 1, 2, 3, 4, 5, 6].flatMap((request) => newNotes(session, request)).join()).toBe('');
       const [note, ...others] = newNotes(session, 7);
       expect(others).toEqual([]);
       expect(note).toMatch(/3 (?:fixes|attempts)/);
@@ -83,7 +83,9 @@ describe.each(CLIENT_NAMES)('%s, after `waymark install`', (name) => {
 
   describe('in a later session, on a matter that another agent settled', () => {
     const subAgent = delegate ? [delegate('Print a greeting'), shell('echo hello'), 'Printed.'] : [];
-    const steps = [mcp('search', { query: 'invoice queue' }), read(`${file}.gone`), ...subAgent, 'No, we keep it.'];
+    // OpenCode 2 connects its MCP servers while the first request is already under way.
+    const opening = [shell('sleep 2'), mcp('search', { query: 'invoice queue' }), read(`${file}.gone`)];
+    const steps = [...opening, ...subAgent, 'No, we keep it.'];
     let session: Run;
 
     beforeAll(async () => {
@@ -101,16 +103,13 @@ describe.each(CLIENT_NAMES)('%s, after `waymark install`', (name) => {
 
     test('the brief and the decision reach the model with the prompt', () => {
       const notes = journal(box).flatMap((event) => (event.type === 'note' && event.delivered ? event.note : []));
-      for (const cause of ['brief', 'rediscovery'] as const) {
-        const note = notes.find(({ causes }) => causes.includes(cause));
-        expect(note?.text, cause).toContain('ledger transaction');
-      }
-      expect(newNotes(session, 0)).toEqual(Array(2).fill(expect.stringContaining('ledger transaction')));
+      expect(notes.flatMap(({ causes }) => causes)).toEqual(expect.arrayContaining(['brief', 'rediscovery']));
+      expect(newNotes(session, 0)).toEqual([RULE, 'ledger transaction'].map((words) => expect.stringContaining(words)));
     });
 
     test('the model is offered the outcome skill, and can search through MCP', () => {
       expect(session.requests[0]?.text).toMatch(/Records in Waymark whether|outcome\/SKILL\.md/);
-      const [asked, answered] = session.requests;
+      const [, asked, answered] = session.requests;
       expect(answered?.messages.slice(asked?.messages.length).join()).toContain('ledger transaction');
     });
 
@@ -127,7 +126,7 @@ describe.each(CLIENT_NAMES)('%s, after `waymark install`', (name) => {
     });
 
     test.runIf(delegate)('a sub-agent hears the rules', () => {
-      const { text } = session.requests[3] ?? {};
+      const { text } = session.requests[4] ?? {};
       expect(text).not.toContain(QUESTION);
       expect(text).toContain(RULE);
     });

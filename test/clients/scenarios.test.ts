@@ -5,7 +5,7 @@ import type { Capsule } from '../../src/protocol/capsule.ts';
 import { journal } from '../support/hooks.ts';
 import { type Sandbox, sandbox } from '../support/sandbox.ts';
 import { CLIENT_NAMES, CLIENTS } from './rig/clients.ts';
-import { newNotes, prepare, run } from './rig/workbench.ts';
+import { newNotes, prepare, run, sumLine } from './rig/workbench.ts';
 
 const { claude, copilot } = CLIENTS;
 
@@ -23,6 +23,29 @@ test('a decision made in Claude Code is recalled in Copilot CLI, and importing b
 
   expect(await box.json('import')).toMatchObject({ sessions: 0, turns: 0, toolCalls: 0 });
   expect((await turns(box)).map(({ agentKind }) => agentKind)).toEqual(['claude', 'copilot']);
+});
+
+test('Codex is handed the work that Claude Code had to leave in the middle of a turn', async () => {
+  const box = sandbox({ models: false });
+  await prepare(box, ['claude', 'codex']);
+  const prompt = 'Make the failing test of sum pass, and leave sum.test.js as it is';
+  const edit = claude.edit(join(box.project, 'sum.js'), sumLine('a - b'), sumLine('a * b'));
+  await run(box, 'claude', { prompt, steps: [edit, claude.shell('node --test'), ...Array(8).fill({ fail: true })] });
+  const later = await run(box, 'codex', { prompt: 'carry on', steps: ['Later.'] });
+  const handoff = newNotes(later, 0).at(-1);
+  for (const part of [prompt, 'a * b', '6 !== 5']) expect(handoff).toContain(part);
+});
+
+test.each(['claude', 'codex'] as const)("%s hears a file's trap when it edits that file", async (name) => {
+  const box = sandbox();
+  await prepare(box, [name]);
+  const trap = 'The build copies sum.js into the firmware, where arrow functions with braces break the parser';
+  await box.json('facts', 'add', trap, '--kind', 'trap');
+  await box.drain();
+  await box.json('config', 'set', 'notes.off', 'brief');
+  const edit = CLIENTS[name].edit(join(box.project, 'sum.js'), sumLine('a - b'), sumLine('a + b'));
+  const session = await run(box, name, { prompt: 'go on', steps: [edit, 'Edited.'] });
+  expect([newNotes(session, 0), newNotes(session, 1)]).toEqual([[], [expect.stringContaining(trap)]]);
 });
 
 test("events count once when Copilot runs the user's hooks, the project's and the project's Claude hooks", async () => {
@@ -69,30 +92,39 @@ describe.each(CLIENT_NAMES)('%s, set up for one project,', (name) => {
     expect(box.git(['tag'])).toBe('');
     expect(newNotes(session, 1).join()).toContain('Never run');
     expect(await turns(box)).toMatchObject([
-      { interrupted: true, toolOutcomes: expect.arrayContaining([{ command: 'echo allowed', ok: true }]) },
+      {
+        interrupted: true,
+        toolOutcomes: expect.arrayContaining([expect.objectContaining({ command: 'echo allowed', ok: true })]),
+      },
     ]);
   });
 });
 
-test('Claude Code lists an accepted workflow among its skills', async () => {
-  const box = sandbox({ models: false });
-  await prepare(box, ['claude']);
-  for (const minor of [1, 2, 3]) {
-    const commands = ['npm test', `npm version 1.${minor}.0`, 'npm run build', 'npm publish'];
-    await box.request('recordTurn', {
-      ...box.session(`release ${minor}`),
-      userText: `Release version 1.${minor}.0`,
-      assistantText: 'Published.',
-      toolCalls: commands.map((command) => ({ name: 'Bash', kind: 'shell' as const, command, exitCode: 0 })),
-    });
-  }
-  await box.drain();
-  const [{ id }] = await box.json('workflows');
-  const { files, description } = await box.json('workflows', 'accept', id);
-  expect(files.filter(existsSync)).toHaveLength(1);
-  const { requests } = await run(box, 'claude', { prompt: 'Hello there', steps: ['Hello.'] });
-  expect(requests[0]?.text).toContain(JSON.stringify(description).slice(1, 60));
-});
+test.each([
+  { last: 'npm pack', isOffered: true },
+  { last: 'npm publish', isOffered: false },
+])(
+  "an accepted workflow that ends in $last is offered to Claude Code's model: $isOffered",
+  async ({ last, isOffered }) => {
+    const box = sandbox({ models: false });
+    await prepare(box, ['claude']);
+    for (const minor of [1, 2, 3]) {
+      const commands = ['npm test', `npm version 1.${minor}.0`, 'npm run build', last];
+      await box.request('recordTurn', {
+        ...box.session(`release ${minor}`),
+        userText: `Release version 1.${minor}.0`,
+        assistantText: 'Published.',
+        toolCalls: commands.map((command) => ({ name: 'Bash', kind: 'shell' as const, command, exitCode: 0 })),
+      });
+    }
+    await box.drain();
+    const [{ id }] = await box.json('workflows');
+    const { files, description } = await box.json('workflows', 'accept', id);
+    expect(files.filter(existsSync)).toHaveLength(1);
+    const { requests } = await run(box, 'claude', { prompt: 'Hello there', steps: ['Hello.'] });
+    expect(requests[0]?.text.includes(JSON.stringify(description).slice(1, 60))).toBe(isOffered);
+  },
+);
 
 test('/outcome in Claude Code lands in the outcome log', async () => {
   const box = sandbox({ models: false });
