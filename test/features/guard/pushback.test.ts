@@ -98,12 +98,14 @@ describe('pushback', () => {
   });
 
   it('lists work that followed a bare approval', async () => {
-    const notes = await converse([
-      "That's wrong, the cover is not clickable",
-      'go ahead',
-      'The cover is still not clickable',
-    ]);
-    expect(notes[2]?.text).toContain('b1');
+    const play = new Play();
+    await play.turn('Show the cover', 'I added it.', { touchedPaths: ['src/page.tsx'] });
+    await play.prompt("That's wrong, the cover is not clickable");
+    await play.stop('Shall I wrap it in a link?');
+    await play.prompt('go ahead');
+    await play.run([edit('src/page.tsx', '<Cover />', '<a><Cover /></a>')]);
+    await play.stop('I wrapped it.');
+    expect((await play.prompt('The cover is still not clickable'))?.text).toContain('<a><Cover />');
   });
 
   it('includes an instruction given again', async () => {
