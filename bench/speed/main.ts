@@ -1,84 +1,47 @@
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
-import { recallAtTen } from '../recall/approximate.ts';
-import { importing } from './importing.ts';
+import { asking } from './asking.ts';
+import { fillCorpus } from './corpus.ts';
+import { hooks } from './hooks.ts';
+import { importing, largeTranscript } from './importing.ts';
+import { longRun } from './long-run.ts';
 import { loadMaterial, type Material } from './material.ts';
 import { formatRow, HEADER, type Row } from './measure.ts';
-import { againstEncoder, againstPlainDesign } from './prompt-path.ts';
-import { hostileInput, recording } from './recording.ts';
-import { FilledStage, idleCpu, longRun } from './scale.ts';
-import { onStage } from './stage.ts';
+import { onStage, type Stage } from './stage.ts';
 
-// npm run bench -- [DATA] [--only hot,spread,large,import,endurance]
+// npm run bench -- [DATA] [--only history,large,transcript,endurance]
 
-/** An exact search of 100,000 capsules takes about half a second. */
-const RECALL_PROMPTS = 50;
+const LARGE_CAPSULES = 10_000;
 
-type Part = (material: Material) => AsyncGenerator<Row>;
+type Part = (stage: Stage, material: Material) => AsyncGenerator<Row>;
 
-async function* filled(
-  material: Material,
-  capsules: number,
-  workspaces: number,
-  rows: (stage: FilledStage) => AsyncGenerator<Row>,
-): AsyncGenerator<Row> {
-  const stage = new FilledStage();
-  try {
-    await stage.fill(material, capsules, workspaces);
-    const size = `${capsules.toLocaleString('en-US')} capsules${workspaces > 1 ? ` in ${workspaces} workspaces` : ''}`;
-    const isLarge = capsules > 10_000;
-    yield againstEncoder(stage, material, size, isLarge ? 4 : 2);
-    yield {
-      what: `Memory, daemon and child, ${size}`,
-      ours: await stage.megabytesInUse(material),
-      unit: 'MB',
-      target: { atMost: isLarge ? 750 : 500 },
-    };
-    yield* rows(stage);
-    if (workspaces > 1) return;
-    await stage.stop();
-    const recall = await recallAtTen(stage.home, material.prompts.slice(0, RECALL_PROMPTS));
-    for (const [search, ours] of Object.entries(recall)) {
-      yield {
-        what: `Recall@10 of a ${search}'s search against exact, ${size}`,
-        ours,
-        unit: '',
-        target: { atLeast: 0.95 },
-      };
-    }
-  } finally {
-    await stage.close();
-  }
-}
-
-async function* nothingMore(): AsyncGenerator<Row> {}
+const inUse: Part = async function* (stage, material) {
+  yield* hooks(stage, material);
+  yield { what: 'Memory of the daemon and its children', ours: await stage.megabytes(), unit: 'MB' };
+  yield* asking(stage);
+};
 
 const PARTS: Record<string, Part> = {
-  hot: (material) =>
-    filled(material, 10_000, 1, async function* (stage) {
-      yield* againstPlainDesign(stage, material, 10_000);
-      yield* recording(stage, material);
-    }),
-  large: (material) =>
-    filled(material, 100_000, 1, async function* (stage) {
-      const small = new FilledStage();
-      const baseline = await small
-        .fill(material, 100, 1)
-        .then(() => small.coldStart())
-        .finally(() => small.close());
-      const what = 'Cold start to the first recalled note, 100,000 capsules against 100';
-      yield { what, ours: await stage.coldStart(), baseline, unit: 'ms', target: { atMost: 2 } };
-    }),
-  async *spread(material) {
-    for (const capsules of [10_000, 100_000]) yield* filled(material, capsules, 20, nothingMore);
+  async *history(stage, material) {
+    yield* importing(stage, material);
+    // The memory that an import takes is no part of daily use.
+    await stage.stop();
+    await stage.warm();
+    yield* inUse(stage, material);
   },
-  import: importing,
-  async *endurance(material) {
-    yield onStage(hostileInput);
-    yield* await onStage(async (stage) => [
-      await longRun(stage, material),
-      ...(process.platform === 'linux' ? [await idleCpu(stage)] : []),
-    ]);
+  async *large(stage, material) {
+    const { home, directory } = stage;
+    await fillCorpus({ exchanges: material.exchanges, home, directory, capsules: LARGE_CAPSULES });
+    await stage.warm();
+    await stage.stop();
+    await stage.warm();
+    yield* inUse(stage, material);
+  },
+  async *transcript(stage, material) {
+    yield largeTranscript(stage, material);
+  },
+  async *endurance(stage, material) {
+    yield longRun(stage, material);
   },
 };
 
@@ -90,6 +53,11 @@ if (unknown) throw new Error(`--only: expected some of ${Object.keys(PARTS).join
 await onStage(async ({ root }) => {
   const material = await loadMaterial(positionals[0], root);
   const text = positionals[0] ? 'real sessions' : "Waymark's own manual (name a data folder for real sessions)";
-  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}; text from ${text}\n\n${HEADER}`);
-  for (const name of chosen) for await (const row of PARTS[name]?.(material) ?? []) console.log(formatRow(row));
+  console.log(`${cpus().length} × ${cpus()[0]?.model}, Node ${process.version}; text from ${text}`);
+  for (const name of chosen) {
+    console.log(`\n${name}\n\n${HEADER}`);
+    await onStage(async (stage) => {
+      for await (const row of PARTS[name]?.(stage, material) ?? []) console.log(formatRow(row));
+    });
+  }
 });

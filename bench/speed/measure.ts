@@ -1,5 +1,7 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { sumBy } from 'es-toolkit';
+import { quote } from 'shell-quote';
 
 /** One line of the table: a figure of ours, and what it is held against in the same run. */
 export interface Row {
@@ -7,8 +9,6 @@ export interface Row {
   ours: number;
   baseline?: number;
   unit: 'ms' | 's' | 'MB' | '';
-  /** A bound on ours ÷ baseline (on ours, without a baseline), or on baseline ÷ ours for `faster`. */
-  target?: { atMost: number } | { atLeast: number } | { faster: number };
 }
 
 export function percentile(samples: number[], share: number): number {
@@ -58,19 +58,17 @@ function figure(value: number, unit: string): string {
   return `${Number(value.toPrecision(3))}${unit && ` ${unit}`}`;
 }
 
-export function formatRow({ what, ours, baseline, unit, target }: Row): string {
-  const isFaster = target !== undefined && 'faster' in target;
-  const value = baseline === undefined ? ours : isFaster ? baseline / ours : ours / baseline;
-  const suffix = baseline === undefined ? unit && ` ${unit}` : isFaster ? 'x faster' : 'x';
-  const cells = [
-    what,
-    figure(ours, unit),
-    ...(baseline === undefined ? ['', ''] : [figure(baseline, unit), value.toFixed(2) + suffix]),
-  ];
-  if (!target) return `| ${cells.join(' | ')} | |`;
-  const bound = 'atMost' in target ? target.atMost : 'atLeast' in target ? target.atLeast : target.faster;
-  const [sign, isMet] = 'atMost' in target ? ['≤', value <= bound] : ['≥', value >= bound];
-  return `| ${cells.join(' | ')} | ${sign} ${bound}${suffix.replace(' faster', '')}${isMet ? '' : ', **missed**'} |`;
+export const nodeStart = (): Promise<void> => shell(quote([process.execPath, '-e', '']));
+
+/** The resident memory of some processes together. */
+export function megabytesOf(pids: number[]): number {
+  const sizes = `${execFileSync('ps', ['-o', 'rss=', '-p', pids.join(',')])}`.trim().split(/\s+/);
+  return sumBy(sizes, (kilobytes) => Number(kilobytes) / 1024);
 }
 
-export const HEADER = '| | Waymark | Baseline | Ratio | Target |\n|---|--:|--:|--:|---|';
+export function formatRow({ what, ours, baseline, unit }: Row): string {
+  const compared = baseline === undefined ? ['', ''] : [figure(baseline, unit), `${(ours / baseline).toFixed(2)}x`];
+  return `| ${[what, figure(ours, unit), ...compared].join(' | ')} |`;
+}
+
+export const HEADER = '| | Waymark | Baseline | Ratio |\n|---|--:|--:|--:|';

@@ -5,19 +5,21 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quote } from 'shell-quote';
 import { hookCommand } from '../../src/agents/setup/commands.ts';
+import { systemPerl } from '../../src/agents/setup/install.ts';
 import { findHome, type Home } from '../../src/base/home.ts';
 import { packagePath } from '../../src/base/package-path.ts';
 import { Client } from '../../src/client/client.ts';
 import { Connection } from '../../src/client/connection.ts';
-import { shell } from './measure.ts';
+import { megabytesOf, shell } from './measure.ts';
 
 /** A scratch data home and its daemon. */
 export class Stage {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), 'waymark-bench-')));
   readonly home: Home = findHome({ ...process.env, WAYMARK_HOME: join(this.root, 'home') });
   readonly client = new Client(this.home);
+  readonly env = { WAYMARK_HOME: this.home.root, WAYMARK_MODELS: this.home.models };
   /** The project that requests are about. */
-  directory = join(this.root, 'project');
+  readonly directory = join(this.root, 'project');
 
   constructor() {
     mkdirSync(this.directory);
@@ -49,13 +51,14 @@ export class Stage {
       dist: packagePath('dist'),
       home: this.home.root,
       platform: process.platform,
+      perl: systemPerl(),
     };
     return shell(hookCommand(runtime, 'claude', event), JSON.stringify({ cwd: this.directory, ...payload }));
   }
 
   cli(args: string[], more: Record<string, string> = {}): Promise<void> {
-    const env = { WAYMARK_HOME: this.home.root, WAYMARK_MODELS: this.home.models, ...more };
-    return shell(quote([process.execPath, packagePath('dist', 'cli.js'), ...args]), '', env);
+    const command = quote([process.execPath, packagePath('dist', 'cli.js'), ...args]);
+    return shell(`cd ${quote([this.directory])} && exec ${command}`, '', { ...this.env, ...more });
   }
 
   /** The daemon's pid and its children's. */
@@ -70,8 +73,7 @@ export class Stage {
 
   /** The resident memory of the daemon and its children together. */
   async megabytes(): Promise<number> {
-    const sizes = `${execFileSync('ps', ['-o', 'rss=', '-p', (await this.pids()).join(',')])}`.trim().split(/\s+/);
-    return sizes.reduce((sum, kilobytes) => sum + Number(kilobytes) / 1024, 0);
+    return megabytesOf(await this.pids());
   }
 
   async stop(): Promise<void> {

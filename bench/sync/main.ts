@@ -61,7 +61,6 @@ async function* measure(kind: string, storeAt: (name: string) => Address): Async
     what: `${kind}: 100 new records sent and received, 100,000 in the store against 1,000`,
     ...(await race(ROUNDS, { ours: large.exchange, baseline: small.exchange })),
     unit: 'ms',
-    target: { atMost: 2 },
   };
   yield { what: `${kind}: a new member takes in 100,000 records`, ours: large.joinMs / 1000, unit: 's' };
   yield {

@@ -24,6 +24,9 @@ const SKILL_MARK = '<!-- Written by `waymark install`. Delete this line to keep 
 /** The system's own, as one on the PATH may be a version manager's slow wrapper. */
 const PERL = '/usr/bin/perl';
 
+export const systemPerl = (): string | null =>
+  ['linux', 'darwin'].includes(process.platform) && existsSync(PERL) ? PERL : null;
+
 /** The MCP tools that change nothing. */
 export const READING_TOOLS = ['search', 'get_capsule', 'trace', 'brief'];
 
@@ -60,7 +63,7 @@ export function isOnPath(agent: AgentName): boolean {
 function currentRuntime(home: Home): Runtime {
   return {
     node: process.execPath,
-    perl: ['linux', 'darwin'].includes(process.platform) && existsSync(PERL) ? PERL : null,
+    perl: systemPerl(),
     dist: packagePath('dist'),
     home: home.root,
     models: process.env.WAYMARK_MODELS ? home.models : undefined,

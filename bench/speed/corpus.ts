@@ -1,5 +1,3 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
 import { pino } from 'pino';
 import { hash } from '../../src/base/hash.ts';
 import type { Home } from '../../src/base/home.ts';
@@ -12,7 +10,7 @@ import { passagesOf } from '../../src/store/index/passages.ts';
 import type { Embedded } from '../../src/store/index/sketches.ts';
 import type { Workspace } from '../../src/store/workspace.ts';
 import { Workspaces } from '../../src/store/workspaces.ts';
-import type { Exchange } from './real-turns.ts';
+import type { Exchange } from '../recall/real-turns.ts';
 import { cachedVectors, defaultModels } from './vector-cache.ts';
 
 export interface CorpusOptions {
@@ -20,19 +18,10 @@ export interface CorpusOptions {
   exchanges: Exchange[];
   /** No daemon may be running on it. */
   home: Home;
-  /** Where the projects' folders are made. */
-  projects: string;
+  /** The project's folder. */
+  directory: string;
+  /** Those beyond the number of exchanges are perturbed copies. */
   capsules: number;
-  workspaces?: number;
-  /** How many capsules have their own text and vectors. The rest are perturbed copies of these. */
-  real?: number;
-}
-
-export interface Corpus {
-  /** A project folder for each workspace. Capsules are dealt to them in turn. */
-  directories: string[];
-  /** Asked in `directories[0]` in a new session, it gets a `rediscovery` note at any size. */
-  recalledPrompt: string;
 }
 
 interface Original {
@@ -41,10 +30,6 @@ interface Original {
   passages: Embedded['passages'];
 }
 
-const DECISION: Exchange = {
-  userText: 'Which database should the invoice ledger use?',
-  assistantText: 'We will use SQLite rather than Postgres for the invoice ledger, because it must work offline.',
-};
 const START_MS = Date.UTC(2025, 0, 1);
 const TURNS_PER_SESSION = 10;
 const BATCH = 2500;
@@ -60,7 +45,7 @@ function capsuleOf(exchange: Exchange): Capsule {
 }
 
 async function originals(models: Models, exchanges: Exchange[], count: number): Promise<Original[]> {
-  const capsules = [DECISION, ...exchanges].slice(0, count).map(capsuleOf);
+  const capsules = exchanges.slice(0, count).map(capsuleOf);
   const texts = capsules.map((capsule) => passagesOf(capsule).map(({ text }) => text));
   const vectors = await cachedVectors(models, texts.flat());
   return capsules.map((capsule, index) => ({
@@ -85,7 +70,7 @@ function perturbed(passages: Embedded['passages'], seed: number): Embedded['pass
 }
 
 /** An indexer that does nothing by itself. */
-export function idleIndexer(workspace: Workspace, models: Models): Indexer {
+function idleIndexer(workspace: Workspace, models: Models): Indexer {
   const background = { run() {}, stopping: new AbortController().signal };
   return new Indexer(workspace, { models, background, log: pino({ enabled: false }) });
 }
@@ -118,20 +103,16 @@ async function fill(indexer: Indexer, numbers: number[], real: Original[]): Prom
 }
 
 /** Fills a data home with capsules and a finished index, far sooner than an import would. */
-export async function fillCorpus(options: CorpusOptions): Promise<Corpus> {
-  const { exchanges, home, projects, capsules, workspaces = 1, real = 10_000 } = options;
+export async function fillCorpus({ exchanges, home, directory, capsules }: CorpusOptions): Promise<void> {
   const models = defaultModels();
-  const store = new Workspaces(home.workspaces);
-  const directories = Array.from({ length: workspaces }, (_, index) => join(projects, `project-${index + 1}`));
   try {
-    const pool = await originals(models, exchanges, Math.min(capsules, real));
-    for (const [index, directory] of directories.entries()) {
-      mkdirSync(directory, { recursive: true });
-      const numbers = [...Array(capsules).keys()].filter((number) => number % workspaces === index);
-      await fill(idleIndexer((await store.open(directory)).workspace, models), numbers, pool);
-    }
+    const { workspace } = await new Workspaces(home.workspaces).open(directory);
+    await fill(
+      idleIndexer(workspace, models),
+      [...Array(capsules).keys()],
+      await originals(models, exchanges, capsules),
+    );
   } finally {
     await models.close();
   }
-  return { directories, recalledPrompt: 'Why does the invoice ledger use SQLite?' };
 }
