@@ -100,14 +100,23 @@ function sentenceOf({ stored }: Written, statements: Statement[]): string[] {
 }
 
 function addWritten(book: Book, written: Written): void {
-  const ids = [...written.ids, ...sentenceOf(written, book.statements)];
-  const twin = written.stored ? undefined : ids.map((id) => book.known.get(id)).find(Boolean);
+  const all = [...written.ids, ...sentenceOf(written, book.statements)];
+  const twin = written.stored ? undefined : all.map((id) => book.known.get(id)).find(Boolean);
+  // One thing may be written any number of times, so a twin costs only what it adds.
+  const ids = twin ? all.filter((id) => book.known.get(id) !== twin) : all;
   const matters = written.fact.origin ? [] : uniq(ids.flatMap((id) => book.matters.get(id) ?? []));
   const statements = matters.flatMap((matter) => matter.statements);
-  const known = twin ?? { ...written, strength: 1, matter: book.matters.get(written.ids[1] ?? '') ?? matters[0] };
+  const known = twin ?? {
+    ...written,
+    ids: [],
+    strength: 1,
+    matter: book.matters.get(written.ids[1] ?? '') ?? matters[0],
+  };
   withSources(known.fact, [...written.fact.sources, ...quotationsIn(statements)]);
-  known.ids = uniq([...known.ids, ...ids, ...statements.map(({ id }) => id)]);
-  for (const id of known.ids) if (!book.known.has(id) || id === known.fact.id) book.known.set(id, known);
+  for (const id of new Set([...ids, ...statements.map((statement) => statement.id)])) {
+    known.ids.push(id);
+    if (!book.known.has(id) || id === known.fact.id) book.known.set(id, known);
+  }
   if (!twin) book.facts.push(known);
 }
 
