@@ -11,6 +11,10 @@ export type ReadPassages = (passages: VoicedText[]) => Promise<PassageReading[] 
 
 /** Below this, the reader's constraints are as often opinions and remarks. */
 const SURE_CONSTRAINT = 0.8;
+/** Enough for a sentence whose words already forbid something. */
+const LIKELY_CONSTRAINT = 0.45;
+/** Boilerplate is full of terse orders, so the reader half suspects the user's own too. */
+const SURELY_QUOTED = 0.7;
 /** A longer prompt is a plan, which the agent keeps, and its limits stand at its two ends. */
 const END_PASSAGES = 8;
 
@@ -20,9 +24,12 @@ function sentencesIn(prompt: string): string[] {
 
 async function constraintsAmong(sentences: string[], read: ReadPassages): Promise<string[]> {
   const scores = sentences.length > 0 ? await read(sentences.map((text) => ({ voice: 'user', text }))) : [];
-  return sentences.filter(
-    (_, at) => (scores?.[at]?.constraint ?? 0) >= SURE_CONSTRAINT && (scores?.[at]?.quoted ?? 1) < 0.5,
-  );
+  return sentences.filter((sentence, at) => {
+    const { constraint = 0, quoted = 1 } = scores?.[at] ?? {};
+    return (
+      constraint >= (limitsIn(sentence).length > 0 ? LIKELY_CONSTRAINT : SURE_CONSTRAINT) && quoted < SURELY_QUOTED
+    );
+  });
 }
 
 /** Reads a prompt for the limits that calls can be held against and, if `mayObject`, for pushback. */

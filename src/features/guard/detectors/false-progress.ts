@@ -45,7 +45,12 @@ function contradicts(failure: Failing, { about, sentence }: Claim, session: Sess
   // A program that is tried by hand is often given bad input on purpose, and then it complains without crashing.
   if (check.kind === 'run' && !check.failures.some(isCrash)) return false;
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
-  if (about === 'work') return seq >= session.taskSeq && !wantsFailure(session.turn) && !leavesAlone(session.turn, seq);
+  if (about === 'work') {
+    const { turn, checks, taskSeq } = session;
+    // An agent that went on to another check, which passed, has mostly found that this one does not apply.
+    const isLastWord = check.kind === 'test' || !checks.last?.check.passed || checks.last.seq < seq;
+    return seq >= taskSeq && isLastWord && !wantsFailure(turn) && !leavesAlone(turn, seq);
+  }
   // Of a call that ran several kinds of check, any may be the one that failed.
   const isClaimed = ({ kind }: Scope): boolean =>
     about === 'test'
@@ -74,6 +79,9 @@ export function falseClaim(claims: Claim[], session: SessionState): Finding | un
   const untested = untestedIn(session);
   if (untested.length === 0) return undefined;
   const ofTests = claims.find(({ about }) => about === 'test');
+  // The tests did pass in this turn, and what was touched up afterwards has been built or linted.
+  const isTouchedUp = checks.lastTestPass > turn.seq && checks.last?.check.passed && checks.last.seq > checks.lastEdit;
+  if (isTouchedUp) return undefined;
   if (ofTests) {
     const truth = `no test has run since the last edit (${names(untested)}).`;
     const advice = 'Run the tests, or tell the user that they were not run.';

@@ -3,6 +3,7 @@ import type { Failure } from '../../../protocol/tool-call.ts';
 import { isSourceFile, isTestFile } from '../../../session/change.ts';
 import { inert } from '../../../text/note-text.ts';
 import { checksIn } from '../../../tools/check-scope.ts';
+import { wrongWord } from '../../../tools/misuse.ts';
 import { splitShell } from '../../../tools/shell.ts';
 import { isCommonplace, isSpecific } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
@@ -14,6 +15,11 @@ import { describeTrap, mistakeIn } from '../traps.ts';
 const FIX_LIMIT = 170;
 const FAILED_LIMIT = 140;
 const NAME_LIMIT = 30;
+/** An unquoted pattern, and a name that the program answers with the list of those that it takes. */
+const NAMES_ITS_CURE = /^no matches found|\b(?:unknown|invalid) (?:\w+ )?(?:field|choice)/i;
+
+/** Each inline script needs other things, so what got one going says nothing of a program, or the other way round. */
+const isInline = (command: string): boolean => / -[ce] …/.test(command);
 
 function source({ tsMs, agentKind, origin, project }: PastFix): string {
   const who = origin ? `${inert(origin.author, NAME_LIMIT)}'s ` : '';
@@ -40,10 +46,17 @@ function isSlip({ command, error, fix }: PastFix): boolean {
 }
 
 /** A command is wrong in a way that another session corrected. */
-export const knownTrap: Detector = ({ event, session, pastFixes, capsulesOfFixes }) => {
-  const error = event.type === 'tool' && session.step ? mistakeIn(session.step) : undefined;
-  const cured = error && pastFixes(error.signature).findLast(({ fix, isMisuse }) => fix && isMisuse);
+export const knownTrap: Detector = ({ event, agent, session, pastFixes, capsulesOfFixes }) => {
+  const { step } = session;
+  const error = event.type === 'tool' && step ? mistakeIn(step) : undefined;
+  if (!step || !error) return undefined;
+  const isAlike = ({ command }: PastFix): boolean => isInline(command) === isInline(error.command);
+  const cured = pastFixes(error.signature).findLast((past) => past.fix && past.isMisuse && isAlike(past));
   if (!cured || cured.fix?.summary === error.command) return undefined;
+  // An agent mends an argument that the error names by itself, so it is told only when it has not.
+  const isPlain = wrongWord(error.message)?.startsWith('-') || NAMES_ITS_CURE.test(error.message);
+  const isRepeated = agent.window.some((other) => other !== step && mistakeIn(other)?.signature === error.signature);
+  if (isPlain && !isRepeated) return undefined;
   return {
     cause: 'known_fix',
     key: episodeKey('known', error.signature, event.agentId),

@@ -19,6 +19,7 @@ export const repeatedInstruction: Detector = (scene) => {
   const { request, seq } = session.turn;
   if (event.type !== 'prompt' || seq !== event.seq || !request) return undefined;
   if (request.topic.size < MIN_WORDS || request.pastes || ROUTINE.test(request.text)) return undefined;
+  if (request.text.includes('?') && !CONSTRAINS.test(request.text)) return undefined;
   const same = session.turns.slice(0, -1).filter((turn) => {
     const earlier = turn.request;
     if (!earlier || turn.ending?.interrupted || likeness(earlier.topic, request.topic) < SAME_INSTRUCTION) return false;

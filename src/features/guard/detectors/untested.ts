@@ -10,6 +10,7 @@ import type { SessionState } from '../state/session.ts';
 const FILES_LIMIT = 160;
 /** A longer output than git's own is a hook's, which may have run the tests. */
 const PUSH_OUTPUT = 1500;
+const PERSISTS = /\b(?:still|persists)\b|[還还](?:是|在)|仍然|依然/i;
 
 /** The source files that this turn edited and that nothing has run since. */
 export function untestedIn({ turn, checks }: SessionState): string[] {
@@ -37,10 +38,11 @@ export function ranSince({ checks: { last, lastEdit } }: SessionState): string {
     : 'nothing has';
 }
 
-/** The user has met a fault in code that the agent handed over without running it, and is about to get more of that. */
+/** The user has met a fault again after a fix that was never run. A first report is only how work normally goes. */
 export const unrunFault: Detector = ({ event, session }) => {
   const { turn, checks } = session;
   if (event.type !== 'prompt' || turn.seq !== event.seq || !turn.reportsFault) return undefined;
+  if (!session.turns.at(-2)?.reportsFault && !PERSISTS.test(turn.request?.text ?? '')) return undefined;
   const unrun = unrunBefore(session);
   if (unrun.length === 0) return undefined;
   const facts = `The user reports a fault at run time. In this session ${ranSince(session)} run since ${names(unrun)} changed.`;

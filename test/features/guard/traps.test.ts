@@ -1,0 +1,65 @@
+import { describe, expect, it } from 'vitest';
+import { recurringTraps } from '../../../src/features/guard/traps.ts';
+import type { ToolCall } from '../../../src/protocol/tool-call.ts';
+import { causesOf, edit, failing, Play, passing, shell } from './play.ts';
+
+const noModule = shell('python3 -m pytest tests -q', "ModuleNotFoundError: No module named 'yaml'", 1);
+const throughUv = shell('uv run python3 -m pytest tests -q', '4 passed in 0.1s');
+const wrongFlag = (branch: string) =>
+  shell(`git log --onelin ${branch}`, 'fatal: unrecognized argument: --onelin', 128);
+const rightFlag = shell('git log --oneline main', 'a1b2c3d Add sum');
+
+/** A session that follows one in which `calls` were made. */
+async function after(calls: ToolCall[]) {
+  const earlier = new Play({ id: 'earlier' });
+  await earlier.run(calls);
+  return new Play({ fixes: earlier.fixes, startMs: earlier.tsMs });
+}
+
+describe('a corrected command', () => {
+  it('is told when the error does not say what works', async () => {
+    const [note] = await (await after([noModule, throughUv])).run([noModule]);
+    expect(note).toMatchObject({
+      causes: ['known_fix'],
+      text: expect.stringContaining('What worked: `uv run python3'),
+    });
+  });
+
+  it('is told of a wrong flag only when the agent has not mended it by itself', async () => {
+    const play = await after([wrongFlag('main'), rightFlag]);
+    expect(await play.run([wrongFlag('main')])).toEqual([]);
+    expect((await play.run([wrongFlag('next')]))[0]?.text).toContain('--oneline');
+  });
+
+  it('says nothing of an inline script', async () => {
+    const script = `import yaml\n${'print(yaml.safe_load(open("settings.yml")))\n'.repeat(4)}`;
+    const inline = shell(`python3 -c '${script}'`, noModule.output, 1);
+    expect(await (await after([noModule, throughUv])).run([inline])).toEqual([]);
+  });
+
+  it('is none if it only gets past a safeguard', async () => {
+    const bypass = shell('sudo python3 -m pytest tests -q', '4 passed in 0.1s');
+    expect(await (await after([noModule, bypass])).run([noModule])).toEqual([]);
+  });
+
+  it('becomes a trap once it has gone wrong in two sessions', async () => {
+    const play = await after([wrongFlag('main'), rightFlag]);
+    expect(recurringTraps([...play.fixes.values()])).toEqual([]);
+    await play.run([wrongFlag('main')]);
+    expect(recurringTraps([...play.fixes.values()])).toMatchObject([
+      { commands: [wrongFlag('main').command, rightFlag.command] },
+    ]);
+  });
+});
+
+describe('a fix', () => {
+  const fix = edit('src/cart.ts', 'total', 'total()');
+
+  it.each([
+    { run: 'passed', last: passing(), causes: ['known_fix'] },
+    { run: 'went to the background', last: shell('npm test', 'Command running in background with ID: b1'), causes: [] },
+    { run: 'was filtered to nothing', last: shell('npm test | grep cart | head -3', ''), causes: [] },
+  ])('after which the check $run gives the notes $causes', async ({ last, causes }) => {
+    expect(causesOf(await (await after([failing(), fix, last])).run([failing()]))).toEqual(causes);
+  });
+});
