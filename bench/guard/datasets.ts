@@ -1,13 +1,11 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { findTranscripts } from '../../src/agents/transcripts/find.ts';
 import { readBatches } from '../../src/agents/transcripts/read.ts';
 import { ImportState, NotATranscript } from '../../src/agents/transcripts/reading.ts';
 import { readText } from '../../src/base/files.ts';
 import type { AgentEvent } from '../../src/protocol/events.ts';
 import type { ToolCall } from '../../src/protocol/tool-call.ts';
 
-const REAL_SESSIONS = ['claude-code', 'copilot-cli', 'opencode', 'codex', 'gemini-cli'];
 const STEP_MS = 10_000;
 
 export function readRows<Row>(path: string): Row[] {
@@ -17,15 +15,14 @@ export function readRows<Row>(path: string): Row[] {
     .map((line) => JSON.parse(line));
 }
 
-export async function realSessions(data: string): Promise<AgentEvent[]> {
-  const reading = new ImportState({ fallbackDirectory: '/unknown' });
+/** None for a file that is no transcript. */
+export async function eventsIn(path: string): Promise<AgentEvent[]> {
   const events: AgentEvent[] = [];
-  for (const { path } of findTranscripts(REAL_SESSIONS.map((folder) => join(data, 'transcripts', folder)))) {
-    try {
-      for await (const batch of readBatches(path, reading)) events.push(...batch);
-    } catch (error) {
-      if (!(error instanceof NotATranscript)) throw error;
-    }
+  try {
+    for await (const batch of readBatches(path, new ImportState({ fallbackDirectory: '/unknown' })))
+      events.push(...batch);
+  } catch (error) {
+    if (!(error instanceof NotATranscript)) throw error;
   }
   return events;
 }

@@ -166,12 +166,16 @@ export function scoreChecks(labels: CheckLabel[], calls: Call[], ids: SessionIds
   };
 }
 
+export function isDuring({ tsMs }: { tsMs: number }, { from, to }: EpisodesLabel['episodes'][number]): boolean {
+  return tsMs >= from && tsMs <= to + REST_OF_SECOND_MS;
+}
+
 export function scoreEpisodes(labels: EpisodesLabel[], notes: Note[], turns: Capsule[], ids: SessionIds): Scores {
   const episodes = labels.flatMap(({ session, episodes }) => {
     const warnings = notes.filter((note) => isWarning(note) && isIn(session, note, ids));
-    return episodes.map(({ kind, from, to }) => ({
-      kind,
-      warned: warnings.some(({ tsMs }) => tsMs >= from && tsMs <= to + REST_OF_SECOND_MS),
+    return episodes.map((episode) => ({
+      kind: episode.kind,
+      warned: warnings.some((note) => isDuring(note, episode)),
     }));
   });
   const scores: Scores = { 'episodes: warned': share(episodes, ({ warned }) => warned) };
