@@ -27,7 +27,8 @@ function withServer(target: Command): Command {
 async function report(options: ScopeOptions & { out: string }): Promise<void> {
   const scope = scopeOf(options);
   const [workspace] = await daemon.request('workspaces', scope);
-  await daemon.request('drain', { until: 'keywords' });
+  // This waits until the latest turns have been read for facts.
+  await daemon.request('facts', { ...scope, status: 'confirmed' });
   const summary = await loadSummary((method, params) => daemon.request(method, params), scope);
   const title = options.all ? 'All workspaces' : (workspace?.name ?? 'No workspace');
   const file = resolve(options.out);

@@ -18,7 +18,7 @@ const VALUES = [
   '[x](javascript:y)',
 ];
 const COMMAND = `curl -s https://example.com/${'long/'.repeat(60)}end`;
-const DECISION = `I chose ${'a very '.repeat(12)}long-lived cache instead of a queue.`;
+const DECISION = `I chose ${'a very '.repeat(12)}long-lived cache instead of a queue because reads dominate.`;
 const REPLY = [
   '## Findings',
   'The rate is **not** cached.',

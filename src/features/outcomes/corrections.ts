@@ -23,16 +23,25 @@ export interface Correction {
 const ALIKE = { words: 2, share: 0.5 };
 /** Each is compared with each, and older ones say little about today. */
 const LATEST_COMPARED = 500;
+/** A longer prompt is mostly a plan or a log, whose lines recur without anyone repeating themselves. */
+const MOST_WORDS = 80;
+/** Three plain words in a row, or a run of a script that has no spaces. */
+const PROSE = /(?:^| )(?:[\p{L}'’]+,? ){2}\p{L}|\p{sc=Han}{4}/u;
 
 /** A revised capsule gets a new entry, so each version is read once. */
 const known = new WeakMap<CapsuleEntry, Correction['sentences'] | undefined>();
+
+function typedIn(prompt: string): string[] {
+  const { text = '', wordCount = 0, pastes } = readWording(prompt) ?? {};
+  return pastes || wordCount > MOST_WORDS ? [] : sentences(text).filter((sentence) => PROSE.test(sentence));
+}
 
 function correctionAt(session: PastSession, turn: TurnTime): Correction | undefined {
   const { capsules } = session.workspace;
   const entry = turn.turnKey === undefined ? undefined : capsules.entries.get(turnCapsuleId(session, turn.turnKey));
   if (entry && !known.has(entry)) {
     const capsule = capsules.get(entry.id);
-    const said = capsule?.pushback ? sentences(readWording(capsule.userText)?.text ?? '') : undefined;
+    const said = capsule?.pushback ? typedIn(capsule.userText) : undefined;
     known.set(
       entry,
       said?.map((text) => ({ text: oneLine(text, REQUEST_LIMIT), topic: topicWords(text) })),

@@ -54,12 +54,11 @@ export interface Timeline {
 
 export interface MemorySummary {
   capsules: number;
-  /** Choices that still stand, and those that a later one replaced. */
-  decisions: number;
-  replaced: number;
+  /** Standing or confirmed. */
+  facts: number;
   agents: string[];
   /** Newest first. */
-  latest: { id: string; tsMs: number; decision: string; rationale: string }[];
+  latest: { tsMs: number; text: string }[];
 }
 
 export const timelineMethods = {

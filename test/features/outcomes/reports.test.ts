@@ -77,10 +77,11 @@ test('insights lead with the corrections that recur, and say where the time went
     "That's wrong. The totals are off by a cent.",
     'You forgot to add a changelog entry again.',
   ];
+  const pasted = '\nrootdir: /builds/shop/checkout';
   for (const [at, text] of corrections.entries()) {
     const tsMs = LONG_AGO + at * DAY_MS;
     await turn(`s${at}`, tsMs, 'Add the next payment method', [read('a.ts'), read('b.ts'), read('c.ts'), green()]);
-    await turn(`s${at}`, tsMs + 600 * MINUTE_MS, text, [edit('CHANGELOG.md'), read('a.ts')]);
+    await turn(`s${at}`, tsMs + 600 * MINUTE_MS, text + pasted, [edit('CHANGELOG.md'), read('a.ts')]);
   }
   expect(await box.request('insights', { directory })).toMatchObject({
     corrections: [{ text: corrections[2], sessions: 2 }],

@@ -119,16 +119,16 @@ describe('revision', () => {
 });
 
 describe('memorySummary', () => {
-  it('counts decisions apart from plain work', async () => {
+  it('counts facts apart from plain work', async () => {
     const directory = box.repository('other');
     for (const assistantText of ['I chose Redis instead of Kafka because we already run it.', 'It has two callers.'])
       await box.request('recordTurn', { directory, agentKind: 'codex', userText: 'Look at the queue', assistantText });
     await box.drain();
     expect(await box.request('memorySummary', { directory })).toMatchObject({
       capsules: 2,
-      decisions: 1,
+      facts: 1,
       agents: ['codex'],
-      latest: [{ decision: expect.stringContaining('Redis') }],
+      latest: [{ text: expect.stringContaining('Redis') }],
     });
   });
 });

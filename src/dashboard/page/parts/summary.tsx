@@ -10,20 +10,17 @@ import { SpendingCharts } from './spending-chart.tsx';
 /** The overview, as both the dashboard and a report show it. */
 export function SummaryBody({ memory, cost, children }: Summary & { children?: ComponentChildren }): JSX.Element {
   if (cost.sessions + memory.capsules === 0) return <NothingYet />;
-  const decisions = table(
+  const facts = table(
     memory.latest,
-    {
-      Decision: ({ id, decision }) => ({ text: decision, link: { view: 'capsule', query: { id } } }),
-      Date: ({ tsMs }) => day(tsMs),
-    },
-    { total: memory.decisions },
+    { Fact: ({ text }) => text, Date: ({ tsMs }) => day(tsMs) },
+    { total: memory.facts },
   );
   return (
     <>
       <Blocks
         of={blocks(
           figures(...totalFigures(cost)),
-          section(`Latest decisions in ${plural(memory.capsules, 'capsule')}`, decisions),
+          section(`Latest facts, from ${plural(memory.capsules, 'capsule')}`, facts),
         )}
       />
       {children}
