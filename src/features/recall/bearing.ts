@@ -1,6 +1,6 @@
-import { maxBy } from 'es-toolkit';
+import { maxBy, sumBy } from 'es-toolkit';
 import { findSymbols } from '../../text/symbols.ts';
-import type { Book } from '../facts/book.ts';
+import { type Book, isSettled } from '../facts/book.ts';
 import type { ReadSource } from '../facts/read-log.ts';
 import { isUsers } from '../facts/remarks.ts';
 import { isForeign } from '../facts/skim.ts';
@@ -31,6 +31,9 @@ export interface Bearing {
 
 /** Only so many of the closest are weighed in full. */
 const CANDIDATES = 40;
+const FORESEEN_CANDIDATES = 10;
+/** Imagined facts unlike any request, without which the only fact could never stand out. */
+const PRIOR_FACTS = 3;
 /** Imagined statements that hold none of the terms. Without them, each word of a tiny memory would look common. */
 const PRIOR_STATEMENTS = 200;
 /** Added to a prompt's weight, so that matching both words of a short one proves less than matching six of six. */
@@ -63,6 +66,19 @@ function commonplace(book: Book, statement: Statement): number {
   usualRequests.set(book, usual);
   if (!usual.likeness.has(statement)) usual.likeness.set(statement, cosine(usual.mean, statement.vector));
   return usual.likeness.get(statement) as number;
+}
+
+const foreseen = new WeakMap<Book, Map<Statement, string>>();
+
+/** The facts in force for which an LLM wrote the requests that would need them, each with the terms of those. */
+function foreseenIn(book: Book): Map<Statement, string> {
+  const termsOf = (statement: Statement): [Statement, string][] => {
+    const { fact, distilled } = book.known.get(statement.id) ?? {};
+    const tasks = distilled?.id === statement.source.id && isSettled(fact) ? distilled.tasks : [];
+    return tasks.length > 0 ? [[statement, ` ${subjectTerms(tasks.join(' ')).join(' ')} `]] : [];
+  };
+  if (!foreseen.has(book)) foreseen.set(book, new Map(book.statements.flatMap(termsOf)));
+  return foreseen.get(book) as Map<Statement, string>;
 }
 
 function pathTerms({ touched }: ReadSource): string {
@@ -98,7 +114,7 @@ export class Comparison {
       0.3 * statement.worth -
       0.6 * commonplace(this.book, statement);
     const close = this.book.statements
-      .filter(isWanted)
+      .filter((statement) => (model === 'answer' || !foreseenIn(this.book).has(statement)) && isWanted(statement))
       .map((statement) => ({ statement, closeness: closeness(statement) }))
       .sort((one, other) => other.closeness - one.closeness)
       .slice(0, CANDIDATES)
@@ -107,10 +123,36 @@ export class Comparison {
       const signals = { ...this.signals(statement), behind: (close[0]?.closeness ?? 0) - closeness };
       return { statement, signals, chance: weigh(model, signals) };
     });
+    weighed.push(...this.foreseen(isWanted));
     const seen = new Set<unknown>();
     return weighed
       .sort((one, other) => other.chance - one.chance)
       .filter(({ statement }) => seen.size < seen.add(this.book.matters.get(statement.id)).size);
+  }
+
+  /** A task seldom shares words with what it must respect, but it is often like one that was foreseen for it. */
+  foreseen(isWanted: (statement: Statement) => boolean): Bearing[] {
+    const all = [...foreseenIn(this.book)];
+    // One user's requests are all somewhat alike, and more so in a language that the encoder hardly knows.
+    const usual = sumBy(all, ([{ source }]) => this.cue(source)) / (all.length + PRIOR_FACTS);
+    const weights = this.rarity.map(([term, rarity]): [string, number] => [
+      term,
+      rarity / Math.sqrt(Math.max(1, all.filter(([, terms]) => terms.includes(term)).length)),
+    ]);
+    const rough = all
+      .filter(([statement]) => isWanted(statement))
+      .map(([statement, terms]) => {
+        const cueLead = this.cue(statement.source) - usual;
+        const taskWords = sumBy(weights, ([term, weight]) => (terms.includes(term) ? weight : 0)) / this.total;
+        const closeness = cueLead + taskWords + cosine(this.request.vector, statement.vector) / 2;
+        return { statement, cueLead, taskWords, closeness };
+      })
+      .sort((one, other) => other.closeness - one.closeness)
+      .slice(0, FORESEEN_CANDIDATES);
+    return rough.map(({ statement, closeness, ...own }) => {
+      const signals = { ...this.signals(statement), ...own, behind: (rough[0]?.closeness ?? 0) - closeness };
+      return { statement, signals, chance: weigh('foreseen', signals) };
+    });
   }
 
   signals(statement: Statement): Signals {

@@ -67,8 +67,10 @@ export function bearingsOnFile(
         isProse: path.endsWith('.md'),
       };
       // A standing fact about this very file is told whatever the task.
-      const isOwn = signals.namesFile && paths.length === 1 && isSettled(book.known.get(statement.id)?.fact);
-      return { statement, signals, chance: Math.max(isOwn ? LEAST_CHANCE : 0, weigh('file', signals)) };
+      const isAbout =
+        (signals.namesFile && paths.length === 1) || (statement.channel === 'entry' && signals.share === 1);
+      const floor = isAbout && isSettled(book.known.get(statement.id)?.fact) ? LEAST_CHANCE : 0;
+      return { statement, signals, chance: floor + (1 - floor) * weigh('file', signals) };
     })
     .sort((one, other) => other.chance - one.chance);
 }
