@@ -78,6 +78,23 @@ describe('distill', () => {
     ]);
   });
 
+  test('tells a fact on a request like one that was foreseen for it, in another language too', async () => {
+    const tasks = ['Rends le passage en caisse plus robuste quand le réseau tombe'];
+    const server = await startLlmServer(() => facts({ ...FIVE_FACT, tasks }));
+    onTestFinished(() => server.close());
+    const box = sandbox();
+    box.configure({ llm: server.settings });
+    const turn = { type: 'turn', tsMs: Date.now() - DAY_MS, userText: FIVE, assistantText: 'Done.' };
+    await box.request('importEvents', { events: [{ ...box.session('past'), ...turn }] });
+    await box.json('distill', '--yes');
+    await box.drain();
+    const told = (text: string) => box.request('recall', { directory: box.project, text });
+    expect(await told('Le passage en caisse doit être robuste si le réseau est lent')).toMatchObject([
+      { text: expect.stringContaining(FIVE_FACT.text) },
+    ]);
+    expect(await told('Ajoute un logo dans le pied de page')).toEqual([]);
+  });
+
   test('stops at the budget, and the next run goes on with what the first one found', async () => {
     const answer = (prompt: string): LlmReply => {
       const targets = [/(f\d+) .*five tries/.exec(prompt)?.[1]];
