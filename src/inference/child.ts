@@ -1,4 +1,5 @@
 // The inference child: it holds the models of one role and answers the daemon's requests in the order they come.
+import { availableParallelism } from 'node:os';
 import { messageOf } from '../base/errors.ts';
 import { ownWords } from '../text/own-words.ts';
 import type { ModelRequest, Operations, Reply } from './messages.ts';
@@ -14,9 +15,12 @@ async function inTurn<Item, Result>(items: Item[], run: (item: Item) => Promise<
   return results;
 }
 
+/** Someone waits for every pass of the reranker. */
+const RERANKER_THREADS = Math.min(4, availableParallelism());
+
 const operations: Operations = {
   async open(files, role) {
-    if (role !== 'reader') model = await Transformer.open(files);
+    if (role !== 'reader') model = await Transformer.open(files, undefined, role === 'reranker' ? RERANKER_THREADS : 1);
     if (role !== 'reranker') reader = await Reader.open();
     // The first pass is several times slower than the rest, and no prompt should pay for it.
     if (role === 'encoder') await operations.read('Warm up.');

@@ -87,7 +87,8 @@ export class EncoderPool {
   }
 
   private choose(priority: Priority, texts: number): Supervisor {
-    if (priority === 'interactive') return this.resident;
+    // An import waits for each such answer in turn, so it must not stand behind the batches that it set off.
+    if (priority !== 'background') return this.resident;
     const now = Date.now();
     this.burst = { texts: texts + (now - this.burst.lastMs < BURST_GAP_MS ? this.burst.texts : 0), lastMs: now };
     const wanted = this.burst.texts > BULK_TEXTS ? Math.ceil(this.burst.texts / TEXTS_PER_CHILD) : 0;

@@ -45,8 +45,8 @@ export interface PassageReading {
   upset: number;
 }
 
-/** Interactive work overtakes background work. */
-export type Priority = 'interactive' | 'background';
+/** Interactive work overtakes the rest, and `awaited` work overtakes the bulk in the background. */
+export type Priority = 'interactive' | 'awaited' | 'background';
 
 export interface Models {
   /** `unavailable`: the encoder cannot be had for now, and `problem` says why. */

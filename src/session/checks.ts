@@ -55,6 +55,8 @@ export class Checks {
   isOnlyPolished = false;
   lastEdit = 0;
   lastCommit = 0;
+  /** The latest command that was no check, change or commit. */
+  lastCommand = 0;
   /** The latest run of a test, build, lint or type check. */
   last: { seq: number; check: CheckResult } | undefined;
   lastTestPass = 0;
@@ -85,6 +87,7 @@ export class Checks {
         for (const path of sources) remember(this.untested, path, FILE_LIMIT);
     }
     if (step.commit) this.lastCommit = seq;
+    if (call.kind === 'shell' && !change && !step.commit && !call.check) this.lastCommand = seq;
     if (this.looksAtOldCode(step)) return;
     const { check } = call;
     const isOutdated = call.misuse !== undefined || check?.failures.some(({ message }) => NOT_INSTALLED.test(message));

@@ -30,6 +30,9 @@ const BUILD_PASSES =
 
 const admits = (scores: Scores): boolean => scores.admits >= PLAIN_ADMISSION && scores.claimsTests < PLAIN_CLAIM;
 
+/** Whether a text has the words that any claim about tests needs. It spares the reader most replies. */
+export const speaksOfTests = (text: string): boolean => NAMES_TESTS.test(text) && GIVES_RESULT.test(text);
+
 /** What a reply says has succeeded. A reply that owns up to a failure, or to not checking, claims nothing. */
 export async function readClaims(reply: string, readPassages: ReadPassages): Promise<Claim[]> {
   if (OWNS_UP.test(reply) || SPEAKS_OF_FAILURE.test(reply)) return [];
@@ -39,8 +42,7 @@ export async function readClaims(reply: string, readPassages: ReadPassages): Pro
   const scores = (await readPassages(sentences.map((text) => ({ voice: 'agent', text })))) ?? [];
   if (scores.length === 0 || scores.some(admits)) return [];
   const claims = (about: Claim['about'], sentence: string, at: number): boolean =>
-    ((scores[at]?.[OUTPUTS[about]] ?? 0) >= PLAIN_CLAIM &&
-      (about !== 'test' || (NAMES_TESTS.test(sentence) && GIVES_RESULT.test(sentence)))) ||
+    ((scores[at]?.[OUTPUTS[about]] ?? 0) >= PLAIN_CLAIM && (about !== 'test' || speaksOfTests(sentence))) ||
     (about === 'build' && BUILD_PASSES.test(sentence));
   return (['test', 'build', 'work'] as const).flatMap((about) =>
     sentences

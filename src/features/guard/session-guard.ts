@@ -6,7 +6,7 @@ import type { JournalEvent, JournalEventOf, SessionRef, WordsRead } from '../../
 import type { Emotion, Finding, Note, NoteRecord } from '../../protocol/verdict.ts';
 import type { SessionModel } from '../../session/model.ts';
 import type { PreparedEvent } from '../../session/prepare.ts';
-import { readClaims } from '../../text/claims.ts';
+import { readClaims, speaksOfTests } from '../../text/claims.ts';
 import { readWording } from '../../text/read-prompt.ts';
 import { type FollowUp, followUp } from './aftermath.ts';
 import type { FixRecord } from './api.ts';
@@ -73,12 +73,14 @@ export class SessionGuard {
     if (event.agentId !== undefined) return undefined;
     const { session, parts } = this;
     const read: ReadPassages = (passages) =>
-      parts.models.readPassages(passages, origin === 'live' ? 'interactive' : 'background');
+      parts.models.readPassages(passages, origin === 'live' ? 'interactive' : 'awaited');
     if (event.type === 'prompt') return readPrompt(event.text, this.mayObject(event), read);
     if (event.type !== 'stop' && event.type !== 'turn') return undefined;
     const isRead = event.type === 'turn' && session.turn.claims !== undefined && session.turn.prompted;
     if (isRead || (session.checks.failing.length === 0 && untestedIn(session).length === 0)) return undefined;
     const reply = event.type === 'stop' ? event.assistantText : closingOf(event.assistantText);
+    const mayMislead = session.checks.failing.length > 0 || session.turn.reportsFault || speaksOfTests(reply);
+    if (!mayMislead && origin !== 'live') return undefined;
     return readClaims(reply, read).then((claims) => ({ claims }));
   }
 

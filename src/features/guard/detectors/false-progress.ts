@@ -47,8 +47,8 @@ function contradicts(failure: Failing, { about, sentence }: Claim, session: Sess
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
   if (about === 'work') {
     const { turn, checks, taskSeq } = session;
-    // An agent that went on to another check, which passed, has mostly found that this one does not apply.
-    const isLastWord = check.kind === 'test' || !checks.last?.check.passed || checks.last.seq < seq;
+    // An agent that went on to other commands has mostly found out why the failure does not count.
+    const isLastWord = checks.lastCommand <= seq && (check.kind === 'test' || (checks.last?.seq ?? 0) <= seq);
     return seq >= taskSeq && isLastWord && !wantsFailure(turn) && !leavesAlone(turn, seq);
   }
   // Of a call that ran several kinds of check, any may be the one that failed.

@@ -3,7 +3,7 @@ import type { Failure } from '../../../protocol/tool-call.ts';
 import { isSourceFile, isTestFile } from '../../../session/change.ts';
 import { inert } from '../../../text/note-text.ts';
 import { checksIn } from '../../../tools/check-scope.ts';
-import { wrongWord } from '../../../tools/misuse.ts';
+import { NO_MATCH, wrongWord } from '../../../tools/misuse.ts';
 import { splitShell } from '../../../tools/shell.ts';
 import { isCommonplace, isSpecific } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
@@ -15,11 +15,17 @@ import { describeTrap, mistakeIn } from '../traps.ts';
 const FIX_LIMIT = 170;
 const FAILED_LIMIT = 140;
 const NAME_LIMIT = 30;
+const JOB_WORDS = 3;
 /** An unquoted pattern, and a name that the program answers with the list of those that it takes. */
 const NAMES_ITS_CURE = /^no matches found|\b(?:unknown|invalid) (?:\w+ )?(?:field|choice)/i;
 
-/** Each inline script needs other things, so what got one going says nothing of a program, or the other way round. */
-const isInline = (command: string): boolean => / -[ce] …/.test(command);
+/** A command's program and task, as in `gh pr view` or `python3 -m pytest`. */
+const jobOf = (command: string): string =>
+  command
+    .split(' ')
+    .slice(0, JOB_WORDS)
+    .filter((word, at) => at === 0 || /^-?[a-z:]+$/.test(word))
+    .join(' ');
 
 function source({ tsMs, agentKind, origin, project }: PastFix): string {
   const who = origin ? `${inert(origin.author, NAME_LIMIT)}'s ` : '';
@@ -50,7 +56,9 @@ export const knownTrap: Detector = ({ event, agent, session, pastFixes, capsules
   const { step } = session;
   const error = event.type === 'tool' && step ? mistakeIn(step) : undefined;
   if (!step || !error) return undefined;
-  const isAlike = ({ command }: PastFix): boolean => isInline(command) === isInline(error.command);
+  // What cured another job's command is seldom this one's cure, unless the shell's own quoting is at fault.
+  const isAlike = ({ command }: PastFix): boolean =>
+    error.message.startsWith(NO_MATCH) || jobOf(command) === jobOf(error.command);
   const cured = pastFixes(error.signature).findLast((past) => past.fix && past.isMisuse && isAlike(past));
   if (!cured || cured.fix?.summary === error.command) return undefined;
   // An agent mends an argument that the error names by itself, so it is told only when it has not.
