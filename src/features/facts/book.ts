@@ -1,4 +1,5 @@
 import { uniq, uniqBy } from 'es-toolkit';
+import { hash } from '../../base/hash.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { oldestFirst } from '../capsules/entries.ts';
 import { fixesLog } from '../guard/fixes-log.ts';
@@ -199,17 +200,19 @@ function fold(workspace: Workspace): Book {
   return book;
 }
 
-const books = perWorkspace((): { key?: string; book?: Book } => ({}));
+const books = perWorkspace((): { key?: string; book?: Book; fixes?: { bytes: number; mark: string } } => ({}));
 
 /** Folded again only when a source has changed. */
 export function bookOf(workspace: Workspace): Book {
   const held = books(workspace);
-  const key = [
-    workspace.capsules,
-    ...[readLog, rulesLog, distilledLog, receiptsLog, fixesLog].map((log) => log.of(workspace)),
-  ]
-    .map(({ bytes }) => bytes)
-    .join();
+  const logs = [workspace.capsules, ...[readLog, rulesLog, distilledLog, receiptsLog].map((log) => log.of(workspace))];
+  const fixes = fixesLog.of(workspace);
+  // Every failing check is written to that log, and only wrong commands make facts.
+  if (held.fixes?.bytes !== fixes.bytes) {
+    const wrong = fixes.all().flatMap(({ id, isMisuse, fix }) => (isMisuse ? `${id} ${fix?.print}` : []));
+    held.fixes = { bytes: fixes.bytes, mark: hash(wrong.join()) };
+  }
+  const key = [...logs.map(({ bytes }) => bytes), held.fixes.mark].join();
   if (held.key !== key || !held.book) Object.assign(held, { key, book: fold(workspace) });
   return held.book as Book;
 }
