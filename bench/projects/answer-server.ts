@@ -20,7 +20,7 @@ export interface Request {
   prompt: string;
 }
 
-/** No model counts the tokens here. docs/accuracy.md compares this with a tokenizer. */
+/** No model counts the tokens here. */
 const BYTES_PER_TOKEN = 3.5;
 
 const tokensIn = (...texts: string[]): number => Math.ceil(Buffer.byteLength(texts.join('')) / BYTES_PER_TOKEN);

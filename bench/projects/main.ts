@@ -1,4 +1,4 @@
-// Replays whole projects through a build of Waymark and scores it. docs/accuracy.md has the method.
+// Replays whole projects through a build of Waymark and scores it. docs/benchmarks.md has the method.
 import { existsSync, mkdtempSync, readFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
