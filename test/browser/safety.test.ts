@@ -8,7 +8,10 @@ const { box, open, visit, url } = sharedDashboard();
 const MARKUP = '</script><script>window.ran=1</script><img src=x onerror="window.ran=1">';
 
 beforeAll(async () => {
-  const turn = { userText: `Escape ${MARKUP} in titles`, assistantText: `I chose \`${MARKUP}\` instead of a fixture.` };
+  const turn = {
+    userText: `Escape ${MARKUP} in titles`,
+    assistantText: `I chose \`${MARKUP}\` instead of a fixture because it is shorter.`,
+  };
   await box.request('recordTurn', { ...box.session(MARKUP), ...turn });
   await box.drain();
 });

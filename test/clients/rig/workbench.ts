@@ -31,7 +31,12 @@ export async function run(box: Sandbox, name: ClientName, script: Script): Promi
 
 /** The notes that a request holds and the one before it did not. */
 export function newNotes({ requests }: Run, index: number): string[] {
-  const notesIn = (at: number) => requests[at]?.messages.join('\n').split('[waymark]').slice(1) ?? [];
+  // OpenCode 2 puts the MCP tools' descriptions, which speak of notes, into a message.
+  const notesIn = (at: number) =>
+    requests[at]?.messages
+      .join('\n')
+      .split(/\[waymark\](?! note| brief)/)
+      .slice(1) ?? [];
   return notesIn(index)
     .slice(notesIn(index - 1).length)
     .map((rest) => rest.slice(0, 1500));
