@@ -6,7 +6,7 @@ import { CLOCK_SLACK_MS } from '../../store/forgotten.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { capsulesOf, isOwnTurn, oldestFirst } from '../capsules/entries.ts';
-import { type Receipt, receiptsLog } from '../facts/distilled-log.ts';
+import { type Receipt, readsIn, receiptsLog } from '../facts/distilled-log.ts';
 import { digestOf, type Highlight, type TurnDigest } from './digest.ts';
 
 /** About 9,000 tokens. Most sessions fit, and a small model overlooks facts in a longer text. */
@@ -86,10 +86,7 @@ function partOf(
 
 /** Whether any of a part was read, or has gone, since it was made. */
 export function isOutdated(workspace: Workspace, { digests }: Part): boolean {
-  const reads = receiptsLog
-    .of(workspace)
-    .all()
-    .flatMap(({ read, failed }) => (read && !failed ? read : []));
+  const reads = readsIn(receiptsLog.of(workspace).all());
   return digests.some(
     ({ turn }) =>
       !workspace.capsules.entries.has(turn.id) ||
@@ -112,9 +109,8 @@ export async function unreadParts(
     const session = { agentKind, agentSessionId };
     if (sessions && !sessions.has(sessionId(session))) return;
     const own = receipts[sessionId(session)] ?? [];
-    const unread = entries.filter(
-      (entry) => !own.some(({ read, failed }) => read && !failed && covers(workspace, read, entry)),
-    );
+    const reads = readsIn(own);
+    const unread = entries.filter((entry) => !reads.some((read) => covers(workspace, read, entry)));
     const digests = capsulesOf(workspace.capsules, unread).map((turn) => digestOf(turn, highlights[turn.id] ?? []));
     for (const some of split(digests)) {
       const part = partOf(session, some, highlights);

@@ -4,7 +4,7 @@ import type { Llm } from '../../inference/types.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
-import { receiptsLog } from '../facts/distilled-log.ts';
+import { readsIn, receiptsLog } from '../facts/distilled-log.ts';
 import type { Selection } from '../history/selection.ts';
 import type { OwnSpending } from './api.ts';
 
@@ -22,7 +22,7 @@ export function ownSpending(
     .flatMap((workspace) => receiptsLog.of(workspace).all())
     // A consolidation is of a whole workspace.
     .filter(({ tsMs, read }) => tsMs >= sinceTsMs && (read ? ids.has(sessionId(read)) : !agentKind && !agentSessionId));
-  const reads = receipts.flatMap(({ read, failed }) => (read && !failed ? read : []));
+  const reads = readsIn(receipts);
   const { tokens: tokensToday, dailyTokens } = llm.spending();
   return {
     calls: sumBy(days, ({ calls }) => calls),

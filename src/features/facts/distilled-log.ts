@@ -57,12 +57,14 @@ export interface Receipt {
 /** It holds no text. It has no limit and outlasts what is forgotten, so that no turn is paid for twice. */
 export const receiptsLog = defineLog<Receipt>({ name: 'distill-receipts', noun: 'receipt', sources: () => ({}) });
 
+/** What the answered requests among these have read. */
+export function readsIn(receipts: Receipt[]): NonNullable<Receipt['read']>[] {
+  return receipts.flatMap(({ read, failed }) => (read && !failed ? read : []));
+}
+
 /** Tells whether the LLM has read a turn. It goes by time, since a turn gets a new id when its transcript is read. */
 export function wasDistilled(workspace: Workspace): (turn: Partial<SessionRef> & { tsMs: number }) => boolean {
-  const reads = receiptsLog
-    .of(workspace)
-    .all()
-    .flatMap(({ read, failed }) => (read && !failed ? read : []));
+  const reads = readsIn(receiptsLog.of(workspace).all());
   const bySession = new Map(Object.entries(groupBy(reads, ({ agentSessionId }) => ` ${agentSessionId}`)));
   return ({ agentSessionId, tsMs }) =>
     bySession

@@ -49,7 +49,7 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: Read
     length: Math.log(text.length / 150),
     isForeign: foreign,
     words: foreign || isUser ? 0 : skim(remark),
-    isOpen: /[:?？]\W*$/.test(text),
+    isOpen: isOpen(text),
     hasCode: text.includes('`'),
   };
 }
@@ -91,6 +91,9 @@ export function wording({ text, before, after, about, channel, voice, dependent 
   const asked = channel === 'answer' && about ? `${about} → ` : channel === 'refusal' ? `Refusing ${about}: ` : '';
   return oneLine(withoutMarkup(asked + (subject ? `${subject} — ` : '') + words));
 }
+
+/** It asks or announces something, and settles nothing. */
+export const isOpen = (text: string): boolean => /[:?？]\W*$/.test(text);
 
 export const isDenial = (text: string): boolean => NEGATION.test(text);
 

@@ -45,6 +45,13 @@ export async function readPrompt(prompt: string, mayObject: boolean, read: ReadP
   };
 }
 
+function statedAtEnds(prompt: string): string[] {
+  return sentencesIn(prompt).filter(
+    (sentence, at, all) =>
+      Math.min(at, all.length - 1 - at) < END_PASSAGES && !sentence.endsWith('?') && sentence.includes(' '),
+  );
+}
+
 /** A long session is compacted many times, and its prompts are read once. */
 const constraintsByPrompt = new LRUCache<string, string[]>({ max: 200 });
 
@@ -58,13 +65,9 @@ export async function sessionConstraints(
 ): Promise<{ text: string; tsMs: number }[]> {
   const found: { text: string; tsMs: number }[] = [];
   for (const { text: prompt, tsMs } of prompts) {
-    const sentences = sentencesIn(prompt).filter(
-      (sentence, at, all) =>
-        Math.min(at, all.length - 1 - at) < END_PASSAGES && !sentence.endsWith('?') && sentence.includes(' '),
-    );
     const constraints =
       constraintsByPrompt.get(prompt) ??
-      (await constraintsAmong(sentences, (passages) => models.readPassages(passages, 'interactive')));
+      (await constraintsAmong(statedAtEnds(prompt), (passages) => models.readPassages(passages, 'interactive')));
     constraintsByPrompt.set(prompt, constraints);
     found.push(...constraints.map((text) => ({ text, tsMs })));
   }

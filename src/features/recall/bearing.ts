@@ -4,7 +4,7 @@ import { type Book, isSettled } from '../facts/book.ts';
 import type { ReadSource } from '../facts/read-log.ts';
 import { isUsers } from '../facts/remarks.ts';
 import { isForeign } from '../facts/skim.ts';
-import { type Statement, statementsOf } from '../facts/statements.ts';
+import { isOpen, type Statement, statementsOf } from '../facts/statements.ts';
 import { cosine, meanOf, pack, unpack } from '../facts/vectors.ts';
 import { logit, type Signals, weigh } from '../facts/weigh.ts';
 import { subjectTerms } from '../search/query-terms.ts';
@@ -131,7 +131,7 @@ export class Comparison {
   }
 
   /** A task seldom shares words with what it must respect, but it is often like one that was foreseen for it. */
-  foreseen(isWanted: (statement: Statement) => boolean): Bearing[] {
+  private foreseen(isWanted: (statement: Statement) => boolean): Bearing[] {
     const all = [...foreseenIn(this.book)];
     // One user's requests are all somewhat alike, and more so in a language that the encoder hardly knows.
     const usual = sumBy(all, ([{ source }]) => this.cue(source)) / (all.length + PRIOR_FACTS);
@@ -172,7 +172,7 @@ export class Comparison {
       ),
       pathWords: this.shared({ terms: pathTerms(source) }).sum / this.total,
       isForeign: isForeign(text),
-      isOpen: /[:?？]\W*$/.test(text),
+      isOpen: isOpen(text),
       dependent: statement.dependent,
       earlierCue: earlier && book.corrected.has(earlier) ? this.cue(earlier) : 0,
       words: sum / this.total,

@@ -29,7 +29,7 @@ function textOf(path: string): string {
 }
 
 function packageScripts(root: string): OwnCommand[] {
-  const { scripts = {} } = JSON.parse(textOf(join(root, 'package.json')).replace(/^\uFEFF/, '') || '{}');
+  const { scripts = {} } = JSON.parse(textOf(join(root, 'package.json')) || '{}');
   return Object.entries(scripts).map(([name, text]) => ({ name: `the script ${name}`, text: String(text) }));
 }
 

@@ -6,11 +6,11 @@ import { episodeKey, UNTRIED } from '../keys.ts';
 import { code, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
 import type { SessionState } from '../state/session.ts';
+import { PERSISTS } from '../state/task.ts';
 
 const FILES_LIMIT = 160;
 /** A longer output than git's own is a hook's, which may have run the tests. */
 const PUSH_OUTPUT = 1500;
-const PERSISTS = /\b(?:still|persists)\b|[還还](?:是|在)|仍然|依然/i;
 
 /** The source files that this turn edited and that nothing has run since. */
 export function untestedIn({ turn, checks }: SessionState): string[] {
