@@ -15,7 +15,7 @@ const share = <T>(items: T[], counts: (item: T) => boolean): string =>
 /** The alarms of the guard and of each baseline on the same events. */
 async function alarmsByRule(events: AgentEvent[]): Promise<[string, Alarm[]][]> {
   const backtest = new Backtest(settings);
-  await backtest.add(events);
+  backtest.add(events);
   const { notes } = await backtest.run();
   const own = notes.map(({ agentSessionId, tsMs, causes: [cause] }) => ({ agentSessionId, tsMs, cause }));
   return [

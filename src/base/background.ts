@@ -35,6 +35,8 @@ const RETRY_MS = [1000, 10_000, 60_000];
 /** A drain gives up when nothing at all has finished for this long. */
 const STALL_MS = 120_000;
 const DRAIN_POLL_MS = 10;
+/** Longer than an import takes to send its next batch. */
+const HOLD_MS = 150;
 
 /** The daemon's background work. Jobs are small slices, so that requests overtake them. */
 export class Background {
@@ -46,6 +48,7 @@ export class Background {
   private readonly backlogs: Backlog[] = [];
   private readonly stopper = new AbortController();
   private finished = 0;
+  private holds = 0;
 
   constructor(private readonly log: Logger) {}
 
@@ -71,6 +74,17 @@ export class Background {
     if (!job) this.enqueue(name, { stage, work, state: 'queued', again: false, failures: 0 });
     else if (job.state === 'running') job.again = true;
     else if (job.state === 'failed') this.enqueue(name, job);
+  }
+
+  /** Starts no `enrich` job until `work` and the keywords that it leads to are done, so that an import is searchable sooner. */
+  async aheadOfEnrichment<Result>(work: Promise<Result>): Promise<Result> {
+    const release = (): void => {
+      if (this.isBusy('keywords')) setTimeout(release, HOLD_MS);
+      else if (--this.holds === 0) this.queues.enrich.start();
+    };
+    this.holds++;
+    this.queues.enrich.pause();
+    return work.finally(() => setTimeout(release, HOLD_MS));
   }
 
   addBacklog(backlog: Backlog): void {

@@ -1,4 +1,5 @@
-import { giveWay, urgently } from '../base/pace.ts';
+import type { Background } from '../base/background.ts';
+import { urgently } from '../base/pace.ts';
 import type { EventParams, eventMethods } from '../protocol/core.ts';
 import type { Handlers, Ok } from '../protocol/method.ts';
 import type { PromptVerdict, Verdict } from '../protocol/verdict.ts';
@@ -16,7 +17,7 @@ function promptVerdict(answer: Answer): PromptVerdict {
 const ok = (): Ok => ({ ok: true });
 
 /** The methods by which a client reports what its agent does. */
-export function eventHandlers(intake: Intake): Handlers<typeof eventMethods> {
+export function eventHandlers(intake: Intake, background: Background): Handlers<typeof eventMethods> {
   function envelope<Params extends EventParams>({
     sourceTsMs,
     ...params
@@ -36,7 +37,7 @@ export function eventHandlers(intake: Intake): Handlers<typeof eventMethods> {
     recordTurn: (params) => live({ type: 'turn', ...envelope(params) }).then(ok),
     async importEvents({ events }) {
       const valid = events.filter((event) => event !== null);
-      const stored = await intake.submitAll(valid, giveWay);
+      const stored = await background.aheadOfEnrichment(intake.submitAll(valid, 'history'));
       return { ...stored, skipped: stored.skipped + events.length - valid.length };
     },
   };

@@ -27,6 +27,7 @@ import { timelineFeature } from '../features/timeline/feature.ts';
 import { workflowsFeature } from '../features/workflows/feature.ts';
 import { createLlm } from '../inference/llm/llm.ts';
 import { createModels } from '../inference/models.ts';
+import type { Models } from '../inference/types.ts';
 import type { Settings } from '../protocol/settings.ts';
 import type { Feature, Services } from '../session/feature.ts';
 import { Gate } from '../session/gate/gate.ts';
@@ -43,18 +44,21 @@ import { SettingsFile } from './settings-file.ts';
 
 export interface Daemon {
   handle: Handle;
+  intake: Intake;
+  workspaces: Workspaces;
+  drain(upTo: Stage): Promise<number>;
   isBusy(): boolean;
   idleMs(): number;
   close(drainMs: number): Promise<void>;
 }
 
-/** Builds the daemon from its parts. */
-export function wire(home: Home, log: Logger, stop: () => void): Daemon {
+/** Builds the daemon from its parts. A backtest brings its own models, and needs no index, as no note comes from one. */
+export function wire(home: Home, log: Logger, stop: () => void, backtest?: { models: Models }): Daemon {
   const settingsFile = new SettingsFile(home.config);
   const settings = (): Settings => settingsFile.current();
   const workspaces = new Workspaces(home.workspaces);
   const background = new Background(log);
-  const models = createModels({ folder: home.models, settings, log });
+  const models = backtest?.models ?? createModels({ folder: home.models, settings, log });
   const llm = createLlm({ settings, ledgerPath: join(home.root, 'llm-spending.json') });
   const gate = new Gate(home, true);
   const services: Services = { home, log, settings, gate, workspaces, models, llm, background };
@@ -112,7 +116,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     timeline,
     distill,
     sync,
-    search,
+    ...(backtest ? [] : [search]),
   ];
 
   async function drain(upTo: Stage, timeoutMs?: number): Promise<number> {
@@ -129,7 +133,7 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
     [gate, settingsFile, workspaces, background, ...features, ...logs()].flatMap((part) => part.problems?.() ?? []);
 
   const handlers = {
-    ...eventHandlers(intake),
+    ...eventHandlers(intake, background),
     ...controlHandlers(services, { drain, problems, stop }),
     ...pauseHandlers(services, drain),
     ...dataHandlers(workspaces),
@@ -159,6 +163,9 @@ export function wire(home: Home, log: Logger, stop: () => void): Daemon {
 
   return {
     handle: dispatcher(handlers, log),
+    intake,
+    workspaces,
+    drain,
     isBusy: () => background.isBusy(),
     idleMs: () => settings().daemon.idleMinutes * 60_000,
     async close(drainMs) {

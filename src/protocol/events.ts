@@ -78,5 +78,8 @@ export const agentEventSchema = z.discriminatedUnion('type', [
 export type AgentEvent = z.infer<typeof agentEventSchema>;
 export type AgentEventOf<Type extends AgentEvent['type']> = Extract<AgentEvent, { type: Type }>;
 
-/** Whether an agent is waiting for the answer, or the event is read afterwards from a transcript or the spool. */
-export type Origin = 'live' | 'history';
+/**
+ * An agent is waiting for the answer to a `live` event, and `history` is read afterwards from a transcript or the spool.
+ * A `backtest` is answered as if an agent were waiting, but the checkout is no longer as it was then.
+ */
+export type Origin = 'live' | 'history' | 'backtest';

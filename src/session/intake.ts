@@ -1,5 +1,6 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { groupBy, maxBy } from 'es-toolkit';
+import { eachPaced, giveWay, inSlices } from '../base/pace.ts';
 import { within } from '../base/within.ts';
 import type { Reading } from '../inference/types.ts';
 import { turnCapsuleId } from '../protocol/capsule.ts';
@@ -14,8 +15,8 @@ import type { Place } from '../store/workspaces.ts';
 import type { Services } from './feature.ts';
 import { ForkCopies } from './fork-copies.ts';
 import { BarredTurns } from './gate/barred-turns.ts';
-import { prepare } from './prepare.ts';
-import type { GivenNote, Session } from './session.ts';
+import { type PreparedEvent, prepare } from './prepare.ts';
+import type { Arrival, GivenNote, Session } from './session.ts';
 import type { Sessions } from './sessions.ts';
 
 /** A session in a folder. Without an id it is that agent's last one in the workspace. */
@@ -30,8 +31,6 @@ export type Submission = Unaddressed<AgentEvent>;
 
 /** A hook has a second in all; an encoder that takes longer than this is not waited for. */
 const READING_DEADLINE_MS = 600;
-/** How long an import holds the event loop before it lets a check through. */
-const IMPORT_SLICE_MS = 2;
 
 /** What came of an event. */
 export interface Answer {
@@ -77,22 +76,16 @@ export class Intake {
         // A brief must know of the turn that ended a moment ago.
         if (submission.type === 'session-start') this.recorder.storeNow(workspace);
       }
-      return this.sessions.use(workspace, ref, async (session) => {
-        const event = prepare({ ...admitted, ...ref }, root);
-        const reading = event.type === 'prompt' && origin === 'live' ? await this.read(event.text, session) : undefined;
-        const felt = reading && { emotion: reading.emotion, pushback: reading.pushback };
-        const note = await session.accept(
-          { ...event, ...felt },
-          { origin, directory: submission.directory, root, reading, isSpooled: origin === 'history' },
-        );
-        return { note, reading };
-      });
+      const at = { origin, directory: submission.directory, root, isSpooled: origin === 'history' };
+      return this.sessions.use(workspace, ref, (session) =>
+        this.accept(session, prepare({ ...admitted, ...ref }, root), at),
+      );
     });
     return answer ?? { note: null };
   }
 
-  /** Takes history, with one fsync for each session's events. It awaits `pause` between slices. */
-  async submitAll(events: AgentEvent[], pause: () => Promise<void> = nextTick): Promise<Stored> {
+  /** Takes history, with one fsync for each session's events. Hooks overtake it. */
+  async submitAll(events: AgentEvent[], origin: Exclude<Origin, 'live'>): Promise<Stored> {
     const stored: Stored = { sessions: 0, turns: 0, toolCalls: 0, skipped: 0, workspaceIds: [] };
     // Every batch takes its place at once, so that requests sent one behind the other stay in order.
     const admitted = events.flatMap((event) => this.admit(event, this.barred.read) ?? []);
@@ -100,7 +93,7 @@ export class Intake {
     const batches = batchesOf(admitted).map(async (batch) => {
       const taken = await this.at(
         batch[0],
-        (place, ref) => this.takeBatch(batch, place, ref, stored, pause),
+        (place, ref) => this.takeBatch(batch, place, ref, stored, origin),
         this.holderOf(batch),
       );
       if (!taken) stored.skipped += batch.length;
@@ -151,25 +144,22 @@ export class Intake {
     { workspace, root }: Place,
     ref: SessionRef,
     stored: Stored,
-    pause: () => Promise<void>,
+    origin: Origin,
   ): Promise<true> {
+    const open = batch.filter((event) => !this.services.gate.isPaused(workspace, event));
+    stored.skipped += batch.length - open.length;
+    // This goes on while the batch before it waits for the reader.
+    const preparing = inSlices(open, (event) => [{ event: prepare(event, root), directory: event.directory }], giveWay);
+    preparing.catch(() => undefined);
     await this.sessions.use(workspace, ref, async (session) => {
       await this.recorder.room();
       const before = { ...session.added };
-      let sliceEnd = 0;
-      for (const event of batch) {
-        if (this.services.gate.isPaused(workspace, event)) {
-          stored.skipped++;
-          continue;
-        }
-        if (performance.now() > sliceEnd) {
-          await pause();
-          sliceEnd = performance.now() + IMPORT_SLICE_MS;
-        }
-        const prepared = prepare(event, root);
-        if (this.forkCopies.isCopy(ref, prepared)) continue;
-        await session.accept(prepared, { origin: 'history', directory: event.directory, root });
-      }
+      await eachPaced(
+        await preparing,
+        ({ event, directory }) =>
+          this.forkCopies.isCopy(ref, event) ? undefined : this.accept(session, event, { origin, directory, root }),
+        giveWay,
+      );
       for (const what of ['sessions', 'turns', 'toolCalls'] as const)
         stored[what] += session.added[what] - before[what];
     });
@@ -226,9 +216,18 @@ export class Intake {
     return maxBy(own, ({ modifiedMs }) => modifiedMs)?.agentSessionId ?? 'default';
   }
 
-  private async read(text: string, session: Session): Promise<Reading | undefined> {
+  private async accept(session: Session, event: PreparedEvent, at: Arrival): Promise<Answer> {
+    const isHeard = event.type === 'prompt' && at.origin !== 'history';
+    const reading = isHeard ? await this.read(event.text, session, at.origin) : undefined;
+    if (!reading) return { note: await session.accept(event, at) };
+    const felt = { emotion: reading.emotion, pushback: reading.pushback };
+    return { note: await session.accept({ ...event, ...felt }, { ...at, reading }), reading };
+  }
+
+  private async read(text: string, session: Session, origin: Origin): Promise<Reading | undefined> {
     const { models, log } = this.services;
-    const reading = within(READING_DEADLINE_MS, models.read(text, 'interactive')).catch((error) =>
+    const asked = models.read(text, 'interactive');
+    const reading = (origin === 'live' ? within(READING_DEADLINE_MS, asked) : asked).catch((error) =>
       log.error({ err: error }, 'could not read a prompt'),
     );
     // The request is on its way to the child once the promises in between have run.

@@ -131,7 +131,7 @@ export class SessionModel {
     const turn = this.match(reported, origin);
     const stored = turn?.stored;
     // A transcript that lags behind the hooks shows a finished turn as cut short.
-    if (origin === 'history' && reported.interrupted && stored?.hasReply) return undefined;
+    if (origin !== 'live' && reported.interrupted && stored?.hasReply) return undefined;
     const isLatest = !turn || turn === this.current;
     const work = joinWork(turn?.work ?? NO_WORK, isLatest ? this.loose.work : NO_WORK);
     const turnKey = reported.turnKey ?? turn?.key ?? madeUpKey(reported);
@@ -166,7 +166,7 @@ export class SessionModel {
     const keyed = this.byKey.get(reported.turnKey ?? madeUpKey(reported));
     if (keyed) return keyed;
     const textHash = hash(reported.userText);
-    const isOpenTo = ({ stored }: Turn): boolean => origin === 'history' || !stored || stored.provisional === true;
+    const isOpenTo = ({ stored }: Turn): boolean => origin !== 'live' || !stored || stored.provisional === true;
     const distance = ({ tsMs }: Turn): number => Math.abs(tsMs - reported.tsMs);
     const candidates = [...this.byKey.values()].filter(
       (turn) => turn.textHash === textHash && turn.key.startsWith(MADE_UP) && isOpenTo(turn),

@@ -61,8 +61,9 @@ export class Session {
     if (this.parts.forgotten?.some((span) => covers(span, event, at.origin))) return null;
     if (event.type === 'turn') return this.acceptTurn(event, at);
     if (event.type === 'prompt' && (event.text === '' || event.agentId !== undefined)) return null;
-    if (event.type === 'before-tool') return this.consider({ ...event, seq: this.seq }, at, at.origin === 'live');
-    return this.acceptPlain(event, at, at.origin === 'live');
+    const isHeard = at.origin !== 'history';
+    if (event.type === 'before-tool') return this.consider({ ...event, seq: this.seq }, at, isHeard);
+    return this.acceptPlain(event, at, isHeard);
   }
 
   /** Records the turn in progress from what has been seen of it. */

@@ -1,135 +1,104 @@
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { omit } from 'es-toolkit';
+import { pino } from 'pino';
+import { UserError } from '../../base/errors.ts';
 import { findHome } from '../../base/home.ts';
+import { scratchHome } from '../../base/scratch-home.ts';
+import { wire } from '../../daemon/wiring.ts';
 import type { Models } from '../../inference/types.ts';
 import { type AgentEvent, agentEventSchema } from '../../protocol/events.ts';
-import type { JournalEventOf, SessionRef } from '../../protocol/journal.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import type { NoteRecord } from '../../protocol/verdict.ts';
 import { Gate } from '../../session/gate/gate.ts';
-import { SessionModel } from '../../session/model.ts';
-import { type PreparedEvent, prepare } from '../../session/prepare.ts';
-import { Session } from '../../session/session.ts';
-import { type Identity, identify } from '../../store/identity.ts';
 import { sessionId } from '../../store/journal.ts';
-import type { BacktestReport, FixRecord } from '../guard/api.ts';
-import { pastFixes } from '../guard/fix-memory.ts';
-import { PAST_TURNS } from '../guard/parts.ts';
-import { projectFiles } from '../guard/project-files.ts';
-import { type Records, SessionGuard } from '../guard/session-guard.ts';
+import { notesLog } from '../../store/notes-log.ts';
+import type { BacktestReport } from '../guard/api.ts';
 
-type Reader = Pick<Models, 'readPassages'>;
+const NO_MODELS: Models = {
+  state: 'unavailable',
+  problem: undefined,
+  download: undefined,
+  encoderId: '',
+  readerId: '',
+  load: async () => false,
+  read: async () => null,
+  readPassages: async () => null,
+  embed: async () => null,
+  rerank: async () => null,
+  close: async () => {},
+};
 
-const UNREAD: Reader = { readPassages: async () => null };
+/** How far one session may run ahead of another that is open at the same time. */
+const STRETCH_MS = 60_000;
 
-interface Recording {
-  ref: SessionRef;
-  directory: string;
-  identity: Identity;
-  startTsMs: number;
-  events: PreparedEvent[];
+/** Events of one agent that are played in one go. */
+interface Stretch {
+  tsMs: number;
+  /** Deflated once it is complete, since all wait in memory until the last file is read. */
+  events: AgentEvent[] | Buffer;
 }
 
-/** What a project's sessions so far have left behind. */
-interface Past {
-  fixes: Unsaved<FixRecord>;
-  turns: Map<string, JournalEventOf<'turn'>>;
-}
-
-/** Stands in for a log, and writes nothing. */
-class Unsaved<T extends { id: string }> extends Map<string, T> implements Records<T> {
-  putUnflushed(...records: T[]): void {
-    for (const record of records) this.set(record.id, record);
-  }
-}
-
-/** Plays past sessions to the guard as the daemon would have, in memory. */
+/** Plays past sessions to a daemon of its own on a scratch home, in the order in which things happened. */
 export class Backtest {
-  private readonly recordings = new Map<string, Recording>();
-  private readonly identities = new Map<string, Identity>();
+  private readonly stretches: Stretch[] = [];
+  private readonly open = new Map<string, Stretch & { events: AgentEvent[] }>();
   private readonly gate = new Gate(findHome());
 
   constructor(private readonly settings: Settings) {}
 
-  /** Events are kept as the journal would keep them, which is a small part of a transcript. */
-  async add(events: AgentEvent[]): Promise<void> {
+  add(events: AgentEvent[]): void {
     for (const given of events) {
       const { data } = agentEventSchema.safeParse(given);
       const event = data && this.gate.admit(data);
       if (!event || event.type === 'request') continue;
-      const recording = this.recordings.get(sessionId(event)) ?? (await this.start(event));
-      recording.events.push(prepare(event, recording.identity.root));
-    }
-  }
-
-  /** Sessions are played oldest first, so that each knows the fixes of those before it. */
-  async run(models: Reader = UNREAD): Promise<BacktestReport> {
-    const report: BacktestReport = { sessions: this.recordings.size, turns: 0, toolCalls: 0, notes: [] };
-    const notes = new Unsaved<NoteRecord>();
-    const projects = new Map<string, Past>();
-    for (const recording of [...this.recordings.values()].sort((a, b) => a.startTsMs - b.startTsMs)) {
-      const { directory, identity, events } = recording;
-      const project = identity.origin ?? identity.path;
-      const past: Past = projects.get(project) ?? { fixes: new Unsaved(), turns: new Map() };
-      projects.set(project, past);
-      const session = this.open(recording.ref, notes, past, models);
-      for (const event of events) await session.accept(event, { origin: 'history', directory, root: identity.root });
-      for (const event of session.takeUnwritten()) {
-        if (event.type === 'turn') past.turns.set(`${sessionId(recording.ref)} ${event.turnKey}`, event);
+      const key = `${sessionId(event)} ${event.agentId}`;
+      const last = this.open.get(key);
+      if (last && event.type !== 'prompt' && event.tsMs < last.tsMs + STRETCH_MS) {
+        last.events.push(event);
+        continue;
       }
-      report.turns += session.added.turns;
-      report.toolCalls += session.added.toolCalls;
+      // A transcript does not say that its session began, and the brief is given then.
+      const start: AgentEvent[] = last || event.agentId ? [] : [{ ...event, type: 'session-start', reason: 'new' }];
+      const next = { tsMs: Math.max(event.tsMs, last?.tsMs ?? 0), events: [...start, event] };
+      if (last) (last as Stretch).events = deflateRawSync(JSON.stringify(last.events), { level: 1 });
+      this.open.set(key, next);
+      this.stretches.push(next);
     }
-    report.notes = [...notes.values()]
-      .sort((a, b) => a.tsMs - b.tsMs)
-      .map(
-        ({
-          id: _,
-          keys: __,
-          capsuleIds: ___,
-          delivered: ____,
-          recordIds: _____,
-          sinceTsMs: ______,
-          text,
-          ...rest
-        }) => ({ ...rest, note: text }),
-      );
-    return report;
   }
 
-  private async start({ agentKind, agentSessionId, directory, tsMs }: AgentEvent): Promise<Recording> {
-    const identity = this.identities.get(directory) ?? (await identify(directory, () => undefined));
-    const recording = { ref: { agentKind, agentSessionId }, directory, identity, startTsMs: tsMs, events: [] };
-    this.identities.set(directory, identity);
-    this.recordings.set(sessionId(recording.ref), recording);
-    return recording;
+  /** Closes the models when it is done. `onProgress` is told the share that has been played. */
+  async run(models = NO_MODELS, onProgress?: (share: number) => void): Promise<BacktestReport> {
+    const { notes, search, rules, delegation } = this.settings;
+    const { home, remove } = scratchHome('backtest', { notes, search, rules, delegation });
+    // The daemon logs a fault and goes on; here that would pass off a wrong count as a right one.
+    const faults: string[] = [];
+    const log = pino({ level: 'error' }, { write: (line: string) => faults.push(line) });
+    const daemon = wire(home, log, () => {}, { models });
+    const report: BacktestReport = { sessions: 0, turns: 0, toolCalls: 0, notes: [] };
+    try {
+      for (const [at, stretch] of this.stretches.sort((one, other) => one.tsMs - other.tsMs).entries()) {
+        const events = eventsOf(stretch);
+        const stored = await daemon.intake.submitAll(events, 'backtest');
+        for (const what of ['sessions', 'turns', 'toolCalls'] as const) report[what] += stored[what];
+        if (stored.turns > 0) await daemon.drain('enrich');
+        if (faults.length > 0) throw new UserError(`The backtest failed: ${faults[0]}`);
+        onProgress?.(at / this.stretches.length);
+      }
+      report.notes = daemon.workspaces
+        .all()
+        .flatMap((workspace) => notesLog.of(workspace).all())
+        .sort((one, other) => one.tsMs - other.tsMs)
+        .map(({ text, ...note }) => ({
+          ...omit(note, ['id', 'keys', 'capsuleIds', 'delivered', 'recordIds', 'sinceTsMs']),
+          note: text,
+        }));
+      return report;
+    } finally {
+      await daemon.close(0);
+      remove();
+    }
   }
+}
 
-  private open(ref: SessionRef, notes: Unsaved<NoteRecord>, { fixes, turns }: Past, models: Reader): Session {
-    const model = new SessionModel();
-    const judge = new SessionGuard(
-      {
-        ref,
-        notes,
-        fixes,
-        models,
-        preferences: () => ({ off: this.settings.notes.off, isQuieted: () => false }),
-        surroundings: (root, tsMs) => ({
-          files: projectFiles(root),
-          pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
-          workSince: (fromTsMs) =>
-            [...turns.values()]
-              .filter((turn) => turn.tsMs >= fromTsMs && turn.tsMs <= tsMs)
-              .slice(-PAST_TURNS)
-              .map((turn) => ({ capsuleId: turn.turnKey, files: turn.touchedPaths, reply: turn.assistantText })),
-          capsulesOfFixes: () => [],
-          capsuleOfTurn: (turnKey) => turnKey,
-        }),
-      },
-      model,
-    );
-    // The daemon logs a watcher's fault and goes on; here that would pass off a wrong count as a right one.
-    const error = (details: unknown): never => {
-      throw (details as { err: unknown }).err;
-    };
-    return new Session({ ref, model, judge, watchers: [], log: { error } });
-  }
+function eventsOf({ events }: Stretch): AgentEvent[] {
+  return Array.isArray(events) ? events : JSON.parse(inflateRawSync(events).toString());
 }

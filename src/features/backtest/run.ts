@@ -4,12 +4,12 @@ import { readBatches } from '../../agents/transcripts/read.ts';
 import { ImportState, NotATranscript } from '../../agents/transcripts/reading.ts';
 import { UserError } from '../../base/errors.ts';
 import { findHome } from '../../base/home.ts';
-import type { OutputOptions } from '../../cli/action.ts';
+import { exitOnSignals, type OutputOptions } from '../../cli/action.ts';
 import { type Progress, print, progress, warn } from '../../cli/output.ts';
 import { createModels } from '../../inference/models.ts';
+import type { Models } from '../../inference/types.ts';
 import { readSettings } from '../../protocol/read-settings.ts';
 import type { Settings } from '../../protocol/settings.ts';
-import type { BacktestReport } from '../guard/api.ts';
 import { renderBacktest } from '../guard/present.ts';
 import type { SkippedFile } from '../import/report.ts';
 import { Backtest } from './backtest.ts';
@@ -28,7 +28,7 @@ async function readAll(paths: string[], backtest: Backtest, line: Progress): Pro
   for (const [index, { path }] of sources.entries()) {
     line.update(`Reading file ${index + 1} of ${sources.length}`);
     try {
-      for await (const events of readBatches(path, reading)) await backtest.add(events);
+      for await (const events of readBatches(path, reading)) backtest.add(events);
     } catch (error) {
       if (!(error instanceof NotATranscript)) throw error;
       skipped.push({ path, reason: error.reason });
@@ -39,24 +39,25 @@ async function readAll(paths: string[], backtest: Backtest, line: Progress): Pro
   if (skipped.length === sources.length) throw new UserError(`No transcript in ${paths.join(', ')}.`);
 }
 
-async function runWithModels(backtest: Backtest, settings: Settings, line: Progress): Promise<BacktestReport> {
-  // The reader ships with the package, so nothing is fetched.
+/** Nothing is fetched: the reader ships with the package, and the encoder is there after `waymark install`. */
+async function loadModels(settings: Settings): Promise<Models> {
   const offline = { ...settings, models: { ...settings.models, download: false } };
   const models = createModels({ folder: findHome().models, settings: () => offline, log: pino({ enabled: false }) });
-  try {
-    line.update('Playing the sessions');
-    return await backtest.run(models);
-  } finally {
-    line.done();
-    await models.close();
-  }
+  if (!(await models.load()))
+    warn('Without the encoder, nothing is recalled on prompts. `waymark install` fetches it.');
+  return models;
 }
 
-/** Runs in the command's own process: no daemon starts, and nothing is stored. */
+/** Runs in the command's own process: no daemon starts, and nothing is kept. */
 export async function runBacktest(paths: string[], options: BacktestOptions): Promise<void> {
   const settings = readSettings(findHome().config);
   const backtest = new Backtest(settings);
   const line = progress();
+  exitOnSignals();
   await readAll(paths, backtest, line);
-  print(options, await (options.models ? runWithModels(backtest, settings, line) : backtest.run()), renderBacktest);
+  const models = options.models ? await loadModels(settings) : undefined;
+  const report = await backtest
+    .run(models, (share) => line.update(`Playing the sessions: ${Math.floor(100 * share)}%`))
+    .finally(() => line.done());
+  print(options, report, renderBacktest);
 }

@@ -65,7 +65,7 @@ export class BriefWatcher implements Watcher {
   }
 
   react({ event, origin, root }: EventContext): Finding[] | Promise<Finding[]> {
-    if (origin !== 'live' || event.type === 'note') return [];
+    if (origin === 'history' || event.type === 'note') return [];
     this.register(event, root);
     if (event.type === 'session-start') return this.brief(event, root);
     const isFirst = event.type === 'prompt' && event.agentId === undefined && this.prompts === 1;

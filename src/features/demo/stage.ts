@@ -1,8 +1,7 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { makePrivateFolder } from '../../base/files.ts';
 import { findHome, type Home } from '../../base/home.ts';
+import { scratchHome } from '../../base/scratch-home.ts';
 import { Client } from '../../client/client.ts';
 import { Connection } from '../../client/connection.ts';
 import { readSettings } from '../../protocol/read-settings.ts';
@@ -35,16 +34,10 @@ class StoppableClient extends Client {
 
 /** A scratch home with a daemon of its own. It shares the user's models, and their wish about downloading them. */
 export function setStage(project: string, stop: AbortSignal): Stage {
-  const own = findHome();
-  const { models } = readSettings(own.config);
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'waymark-demo-')));
-  process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }));
-
-  const home = findHome({ WAYMARK_HOME: join(root, 'home'), WAYMARK_MODELS: own.models });
-  const directory = join(root, project);
+  const { models } = readSettings(findHome().config);
+  const { home, folder } = scratchHome('demo', { models, daemon: { idleMinutes: IDLE_MINUTES } });
+  const directory = join(folder, project);
   mkdirSync(directory);
-  makePrivateFolder(home.root);
-  writeFileSync(home.config, JSON.stringify({ models, daemon: { idleMinutes: IDLE_MINUTES } }));
   const client = new StoppableClient(home, stop);
   return {
     client,

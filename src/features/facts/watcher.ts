@@ -103,9 +103,9 @@ export class RulesWatcher implements Watcher {
     const rules = this.rulesAt(context).filter(
       (rule) => rule.tsMs !== context.event.tsMs || !inSession(rule, this.session),
     );
-    const choices = context.origin === 'live' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
+    const choices = context.origin !== 'history' ? promptAgainstChoices(this.said, this.keeper.choices()) : [];
     return [
-      ...(context.origin === 'live' ? [...this.replacements(), ...upheld.map(upheldFinding)] : []),
+      ...(context.origin !== 'history' ? [...this.replacements(), ...upheld.map(upheldFinding)] : []),
       ...promptAgainstRules(this.said, rules),
       ...this.findings(choices, 'This request'),
     ];
@@ -142,7 +142,7 @@ export class RulesWatcher implements Watcher {
       ranSinceEdit: () => (isAhead ? this.ran.after : this.ran.before),
     };
     const choices =
-      context.origin === 'live' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];
+      context.origin !== 'history' ? callAgainstChoices(call, this.prompt.text, () => this.keeper.choices()) : [];
     return [
       ...callAgainstRules(call, this.rulesAt(context, strict), situation, strict),
       ...this.findings(choices, 'This call'),

@@ -62,10 +62,10 @@ export function addGuardCommands(program: Command): void {
   command(
     program,
     'backtest <paths...>',
-    'show what the guard would have said in past sessions; stores nothing',
+    'show what Waymark would have said in past sessions; keeps nothing',
     'backtest ~/.claude/projects',
   )
-    .option('--no-models', 'do not load the reader; claims, pushback and limits then go unnoticed')
+    .option('--no-models', 'load no model: quick, but no fact is learned, and claims, pushback and limits go unnoticed')
     .action(async (paths: string[], options: BacktestOptions) =>
       (await import('../backtest/run.ts')).runBacktest(paths, options),
     );

@@ -63,7 +63,7 @@ function heading({ tsMs, causes, agentKind, agentSessionId }: Omit<BacktestRepor
 
 export function presentNotes(notes: NoteView[], { all, limit }: { all?: boolean; limit: number }): Block[] {
   if (notes.length === 0)
-    return blocks('No notes. `waymark backtest PATH` shows what the guard would have said in past sessions.');
+    return blocks('No notes. `waymark backtest PATH` shows what Waymark would have said in past sessions.');
   const entries = notes.map((note) =>
     section(
       [
@@ -109,12 +109,12 @@ export function presentKnownErrors(errors: KnownError[], limit: number): Block[]
 
 export function renderBacktest({ sessions, turns, toolCalls, notes }: BacktestReport): Block[] {
   const read = `${plural(sessions, 'session')}, ${plural(turns, 'turn')} and ${plural(toolCalls, 'tool call')}`;
-  if (notes.length === 0) return blocks(`In ${read}, the guard would have said nothing.`);
+  if (notes.length === 0) return blocks(`In ${read}, Waymark would have said nothing.`);
   const causes = notes.flatMap((note) => note.causes);
   return blocks(
     ...notes.map((note) => section(heading(note), quotation(withoutMark(note.note)), sequelOf(note))),
     section(
-      `In ${read}, the guard would have given ${plural(notes.length, 'note')}:`,
+      `In ${read}, Waymark would have given ${plural(notes.length, 'note')}:`,
       table([...new Set(causes)].sort(), {
         Cause: (cause) => cause,
         Notes: (cause) => causes.filter((other) => other === cause).length,

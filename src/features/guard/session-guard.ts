@@ -73,7 +73,7 @@ export class SessionGuard {
     if (event.agentId !== undefined) return undefined;
     const { session, parts } = this;
     const read: ReadPassages = (passages) =>
-      parts.models.readPassages(passages, origin === 'live' ? 'interactive' : 'awaited');
+      parts.models.readPassages(passages, origin === 'history' ? 'awaited' : 'interactive');
     if (event.type === 'prompt') return readPrompt(event.text, this.mayObject(event), read);
     if (event.type !== 'stop' && event.type !== 'turn') return undefined;
     const isRead = event.type === 'turn' && session.turn.claims !== undefined && session.turn.prompted;

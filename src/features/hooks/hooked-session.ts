@@ -155,6 +155,6 @@ export class HookedSession {
 
   private submitHistory(events: AgentEvent[]): Promise<Stored> {
     const filed = events.map((event) => ({ ...event, workedIn: event.workedIn ?? [event.directory], ...this.address }));
-    return this.intake.submitAll(filed);
+    return this.intake.submitAll(filed, 'history');
   }
 }

@@ -5,7 +5,7 @@ import { readBatches } from '../../agents/transcripts/read.ts';
 import { ImportState, NotATranscript } from '../../agents/transcripts/reading.ts';
 import { messageOf, UsageError, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { daemon, type OutputOptions } from '../../cli/action.ts';
+import { daemon, exitOnSignals, type OutputOptions } from '../../cli/action.ts';
 import { type Progress, print, progress, warn } from '../../cli/output.ts';
 import { type ImportReport, renderReport, reportOf, type SkippedFile } from './report.ts';
 import { Uploader } from './uploader.ts';
@@ -16,7 +16,6 @@ export interface ImportOptions extends OutputOptions {
 
 /** More would scroll the result away; `--json` lists them all. */
 const NAMED_FILES = 10;
-const SIGNAL_EXITS = { SIGINT: 130, SIGTERM: 143 };
 
 function chosenFolder(given: string): string {
   if (statSync(given, { throwIfNoEntry: false })?.isDirectory()) return resolve(given);
@@ -82,8 +81,8 @@ export async function runImport(paths: string[], options: ImportOptions): Promis
     workspace: options.workspace === undefined ? undefined : chosenFolder(options.workspace),
     fallbackDirectory: isOwnHistory ? undefined : process.cwd(),
   });
-  // An orderly exit removes the working copy of a database; what was sent is kept, and the next import goes on from there.
-  for (const [signal, code] of Object.entries(SIGNAL_EXITS)) process.once(signal, () => process.exit(code));
+  // What was sent is kept, and the next import goes on from there.
+  exitOnSignals();
 
   const report = await storeAndIndex(findTranscripts(isOwnHistory ? findHistory() : paths), reading);
   nameSkipped(report.skippedFiles);

@@ -60,7 +60,7 @@ export class RecallWatcher implements Watcher {
   }
 
   react({ event, origin, root, reading }: EventContext): Finding[] | Promise<Finding[]> {
-    if (origin !== 'live') return [];
+    if (origin === 'history') return [];
     if (event.type === 'before-tool' || event.type === 'tool') return this.onCall(event.call, root);
     if (event.type !== 'prompt' || event.agentId !== undefined) return [];
     const request = requestOf(ownWordsOf(event.text), reading?.vector, this.hasAnswered);

@@ -1,3 +1,4 @@
+import { inSlices } from '../../base/pace.ts';
 import type { Models, Reading } from '../../inference/types.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleEntry, CapsuleLog } from '../../store/capsule-log.ts';
@@ -5,7 +6,6 @@ import { type Passage, passagesOf } from '../../store/index/passages.ts';
 import type { Embedded } from '../../store/index/sketches.ts';
 import { capsuleAt } from '../../store/index/stamp.ts';
 import type { VectorIndex } from '../../store/index/vector-index.ts';
-import { inSlices } from './slices.ts';
 
 interface Pass extends Embedded {
   prompt?: Reading;

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino';
 import { messageOf, UserError } from '../../base/errors.ts';
+import { inSlices } from '../../base/pace.ts';
 import type { Models } from '../../inference/types.ts';
 import type { CapsuleEntry } from '../../store/capsule-log.ts';
 import {
@@ -16,7 +17,6 @@ import { type PassageHit, VectorIndex } from '../../store/index/vector-index.ts'
 import type { Workspace } from '../../store/workspace.ts';
 import { embedCapsules, lacksEmotion } from './embed-capsules.ts';
 import { Follower } from './follower.ts';
-import { inSlices } from './slices.ts';
 
 export interface IndexerServices {
   models: Models;

@@ -1,4 +1,5 @@
 import { UserError } from '../../base/errors.ts';
+import { inSlices } from '../../base/pace.ts';
 import { clip } from '../../base/text.ts';
 import type { Models } from '../../inference/types.ts';
 import { requestOf } from '../recall/bearing.ts';
@@ -13,7 +14,6 @@ import { poolBm25 } from './pooled-bm25.ts';
 import { queryTerms } from './query-terms.ts';
 import { fuse } from './rank.ts';
 import { RERANKED, rerank } from './rerank.ts';
-import { inSlices } from './slices.ts';
 
 export interface QueryContext {
   models: Models;
