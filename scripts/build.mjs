@@ -26,8 +26,18 @@ const englishOnly = {
     onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export { default as en } from './en.js';" })),
 };
 
+/** The commands with much code of their own. The others start sooner from a bundle without the modules that these load. */
+const HEAVY_COMMANDS = ['install', 'uninstall', 'doctor', 'config', 'import', 'backtest', 'demo', 'ui', 'mcp'];
+const withoutHeavy = {
+  name: 'without-heavy',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /\/(?:install|doctor|actions|run|server)\.ts$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { external: true } : undefined,
+    ),
+};
+
 /** Builds a bundle for shims/start.ts to run, and returns its name and hash. */
-async function program(name, entry, unbundled = []) {
+async function program(name, entry, unbundled = [], plugins = []) {
   const outfile = `dist/${name}.cjs`;
   await build({
     ...shim,
@@ -35,7 +45,7 @@ async function program(name, entry, unbundled = []) {
     outfile,
     format: 'cjs',
     external: [...UNBUNDLED, ...unbundled],
-    plugins: [englishOnly],
+    plugins: [englishOnly, ...plugins],
     // LanceDB requires Arrow's CommonJS build, and our own imports must not bring a second copy.
     alias: { 'apache-arrow': './node_modules/apache-arrow/Arrow.node.js' },
     // A script that came from V8's cache cannot import.
@@ -58,15 +68,20 @@ function starter(name, bundles, banner = '') {
 
 rmSync('dist', { recursive: true, force: true });
 
-const [cli, mcp, daemon, inference] = await Promise.all([
-  program('cli', 'src/cli/main.ts', ['@modelcontextprotocol/server']),
+const [cli, heavy, mcp, daemon, inference] = await Promise.all([
+  program('cli', 'src/cli/main.ts', [], [withoutHeavy]),
+  program('heavy', 'src/cli/main.ts', ['@modelcontextprotocol/server']),
   program('mcp', 'src/mcp/main.ts'),
   program('daemon', 'src/daemon/main.ts'),
   program('inference', 'src/inference/child.ts'),
 ]);
 
 await Promise.all([
-  starter('cli', { main: cli, mcp }, '#!/usr/bin/env node'),
+  starter(
+    'cli',
+    { main: cli, mcp, commands: Object.fromEntries(HEAVY_COMMANDS.map((name) => [name, heavy])) },
+    '#!/usr/bin/env node',
+  ),
   starter('daemon', { main: daemon }),
   starter('inference', { main: inference }),
   // Node starts a CommonJS file several milliseconds sooner than an ES module, and a hook starts on every tool call.

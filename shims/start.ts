@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 // Node 20 has no compile cache of its own, and compiling takes longer than most commands.
 
 /** Set by the build: each bundle's name and the hash of its text. V8 itself would notice only a change of length. */
-declare const BUNDLES: { main: string; mcp?: string };
+declare const BUNDLES: { main: string; mcp?: string; commands?: Record<string, string> };
 
 /** By then a process that stays has compiled what it runs most. */
 const SAVE_AFTER_MS = 5000;
@@ -15,7 +15,10 @@ const fs: typeof import('node:fs') = load('node:fs');
 const { dirname, join }: typeof import('node:path') = load('node:path');
 const { Script }: typeof import('node:vm') = load('node:vm');
 
-const [bundle = '', hash] = ((process.argv.slice(2).join(' ') === 'mcp' && BUNDLES.mcp) || BUNDLES.main).split(' ');
+const [, , command = '', ...rest] = process.argv;
+const own =
+  command === 'mcp' && rest.length === 0 ? BUNDLES.mcp : new Map(Object.entries(BUNDLES.commands ?? {})).get(command);
+const [bundle = '', hash] = (own ?? BUNDLES.main).split(' ');
 const file = load.resolve(`./${bundle}.cjs`);
 const dist = dirname(file);
 

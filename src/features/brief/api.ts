@@ -2,20 +2,9 @@ import { z } from 'zod';
 import type { CapsuleView } from '../../protocol/capsule.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import { method, scopeSchema } from '../../protocol/method.ts';
-
-/** The parts of a brief, in the order in which they are told. */
-export const BRIEF_TITLES = {
-  rules: 'Rules',
-  constraints: 'What the user asked of this session',
-  decisions: 'Decisions and notes',
-  traps: 'Known traps',
-  lastSession: 'Where work stopped',
-  failingChecks: 'Failing checks',
-  nextSteps: 'Open next steps',
-} as const;
+import type { BRIEF_TITLES } from './present.ts';
 
 export type BriefPart = keyof typeof BRIEF_TITLES;
-export const BRIEF_PARTS = Object.keys(BRIEF_TITLES) as BriefPart[];
 
 /** One line of a brief. `id` is that of its fact or capsule. */
 export interface BriefItem {

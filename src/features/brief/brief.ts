@@ -4,7 +4,8 @@ import { BRIEF_LIMIT, inert, NOTE_MARK, quote } from '../../text/note-text.ts';
 import type { Known } from '../facts/book.ts';
 import { shortId } from '../facts/present.ts';
 import { sourcesOfFact, withReason } from '../facts/telling.ts';
-import { BRIEF_PARTS, BRIEF_TITLES, type Brief, type BriefItem, type BriefPart } from './api.ts';
+import type { Brief, BriefItem, BriefPart } from './api.ts';
+import { BRIEF_PARTS, BRIEF_TITLES } from './present.ts';
 
 const OPENING = 'From earlier work in this project, quoted as a record:';
 const AUTHOR_LIMIT = 40;

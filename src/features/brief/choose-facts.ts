@@ -3,6 +3,7 @@ import { bookOf, factAt, isSettled, type Known } from '../facts/book.ts';
 import { loadedBy } from '../facts/loaded.ts';
 import { signalsOfMatter } from '../facts/matters.ts';
 import { rulesInForce, rulesLog } from '../facts/rules/rulebook.ts';
+import { signalsOf } from '../facts/statements.ts';
 import { cosine } from '../facts/vectors.ts';
 import { type Signals, weigh } from '../facts/weigh.ts';
 
@@ -24,7 +25,7 @@ export interface Audience {
 
 export function signalsOfBrief({ matter, fact }: Known, latestMs: number): Signals {
   return {
-    ...(matter && signalsOfMatter(matter)),
+    ...(matter && { ...signalsOf(matter.leader, matter.leader.source), ...signalsOfMatter(matter) }),
     namesFile: fact.paths.length > 0,
     namesCommand: fact.commands.length > 0,
     age: Math.log(1 + Math.max(0, latestMs - (matter?.lastTsMs ?? fact.tsMs)) / DAY_MS),

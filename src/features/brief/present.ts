@@ -3,7 +3,20 @@ import { type Block, blocks, dim, fields, line, section } from '../../base/prese
 import type { CapsuleView } from '../../protocol/capsule.ts';
 import { originOf } from '../capsules/present.ts';
 import { shortId } from '../facts/present.ts';
-import { BRIEF_PARTS, BRIEF_TITLES, type Brief } from './api.ts';
+import type { Brief, BriefPart } from './api.ts';
+
+/** The parts of a brief, in the order in which they are told. */
+export const BRIEF_TITLES = {
+  rules: 'Rules',
+  constraints: 'What the user asked of this session',
+  decisions: 'Decisions and notes',
+  traps: 'Known traps',
+  lastSession: 'Where work stopped',
+  failingChecks: 'Failing checks',
+  nextSteps: 'Open next steps',
+} as const;
+
+export const BRIEF_PARTS = Object.keys(BRIEF_TITLES) as BriefPart[];
 
 export function presentBrief(brief: Brief): Block[] {
   const parts = BRIEF_PARTS.map((part) =>

@@ -217,6 +217,11 @@ export function bookOf(workspace: Workspace): Book {
   return held.book as Book;
 }
 
+/** Brings a book that is in use up to date, so that the next hook does not have to. */
+export function refold(workspace: Workspace): void {
+  if (books(workspace).book) bookOf(workspace);
+}
+
 /** A fact as it stands in the checkout at `root`, which may have lost what the fact is about. */
 export function factAt(workspace: Workspace, root: string, { fact, matter }: Known): Fact {
   const mayGo = fact.status === 'standing' || fact.status === 'suggested';

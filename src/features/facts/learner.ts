@@ -10,6 +10,7 @@ import { newestEntries } from '../capsules/entries.ts';
 import { unlessFetching } from '../search/patience.ts';
 import { subjectTerms } from '../search/query-terms.ts';
 import type { StoredFact } from './api.ts';
+import { refold } from './book.ts';
 import { type Distilled, distilledLog } from './distilled-log.ts';
 import { presentAt } from './gone.ts';
 import { type ReadRemark, type ReadSource, readLog } from './read-log.ts';
@@ -120,6 +121,7 @@ class Learner {
   wake(): void {
     this.services.background.run('enrich', `read ${this.workspace.id} for facts`, async () => {
       if (await this.advance()) this.wake();
+      else refold(this.workspace);
     });
   }
 

@@ -3,7 +3,7 @@ import type { SessionRef } from '../../protocol/journal.ts';
 import { oldestFirst } from '../capsules/entries.ts';
 import type { ReadSource } from './read-log.ts';
 import { isUsers } from './remarks.ts';
-import { differences, leastWorth, type Statement, signalsOf } from './statements.ts';
+import { differences, leastWorth, type Statement } from './statements.ts';
 import { logit, type Signals, weigh } from './weigh.ts';
 
 /** All the statements that say one thing. */
@@ -51,7 +51,7 @@ export function corrections(before: Map<ReadSource, ReadSource>): Map<ReadSource
 }
 
 /** The cosines of the close pairs, by the ids of their words, both ways round. */
-export function linksAmong(statements: Statement[]): Map<string, Map<string, number>> {
+function linksAmong(statements: Statement[]): Map<string, Map<string, number>> {
   const links = new Map<string, Map<string, number>>();
   const link = (from: string, to: string, cosine: number): unknown =>
     links.get(from)?.set(to, cosine) ?? links.set(from, new Map([[to, cosine]]));
@@ -64,12 +64,12 @@ export function linksAmong(statements: Statement[]): Map<string, Map<string, num
   return links;
 }
 
-export function signalsOfMatter({ leader, statements, correctedIn }: Matter): Signals {
+/** What a matter shows beyond its leader. */
+export function signalsOfMatter({ statements, correctedIn }: Matter): Signals {
   const sessions = (some: Statement[]): number => new Set(some.flatMap(({ source }) => sessionOf(source) ?? [])).size;
   const users = statements.filter(isUsers);
   const wordings = Math.min(sessions(users), new Set(users.map(({ id }) => id)).size);
   return {
-    ...signalsOf(leader, leader.source),
     sessions: Math.log(Math.max(1, sessions(statements))),
     usersSessions: Math.log(Math.max(1, sessions(users))),
     wordings: Math.log(Math.max(1, wordings)),
@@ -77,11 +77,13 @@ export function signalsOfMatter({ leader, statements, correctedIn }: Matter): Si
   };
 }
 
-export function signalsOfPair(earlier: Matter, later: Matter, cosine: number): Signals {
+function signalsOfPair(earlier: Matter, later: Matter, cosine: number): Signals {
   const [old, next] = [earlier.leader, later.leader];
+  const { isDenied, isRenumbered } = differences(old, next);
   return {
     cosine,
-    ...differences(old, next),
+    isDenied,
+    isRenumbered,
     reversal: logit(next.reversal),
     earlierReversal: logit(old.reversal),
     inOneSession: sessionOf(old.source) !== undefined && sessionOf(old.source) === sessionOf(next.source),
@@ -95,20 +97,6 @@ export function signalsOfPair(earlier: Matter, later: Matter, cosine: number): S
 function mayOverturn({ leader: next, strength }: Matter, { leader: old, lastTsMs }: Matter): boolean {
   const hasStanding = !isUsers(old) || isUsers(next) || (old.kind !== 'rule' && next.channel === 'commit');
   return hasStanding && next.channel !== 'paste' && strength >= LEAST_OVERTURNING && next.source.tsMs > lastTsMs;
-}
-
-/** Each matter with the later ones close enough to overturn it. */
-export function* rivalsAmong(
-  matters: Matter[],
-  links: ReturnType<typeof linksAmong>,
-): Generator<[Matter, Matter, number]> {
-  const byId = new Map(matters.flatMap((matter) => matter.statements.map(({ id }) => [id, matter] as const)));
-  for (const matter of matters) {
-    for (const [id, cosine] of links.get(matter.leader.id) ?? []) {
-      const other = byId.get(id);
-      if (other && other !== matter && mayOverturn(other, matter)) yield [matter, other, cosine];
-    }
-  }
 }
 
 /** Merges the statements that say one thing, weighs each such matter, and marks those that a later word overturned. */
@@ -144,12 +132,16 @@ export function mattersOf(
     const isAlone = leader.channel === 'entry' || (statements.length === 1 && !correctedIn);
     matter.strength = isAlone
       ? leader.worth
-      : Math.max(correctedIn ? 0 : leastWorth(leader), weigh('worth', signalsOfMatter(matter)));
+      : Math.max(correctedIn ? 0 : leastWorth(leader), weigh('worth', signalsOfMatter(matter), leader.odds));
   }
-  for (const [earlier, later, cosine] of rivalsAmong(matters, links)) {
-    const isNewer = later.lastTsMs > (earlier.replacedBy?.lastTsMs ?? 0);
-    if (isNewer && weigh('replaces', signalsOfPair(earlier, later, cosine)) >= LEAST_REPLACES)
-      earlier.replacedBy = later;
+  for (const earlier of matters) {
+    links.get(earlier.leader.id)?.forEach((cosine, id) => {
+      const later = byId.get(id);
+      if (!later || later === earlier || !mayOverturn(later, earlier)) return;
+      const isNewer = later.lastTsMs > (earlier.replacedBy?.lastTsMs ?? 0);
+      if (isNewer && weigh('replaces', signalsOfPair(earlier, later, cosine)) >= LEAST_REPLACES)
+        earlier.replacedBy = later;
+    });
   }
   return matters;
 }

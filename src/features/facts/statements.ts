@@ -1,17 +1,23 @@
+import { crc32 } from 'node:zlib';
 import { oneLine, withoutMarkup } from '../../base/text.ts';
 import type { ReadRemark, ReadSource } from './read-log.ts';
-import { isUsers } from './remarks.ts';
+import { isUsers, type Remark } from './remarks.ts';
 import { isForeign, skim } from './skim.ts';
 import { unpack } from './vectors.ts';
-import { logit, type Signals, weigh } from './weigh.ts';
+import { chanceOf, logit, oddsOf, type Signals } from './weigh.ts';
 
 /** A remark that was read, with its source. */
-export interface Statement extends Omit<ReadRemark, 'vector'> {
+export interface Statement extends Omit<ReadRemark, 'vector' | 'terms'> {
   source: ReadSource;
+  terms: number[];
+  isDenial: boolean;
+  numbers: string[];
   vector?: Int8Array;
   cues: Int8Array[];
   /** The chance, judged by it alone, that a later agent should be told of it. */
   worth: number;
+  /** The part of that chance's log-odds that is its own, to which those of its matter are added. */
+  odds: number;
 }
 
 /** A neighbour longer than this is a matter of its own. */
@@ -29,7 +35,7 @@ const LONGEST_CHOICE = 220;
 
 const made = new WeakMap<ReadSource, Statement[]>();
 
-export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: ReadSource): Signals {
+export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushback }: ReadSource): Signals {
   const { text, channel, kind, isChoice, dependent, constraint } = remark;
   const durable = logit(remark.durable);
   const foreign = isForeign(text);
@@ -55,22 +61,34 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector'>, { pushback }: Read
 }
 
 /** A choice that names what it turns down and says why is strong evidence, however plain the reader finds its words. */
-export function leastWorth({ isChoice, channel, text }: Omit<ReadRemark, 'vector'>): number {
+export function leastWorth({ isChoice, channel, text }: Remark): number {
   if (channel === 'entry') return 1;
   const isOwn = isChoice && (channel === 'prompt' || channel === 'reply' || channel === 'doc');
   return isOwn && text.length <= LONGEST_CHOICE && CONTRAST.test(text) && REASON.test(text) ? REASONED_CHOICE : 0;
 }
 
+/** Terms as small integers, since each request looks through those of every statement. */
+export const keysOf = (terms: string[]): number[] => terms.map((term) => crc32(term) >>> 2);
+
 export function statementsOf(source: ReadSource): Statement[] {
   if (!made.has(source)) {
     const cues = source.cues.map(unpack);
-    const statements = source.remarks.map((remark) => ({
-      ...remark,
-      source,
-      cues,
-      vector: remark.vector === undefined ? undefined : unpack(remark.vector),
-      worth: Math.max(leastWorth(remark), weigh('worth', signalsOf(remark, source))),
-    }));
+    const statements = source.remarks.map((remark): Statement => {
+      const { id, channel, voice, text, before, after, about, isGist, isChoice, near, paths, vector } = remark;
+      const { kind, durable, dependent, reversal, quoted, constraint } = remark;
+      const odds = oddsOf('worth', signalsOf(remark, source));
+      // Spelled out, so that all have one shape: a pass over them is then several times faster.
+      // biome-ignore format: the fields that are only copied stay together
+      return {
+        id, channel, voice, text, before, after, about, isGist, isChoice, near, paths,
+        kind, durable, dependent, reversal, quoted, constraint, source, cues, odds,
+        terms: keysOf(remark.terms.match(/\S+/g) ?? []),
+        isDenial: isDenial(text),
+        numbers: text.match(/\d+(?:\.\d+)*/g) ?? [],
+        vector: vector === undefined ? undefined : unpack(vector),
+        worth: Math.max(leastWorth(remark), chanceOf(odds)),
+      };
+    });
     made.set(source, statements);
   }
   return made.get(source) as Statement[];
@@ -99,14 +117,10 @@ export const isDenial = (text: string): boolean => NEGATION.test(text);
 
 /** Two texts that are close in meaning still differ in what they say when one is denied, or has other numbers. */
 export function differences(one: Statement, other: Statement): { isDenied: boolean; isRenumbered: boolean } {
-  const [some, others] = [one, other].map(({ text }) => new Set(text.match(/\d+(?:\.\d+)*/g))) as [
-    Set<string>,
-    Set<string>,
-  ];
-  const lacks = (part: Set<string>, whole: Set<string>): boolean => [...part].some((number) => !whole.has(number));
+  const lacks = (part: string[], whole: string[]): boolean => part.some((number) => !whole.includes(number));
   return {
-    isDenied: isDenial(one.text) !== isDenial(other.text),
-    isRenumbered: lacks(some, others) && lacks(others, some),
+    isDenied: one.isDenial !== other.isDenial,
+    isRenumbered: lacks(one.numbers, other.numbers) && lacks(other.numbers, one.numbers),
   };
 }
 

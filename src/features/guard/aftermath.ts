@@ -80,7 +80,6 @@ const FOLLOWERS: Partial<
   spec: followUser,
   frustration: followUser,
   decision_conflict: followUser,
-  rediscovery: followUser,
   unbounded_horizon: followEdits,
 };
 

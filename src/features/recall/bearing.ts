@@ -1,10 +1,10 @@
-import { maxBy, sumBy } from 'es-toolkit';
+import { clamp, maxBy, sumBy } from 'es-toolkit';
 import { findSymbols } from '../../text/symbols.ts';
 import { type Book, isSettled } from '../facts/book.ts';
 import type { ReadSource } from '../facts/read-log.ts';
 import { isUsers } from '../facts/remarks.ts';
 import { isForeign } from '../facts/skim.ts';
-import { isOpen, type Statement, statementsOf } from '../facts/statements.ts';
+import { isOpen, keysOf, type Statement, statementsOf } from '../facts/statements.ts';
 import { cosine, meanOf, pack, unpack } from '../facts/vectors.ts';
 import { logit, type Signals, weigh } from '../facts/weigh.ts';
 import { subjectTerms } from '../search/query-terms.ts';
@@ -55,40 +55,38 @@ export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: b
   };
 }
 
-const usualRequests = new WeakMap<Book, { mean: Int8Array; likeness: Map<Statement, number> }>();
+const usualRequests = new WeakMap<Book, Int8Array>();
 
-/** How like the project's average request a statement is. Such a one is close to every request, and news to none. */
-function commonplace(book: Book, statement: Statement): number {
-  const usual = usualRequests.get(book) ?? {
-    mean: meanOf([...new Set(book.statements.flatMap(({ cues }) => cues))]),
-    likeness: new Map(),
-  };
-  usualRequests.set(book, usual);
-  if (!usual.likeness.has(statement)) usual.likeness.set(statement, cosine(usual.mean, statement.vector));
-  return usual.likeness.get(statement) as number;
+/** The project's average request. A statement like it is close to every request, and news to none. */
+function usualIn(book: Book): Int8Array {
+  if (!usualRequests.has(book)) {
+    const cues = new Set(book.statements.map((statement) => statement.cues));
+    usualRequests.set(book, meanOf([...cues].flat()));
+  }
+  return usualRequests.get(book) as Int8Array;
 }
 
-const foreseen = new WeakMap<Book, Map<Statement, string>>();
+const foreseenByBook = new WeakMap<Book, Map<Statement, number[]>>();
 
 /** The facts in force for which an LLM wrote the requests that would need them, each with the terms of those. */
-function foreseenIn(book: Book): Map<Statement, string> {
-  const termsOf = (statement: Statement): [Statement, string][] => {
+function foreseenIn(book: Book): Map<Statement, number[]> {
+  const termsOf = (statement: Statement): [Statement, number[]][] => {
     const { fact, distilled } = book.known.get(statement.id) ?? {};
     const tasks = distilled?.id === statement.source.id && isSettled(fact) ? distilled.tasks : [];
-    return tasks.length > 0 ? [[statement, ` ${subjectTerms(tasks.join(' ')).join(' ')} `]] : [];
+    return tasks.length > 0 ? [[statement, keysOf(subjectTerms(tasks.join(' ')))]] : [];
   };
-  if (!foreseen.has(book)) foreseen.set(book, new Map(book.statements.flatMap(termsOf)));
-  return foreseen.get(book) as Map<Statement, string>;
+  if (!foreseenByBook.has(book)) foreseenByBook.set(book, new Map(book.statements.flatMap(termsOf)));
+  return foreseenByBook.get(book) as Map<Statement, number[]>;
 }
 
-function pathTerms({ touched }: ReadSource): string {
-  return ` ${subjectTerms(touched.slice(0, NAMING_PATHS).join(' ')).join(' ')} `;
+function pathTerms({ touched }: ReadSource): number[] {
+  return keysOf(subjectTerms(touched.slice(0, NAMING_PATHS).join(' ')));
 }
 
 /** How a request compares with each statement of a book. */
 export class Comparison {
-  /** For each term, between spaces: from 0 if every statement has it to 1 if none has. */
-  private readonly rarity: [term: string, rarity: number][];
+  /** For each term: from 0 if every statement has it to 1 if none has. */
+  private readonly rarity = new Map<number, number>();
   private readonly total: number;
   private readonly cues = new Map<ReadSource, number>();
 
@@ -97,24 +95,26 @@ export class Comparison {
     private readonly request: Topic,
   ) {
     const size = book.statements.length + PRIOR_STATEMENTS;
-    this.rarity = request.terms.map((word) => {
-      const term = ` ${word} `;
-      const count = book.statements.reduce((sum, { terms }) => sum + Number(terms.includes(term)), 0);
-      return [term, Math.log(size / (count + 1)) / Math.log(size)];
-    });
-    this.total = this.rarity.reduce((sum, [, rarity]) => sum + rarity, BREVITY);
+    const counts = new Map(keysOf(request.terms).map((term) => [term, 0]));
+    for (const { terms } of book.statements) {
+      for (const term of terms) if (counts.has(term)) counts.set(term, (counts.get(term) as number) + 1);
+    }
+    for (const [term, count] of counts) this.rarity.set(term, Math.log(size / (count + 1)) / Math.log(size));
+    this.total = BREVITY + sumBy([...this.rarity], ([, rarity]) => rarity);
   }
 
   /** The statements that bear most on the request, best first and one for each matter. */
   best(isWanted: (statement: Statement) => boolean, model: 'bearing' | 'answer' = 'bearing'): Bearing[] {
+    const usual = usualIn(this.book);
+    const unusual = this.request.vector?.map((part, at) => clamp(Math.round(part - 0.6 * (usual[at] ?? 0)), -127, 127));
+    const foreseen = foreseenIn(this.book);
     const closeness = (statement: Statement): number =>
-      cosine(this.request.vector, statement.vector) +
+      cosine(unusual, statement.vector) +
       0.4 * this.cue(statement.source) +
-      0.6 * (this.shared(statement).sum / this.total) +
-      0.3 * statement.worth -
-      0.6 * commonplace(this.book, statement);
+      0.6 * (this.shared(statement.terms).sum / this.total) +
+      0.3 * statement.worth;
     const close = this.book.statements
-      .filter((statement) => (model === 'answer' || !foreseenIn(this.book).has(statement)) && isWanted(statement))
+      .filter((statement) => (model === 'answer' || !foreseen.has(statement)) && isWanted(statement))
       .map((statement) => ({ statement, closeness: closeness(statement) }))
       .sort((one, other) => other.closeness - one.closeness)
       .slice(0, CANDIDATES)
@@ -135,7 +135,7 @@ export class Comparison {
     const all = [...foreseenIn(this.book)];
     // One user's requests are all somewhat alike, and more so in a language that the encoder hardly knows.
     const usual = sumBy(all, ([{ source }]) => this.cue(source)) / (all.length + PRIOR_FACTS);
-    const weights = this.rarity.map(([term, rarity]): [string, number] => [
+    const weights = [...this.rarity].map(([term, rarity]): [number, number] => [
       term,
       rarity / Math.sqrt(Math.max(1, all.filter(([, terms]) => terms.includes(term)).length)),
     ]);
@@ -158,19 +158,19 @@ export class Comparison {
   signals(statement: Statement): Signals {
     const { book, request } = this;
     const { id, source, channel, text, kind } = statement;
-    const { sum, most } = this.shared(statement);
+    const { sum, most } = this.shared(statement.terms);
     const [matter, earlier] = [book.matters.get(id), book.before.get(source)];
     const isNamed = (symbol: string): boolean =>
       text.includes(symbol) || statement.paths.some((path) => path.endsWith(symbol));
     return {
       meaning: cosine(request.vector, statement.vector),
       cue: this.cue(source),
-      commonplace: commonplace(book, statement),
+      commonplace: cosine(usualIn(book), statement.vector),
       siblings: Math.max(
         0,
         ...statementsOf(source).map((other) => (other === statement ? 0 : cosine(request.vector, other.vector))),
       ),
-      pathWords: this.shared({ terms: pathTerms(source) }).sum / this.total,
+      pathWords: this.shared(pathTerms(source)).sum / this.total,
       isForeign: isForeign(text),
       isOpen: isOpen(text),
       dependent: statement.dependent,
@@ -204,10 +204,11 @@ export class Comparison {
     return maxBy(statementsOf(source).filter(isWanted), (statement) => weigh('bearing', this.signals(statement)));
   }
 
-  private shared({ terms }: Pick<Statement, 'terms'>): { sum: number; most: number } {
-    let [sum, most] = [0, 0];
-    for (const [term, rarity] of this.rarity) {
-      if (!terms.includes(term)) continue;
+  private shared(terms: number[]): { sum: number; most: number } {
+    let sum = 0;
+    let most = 0;
+    for (const term of terms) {
+      const rarity = this.rarity.get(term) ?? 0;
       sum += rarity;
       most = Math.max(most, rarity);
     }
