@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '../../src/client/client.ts';
 import type { Hit } from '../../src/features/search/api.ts';
 import type { Scope } from '../../src/protocol/method.ts';
@@ -22,16 +21,6 @@ const ROWS: Record<string, Partial<Params<'query'>>> = {
 
 export const percent = (count: number, of: number): string => ((100 * count) / of).toFixed(1);
 
-/** A query does not wait for the cross-encoder to be fetched, so the benchmark does. */
-async function awaitReranker(client: Client, { text, scope }: Question): Promise<void> {
-  for (;;) {
-    const [first] = await client.request('query', { ...scope, text });
-    if (first?.match.relevance !== undefined) return;
-    if (!(await client.request('status', {})).download) throw new Error('The cross-encoder cannot be had.');
-    await sleep(1000);
-  }
-}
-
 /** Prints how often a gold item leads the results of `query`, and how often one is among the first five. */
 export async function scoreQueries(
   client: Client,
@@ -39,7 +28,6 @@ export async function scoreQueries(
   questions: Question[],
   itemOf: (hit: Hit) => string | undefined,
 ): Promise<void> {
-  if (questions[0]) await awaitReranker(client, questions[0]);
   console.log(`\n${name}: ${questions.length} questions, top 1 / top 5`);
   for (const [row, params] of Object.entries(ROWS)) {
     const ranks: number[] = [];

@@ -8,6 +8,8 @@ export interface Row {
   what: string;
   ours: number;
   baseline?: number;
+  /** The first time, when what it needs is not yet in memory. */
+  first?: number;
   unit: 'ms' | 's' | 'MB' | '';
 }
 
@@ -27,7 +29,7 @@ export async function timed(action: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-const WARM_UP_ROUNDS = 5;
+const WARM_UP_ROUNDS = 2;
 
 /** The median time of each action. They take turns, so that a change in the machine's load falls on all alike. */
 export async function race<Name extends string>(
@@ -66,9 +68,9 @@ export function megabytesOf(pids: number[]): number {
   return sumBy(sizes, (kilobytes) => Number(kilobytes) / 1024);
 }
 
-export function formatRow({ what, ours, baseline, unit }: Row): string {
+export function formatRow({ what, ours, baseline, first, unit }: Row): string {
   const compared = baseline === undefined ? ['', ''] : [figure(baseline, unit), `${(ours / baseline).toFixed(2)}x`];
-  return `| ${[what, figure(ours, unit), ...compared].join(' | ')} |`;
+  return `| ${[what, figure(ours, unit), ...compared, first === undefined ? '' : figure(first, unit)].join(' | ')} |`;
 }
 
-export const HEADER = '| | Waymark | Baseline | Ratio |\n|---|--:|--:|--:|';
+export const HEADER = '| | Waymark | Baseline | Ratio | First time |\n|---|--:|--:|--:|--:|';

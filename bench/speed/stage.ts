@@ -19,7 +19,7 @@ export class Stage {
   readonly client = new Client(this.home);
   readonly env = { WAYMARK_HOME: this.home.root, WAYMARK_MODELS: this.home.models };
   /** The project that requests are about. */
-  readonly directory = join(this.root, 'project');
+  directory = join(this.root, 'project');
 
   constructor() {
     mkdirSync(this.directory);

@@ -4,16 +4,15 @@ import argparse
 import hashlib
 import json
 import shutil
-import tempfile
 from pathlib import Path
 
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
 from sklearn.linear_model import LogisticRegression
 from tokenizers import Tokenizer
 
 from data import FLAG_OUTPUTS, KINDS, Example, examples, outputs_of
 from network import MAX_TOKENS, Reader, encode, padded
+from quantise import write_onnx
 from score import Numbers, best_threshold, column, upset_threshold
 
 BATCH = 32
@@ -45,31 +44,6 @@ def calibrate(model: Reader, tokenizer: Tokenizer, held: list[Example], outputs:
             model.head.bias[index] -= (upset_threshold if name == "upset" else best_threshold)(truth, scores)
 
 
-def write_onnx(model: Reader, path: Path) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        full = Path(scratch) / path.name
-        torch.onnx.export(
-            model,
-            (torch.tensor([[101, 2023, 2003, 102]]),),
-            full,
-            input_names=["input_ids"],
-            output_names=["logits"],
-            dynamic_axes={"input_ids": {1: "tokens"}},
-            opset_version=17,
-            dynamo=False,
-        )
-        # Seven bits a weight: with eight, sums overflow on x64 processors that lack VNNI.
-        quantize_dynamic(
-            full,
-            path,
-            ["MatMul", "Gather"],
-            per_channel=True,
-            reduce_range=True,
-            weight_type=QuantType.QInt8,
-            nodes_to_exclude=["/head/Gemm", "/head/Gemm_MatMul"],
-        )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for folder in ("data", "texts", "out"):
@@ -83,7 +57,7 @@ def main() -> None:
     tokenizer = Tokenizer.from_file(shutil.copy(str(options.texts / "reader-tokenizer.json"), str(options.out)))
     calibrate(model, tokenizer, [row for row in examples(options.data, options.texts) if row.held_out], outputs)
     weights = options.out / "reader.onnx"
-    write_onnx(model, weights)
+    write_onnx(model, ["input_ids"], weights)
     about = {"sha256": hashlib.sha256(weights.read_bytes()).hexdigest(), "maxTokens": MAX_TOKENS, "outputs": outputs}
     (options.out / "reader.json").write_text(json.dumps(about, indent=2) + "\n")
 

@@ -1,13 +1,15 @@
 // The inference child: it holds the models of one role and answers the daemon's requests in the order they come.
-import { availableParallelism } from 'node:os';
+import { once } from 'es-toolkit';
 import { messageOf } from '../base/errors.ts';
 import { ownWords } from '../text/own-words.ts';
+import { RERANKER_FILES } from './manifest.ts';
 import type { ModelRequest, Operations, Reply } from './messages.ts';
 import { Reader } from './reader.ts';
 import { Transformer } from './transformer.ts';
 
 let model: Transformer;
 let reader: Reader;
+const reranker = once(() => Transformer.open(RERANKER_FILES));
 
 async function inTurn<Item, Result>(items: Item[], run: (item: Item) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
@@ -15,13 +17,10 @@ async function inTurn<Item, Result>(items: Item[], run: (item: Item) => Promise<
   return results;
 }
 
-/** Someone waits for every pass of the reranker. */
-const RERANKER_THREADS = Math.min(4, availableParallelism());
-
 const operations: Operations = {
   async open(files, role) {
-    if (role !== 'reader') model = await Transformer.open(files, undefined, role === 'reranker' ? RERANKER_THREADS : 1);
-    if (role !== 'reranker') reader = await Reader.open();
+    if (role === 'encoder') model = await Transformer.open(files);
+    reader = await Reader.open();
     // The first pass is several times slower than the rest, and no prompt should pay for it.
     if (role === 'encoder') await operations.read('Warm up.');
     return true;
@@ -33,7 +32,7 @@ const operations: Operations = {
   },
   readPassages: (passages) => inTurn(passages, ({ voice, text }) => reader.passage(voice, text)),
   embed: (texts) => inTurn(texts, (text) => model.embed(text)),
-  rerank: (query, passages) => inTurn(passages, (passage) => model.relevance(query, passage)),
+  rerank: (query, passages) => inTurn(passages, async (passage) => (await reranker()).relevance(query, passage)),
 };
 
 async function answer({ id, operation, args }: ModelRequest): Promise<Reply> {

@@ -42,6 +42,8 @@ export class EncoderPool {
   private readonly bulk: Supervisor[];
   /** Background work goes to the resident child one pass at a time, so that a prompt waits for one at most. */
   private readonly residentQueue = new PQueue({ concurrency: 1 });
+  /** Two requests for each child keep it busy, and the rest wait here, where they can be overtaken. */
+  private readonly bulkQueue = new PQueue({ concurrency: 2 * BULK_CHILDREN });
   private burst = { texts: 0, lastMs: 0 };
 
   constructor(
@@ -56,20 +58,22 @@ export class EncoderPool {
 
   async read(text: string, priority: Priority): Promise<Result<'read'> | null> {
     if (!this.readyOrLoading()) return null;
-    return this.ask(this.choose(priority, 1), priority, 'read', text);
+    return this.on(priority, 1, (child) => this.ask(child, priority, 'read', text));
   }
 
   async embed(texts: string[], priority: Priority): Promise<Float32Array[] | null> {
     if (!this.readyOrLoading()) return null;
-    const child = this.choose(priority, texts.length);
-    return inBatches(texts, this.batchSize(child), (batch) => this.ask(child, priority, 'embed', batch));
+    return this.on(priority, texts.length, (child) =>
+      inBatches(texts, this.batchSize(child), (batch) => this.ask(child, priority, 'embed', batch)),
+    );
   }
 
   /** Null unless the encoder is loaded: reading passages is no reason to fetch it. */
   async readPassages(passages: VoicedText[], priority: Priority): Promise<PassageReading[] | null> {
     if (this.resident.state !== 'ready') return null;
-    const child = this.choose(priority, passages.length);
-    return inBatches(passages, this.batchSize(child), (batch) => this.ask(child, priority, 'readPassages', batch));
+    return this.on(priority, passages.length, (child) =>
+      inBatches(passages, this.batchSize(child), (batch) => this.ask(child, priority, 'readPassages', batch)),
+    );
   }
 
   async close(): Promise<void> {
@@ -86,11 +90,16 @@ export class EncoderPool {
     return child === this.resident ? 1 : BULK_BATCH;
   }
 
-  private choose(priority: Priority, texts: number): Supervisor {
+  /** Runs work of so many texts on the child that suits it, when its turn comes. */
+  private on<Answer>(priority: Priority, texts: number, work: (child: Supervisor) => Promise<Answer>): Promise<Answer> {
     // An import waits for each such answer in turn, so it must not stand behind the batches that it set off.
-    if (priority !== 'background') return this.resident;
+    if (priority === 'interactive' || priority === 'awaited') return work(this.resident);
     const now = Date.now();
     this.burst = { texts: texts + (now - this.burst.lastMs < BURST_GAP_MS ? this.burst.texts : 0), lastMs: now };
+    return this.bulkQueue.add(() => work(this.leastBusy()), { priority: Number(priority === 'background') });
+  }
+
+  private leastBusy(): Supervisor {
     const wanted = this.burst.texts > BULK_TEXTS ? Math.ceil(this.burst.texts / TEXTS_PER_CHILD) : 0;
     const usable = this.bulk.filter(({ state }, index) => index < wanted || state === 'ready');
     return minBy(usable, ({ waiting }) => waiting) ?? this.resident;

@@ -3,7 +3,6 @@ import reader from '../../models/reader.json' with { type: 'json' };
 import { packagePath } from '../base/package-path.ts';
 
 export const DEFAULT_ENCODER = 'Xenova/all-MiniLM-L6-v2';
-export const RERANKER = 'cross-encoder/ms-marco-MiniLM-L6-v2';
 
 /** A file in a model's repository. Only the models in the manifest have a known checksum. */
 export interface HubFile {
@@ -24,7 +23,10 @@ export const PINNED: ReadonlyMap<string, ModelFiles<HubFile> & { revision: strin
 );
 
 export const READER_ID = `reader#${reader.sha256.slice(0, 16)}`;
-export const READER_FILES: ModelFiles = {
-  weights: packagePath('models', 'reader.onnx'),
-  tokenizer: packagePath('models', 'reader-tokenizer.json'),
-};
+
+const shipped = (name: string): ModelFiles => ({
+  weights: packagePath('models', `${name}.onnx`),
+  tokenizer: packagePath('models', `${name}-tokenizer.json`),
+});
+export const READER_FILES = shipped('reader');
+export const RERANKER_FILES = shipped('reranker');

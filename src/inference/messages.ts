@@ -1,8 +1,8 @@
 import type { ModelFiles } from './manifest.ts';
 import type { PassageReading, Reading, VoicedText } from './types.ts';
 
-/** An encoder's child holds the reader too. */
-export type Role = 'encoder' | 'reader' | 'reranker';
+/** An encoder's child holds the reader too and, from the first query on, the reranker. */
+export type Role = 'encoder' | 'reader';
 
 /** What the daemon can ask of an inference child. `open` comes first, once. */
 export interface Operations {

@@ -4,7 +4,7 @@ import { within } from '../base/within.ts';
 import type { Download } from '../protocol/core.ts';
 import type { Settings } from '../protocol/settings.ts';
 import { BULK_BATCH, BURST_GAP_MS, EncoderPool, inBatches } from './encoder-pool.ts';
-import { READER_FILES, READER_ID, RERANKER } from './manifest.ts';
+import { READER_FILES, READER_ID } from './manifest.ts';
 import { type ModelSource, modelSource } from './model-source.ts';
 import { Supervisor } from './supervisor.ts';
 import type { Models, PassageReading, Priority, Reading, VoicedText } from './types.ts';
@@ -13,10 +13,6 @@ import type { Models, PassageReading, Priority, Reading, VoicedText } from './ty
 const MAX_MESSAGE_CHARACTERS = 16_384;
 /** A prompt's pass takes milliseconds. Past this its child is stuck, and the check goes on without it. */
 const PROMPT_PATIENCE_MS = 5_000;
-/** Time to load the cross-encoder, or to fetch it on a fair link. On a slow one the first queries go unranked. */
-const RERANKER_PATIENCE_MS = 15_000;
-/** Queries come in runs. Between runs the cross-encoder's memory is worth more than its half-second start. */
-const RERANKER_IDLE_MS = 60_000;
 /** More than any model reads, so that a huge text is not copied to the child. */
 const MAX_SENT_CHARACTERS = 4_096;
 
@@ -33,7 +29,6 @@ class LocalModels implements Models {
   readonly readerId = READER_ID;
   /** Stands in while no encoder's child is there to hold the reader. */
   private readonly loneReader: Supervisor;
-  private readonly reranker: Supervisor;
   private pool: EncoderPool;
   private chosen: Settings['models'];
   private closed = false;
@@ -48,12 +43,6 @@ class LocalModels implements Models {
       yielding: true,
       idleMs: BURST_GAP_MS,
     });
-    this.reranker = new Supervisor({
-      source: this.source(RERANKER),
-      role: 'reranker',
-      log: options.log,
-      idleMs: RERANKER_IDLE_MS,
-    });
   }
 
   get state(): Models['state'] {
@@ -66,7 +55,7 @@ class LocalModels implements Models {
   }
 
   get download(): Download | undefined {
-    return this.pool.resident.download ?? this.reranker.download;
+    return this.pool.resident.download;
   }
 
   get encoderId(): string {
@@ -96,15 +85,12 @@ class LocalModels implements Models {
   }
 
   async rerank(query: string, passages: string[]): Promise<number[] | null> {
-    if (passages.length === 0) return [];
-    this.followSettings();
-    if (!(await within(RERANKER_PATIENCE_MS, this.reranker.load()))) return null;
-    return this.reranker.ask('rerank', shorten(query), passages.map(shorten));
+    return this.encoder().resident.ask('rerank', shorten(query), passages.map(shorten));
   }
 
   async close(): Promise<void> {
     this.closed = true;
-    await Promise.all([this.pool.close(), this.loneReader.close(), this.reranker.close()]);
+    await Promise.all([this.pool.close(), this.loneReader.close()]);
   }
 
   private source(model: string): ModelSource {
@@ -124,10 +110,7 @@ class LocalModels implements Models {
       void this.pool.close();
       this.pool = new EncoderPool(this.source(this.chosen.encoder), this.options.log);
     }
-    if (this.chosen.download !== before.download) {
-      this.pool.resident.forgive();
-      this.reranker.forgive();
-    }
+    if (this.chosen.download !== before.download) this.pool.resident.forgive();
   }
 }
 

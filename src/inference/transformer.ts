@@ -24,10 +24,10 @@ export class Transformer {
     private readonly maxTokens: number,
   ) {}
 
-  static async open(files: ModelFiles, maxTokens = MAX_TOKENS, threads = 1): Promise<Transformer> {
+  static async open(files: ModelFiles, maxTokens = MAX_TOKENS): Promise<Transformer> {
     const tokenizer = new Tokenizer(JSON.parse(readText(files.tokenizer)), {});
-    // One thread as a rule: the runtime's pool spins between passes, and the other cores belong to the user's build.
-    const options = { intraOpNumThreads: threads, interOpNumThreads: 1, logSeverityLevel: 3 } as const;
+    // One thread: the runtime's pool spins between passes, and the other cores belong to the user's build.
+    const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 3 } as const;
     return new Transformer(tokenizer, await ort.InferenceSession.create(files.weights, options), maxTokens);
   }
 

@@ -45,8 +45,8 @@ export interface PassageReading {
   upset: number;
 }
 
-/** Interactive work overtakes the rest, and `awaited` work overtakes the bulk in the background. */
-export type Priority = 'interactive' | 'awaited' | 'background';
+/** Each overtakes those after it. The last two are bulk work: facts come before the vectors of search. */
+export type Priority = 'interactive' | 'awaited' | 'background' | 'last';
 
 export interface Models {
   /** `unavailable`: the encoder cannot be had for now, and `problem` says why. */
@@ -65,7 +65,7 @@ export interface Models {
   /** Needs no download and no encoder, and waits for the reader to load. Null only if the reader cannot run. */
   readPassages(passages: VoicedText[], priority: Priority): Promise<PassageReading[] | null>;
   embed(texts: string[], priority: Priority): Promise<Float32Array[] | null>;
-  /** A relevance logit for each passage; null if the cross-encoder cannot be had. */
+  /** A relevance logit for each passage; null if the encoder, whose process runs the cross-encoder, cannot be had. */
   rerank(query: string, passages: string[]): Promise<number[] | null>;
   close(): Promise<void>;
 }

@@ -34,10 +34,7 @@ describe('the encoder', () => {
 
 test('the cross-encoder scores the passage that answers highest', async () => {
   const passages = ['The cat sleeps. '.repeat(5000), 'We use pnpm as our package manager.', ''];
-  const rerank = (): Promise<number[] | null> => models.rerank('Which package manager do we use?', passages);
-  // The first calls give up while the model is still downloading.
-  await expect.poll(rerank, { timeout: 240_000 }).not.toBeNull();
-  const scores = (await rerank()) ?? [];
+  const scores = (await models.rerank('Which package manager do we use?', passages)) ?? [];
   expect(scores.indexOf(Math.max(...scores))).toBe(1);
 });
 

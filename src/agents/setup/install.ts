@@ -28,7 +28,7 @@ export const systemPerl = (): string | null =>
   ['linux', 'darwin'].includes(process.platform) && existsSync(PERL) ? PERL : null;
 
 /** The MCP tools that change nothing. */
-export const READING_TOOLS = ['search', 'get_capsule', 'trace', 'brief'];
+export const READING_TOOLS = ['search', 'get_capsule', 'trace', 'brief', 'handoff'];
 
 const isStrict = ({ rules, delegation }: Policies): boolean =>
   rules.policy === 'strict' || delegation.policy === 'strict';

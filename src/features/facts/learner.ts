@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { replaceFile } from '../../base/files.ts';
 import { hash } from '../../base/hash.ts';
+import { inSlices } from '../../base/pace.ts';
 import type { PassageReading } from '../../inference/types.ts';
 import type { Services } from '../../session/feature.ts';
 import { readCache } from '../../store/cache.ts';
@@ -23,8 +24,8 @@ import { cosine, pack, unpack } from './vectors.ts';
 const RECIPE = 4;
 /** Years of daily work. All that is read stays in memory, so older capsules are left to search. */
 const MOST_CAPSULES = 10_000;
-/** Sources read between two writes, after which other work gets a turn. */
-const SLICE = 8;
+/** Sources that are read at once and written together, after which other work gets a turn. */
+const SLICE = 16;
 /** During an import, a live turn waits this long at most for its place at the front. */
 const LOOK_AGAIN_MS = 2000;
 /** Below these nearly nothing is ever wanted. What the user says is rarer, and the reader underrates it. */
@@ -187,16 +188,22 @@ class Learner {
     if (this.due.length === 0 || performance.now() > this.lookedMs + LOOK_AGAIN_MS) this.look();
     if (this.due.length === 0) return false;
     const canEmbed = (await unlessFetching(models, models.load())) === true;
-    const done: ReadSource[] = [];
-    for (const [id, { textHash, open }] of this.due.splice(0, SLICE)) {
-      const unread = open() ?? { id, tsMs: 0, touched: [], remarks: [] };
-      const read = background.stopping.aborted ? undefined : await this.read(unread, this.stampOf(textHash));
-      if (!read) {
-        this.due = [];
-        return false;
-      }
-      done.push((canEmbed && (await this.embed(read, unread))) || read);
+    if (background.stopping.aborted) return false;
+    const opened = await inSlices(this.due.splice(0, SLICE), ([id, { textHash, open }]) => [
+      { unread: open() ?? { id, tsMs: 0, touched: [], remarks: [] }, stamp: this.stampOf(textHash) },
+    ]);
+    const reading = opened.map(async ({ unread, stamp }) => {
+      const source = await this.read(unread, stamp);
+      return (source && canEmbed && (await this.embed(source, unread))) || source;
+    });
+    const read = (await Promise.all(reading)).filter((source) => source !== undefined);
+    if (read.length < reading.length) {
+      this.due = [];
+      return false;
     }
+    const done = await inSlices(read, (source) => [
+      { ...source, remarks: source.remarks.map((one) => this.linked(one)) },
+    ]);
     // A source that was forgotten while the models worked must not come back.
     const isHeld = (id: string): boolean =>
       this.workspace.capsules.entries.has(id) || [rulesLog, distilledLog].some((one) => one.of(this.workspace).get(id));
@@ -255,7 +262,7 @@ class Learner {
     const asked = prompt && read.remarks.length > 0 ? await models.read(prompt, 'background') : undefined;
     if (!vectors || asked === null) return undefined;
     const packed = vectors.map(pack);
-    const remarks = read.remarks.map((remark, at) => this.linked({ ...remark, vector: packed[at] }));
+    const remarks = read.remarks.map((remark, at) => ({ ...remark, vector: packed[at] }));
     const cues = [...packed.slice(remarks.length), ...(asked ? [pack(asked.vector)] : [])];
     return { ...read, remarks, cues, pushback: asked?.pushback || undefined, encoderId: models.encoderId };
   }

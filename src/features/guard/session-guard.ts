@@ -27,7 +27,7 @@ export interface Records<T> {
   putUnflushed(...records: T[]): void;
 }
 
-/** What a guard is given: the daemon's logs, or a backtest's stand-ins for them. */
+/** What a guard needs of its workspace. */
 export interface GuardParts {
   ref: SessionRef;
   notes: Records<NoteRecord>;

@@ -7,6 +7,7 @@ import { messageOf, UsageError, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
 import { daemon, exitOnSignals, type OutputOptions } from '../../cli/action.ts';
 import { type Progress, print, progress, warn } from '../../cli/output.ts';
+import { renderFindings } from './findings.ts';
 import { type ImportReport, renderReport, reportOf, type SkippedFile } from './report.ts';
 import { Uploader } from './uploader.ts';
 
@@ -68,7 +69,6 @@ function nameSkipped(files: SkippedFile[]): void {
 
 /** The import has succeeded by now, whatever becomes of this. */
 async function showFindings(workspaceIds: string[]): Promise<void> {
-  const { renderFindings } = await import('./findings.ts');
   await renderFindings(workspaceIds).then(
     (findings) => process.stdout.write(`\n${findings}\n`),
     (error: unknown) => warn(`Could not sum up the history: ${messageOf(error)}`),

@@ -89,7 +89,7 @@ export function addSearchCommands(program: Command): void {
   const examples = ['query why did we drop Redis', 'query timeout --file src/api --since 2w'];
   withFilters(command(program, 'query <text...>', 'search memory by keyword and by meaning', ...examples), 10)
     .addOption(new Option('--mode <mode>', 'search one way only').choices(['hybrid', 'keyword', 'vector']))
-    .option('--no-rerank', 'skip the cross-encoder, which takes most of the time')
+    .option('--no-rerank', 'skip the cross-encoder')
     .option('--answer', 'have the configured LLM answer from the results, with citations')
     .action(async (words: string[], options: QueryOptions) => {
       const { mode, all: named } = options;

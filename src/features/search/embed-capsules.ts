@@ -21,8 +21,8 @@ export function lacksEmotion({ source, emotion, foreign }: CapsuleEntry): boolea
 async function encode(models: Models, { id, textHash }: CapsuleEntry, passages: Passage[]): Promise<Pass | null> {
   const pass: Pass = { id, textHash, passages: [] };
   for (const { text, role } of passages) {
-    const reading = role && (await models.read(text, 'background'));
-    const vector = role ? reading?.vector : (await models.embed([text], 'background'))?.[0];
+    const reading = role && (await models.read(text, 'last'));
+    const vector = role ? reading?.vector : (await models.embed([text], 'last'))?.[0];
     if (!vector) return null;
     if (role && reading) pass[role] = reading;
     pass.passages.push({ vector, length: text.length });

@@ -1,10 +1,9 @@
 import type { Models } from '../../inference/types.ts';
 import type { Result } from './hits.ts';
-import { unlessFetching } from './patience.ts';
 import { bestFirst } from './rank.ts';
 
-/** Each costs the cross-encoder about 50 ms, and results further down seldom rise to the top. */
-export const RERANKED = 12;
+/** Results further down seldom rise to the top. */
+export const RERANKED = 8;
 /** About what the cross-encoder reads. */
 const EXCERPT_LENGTH = 900;
 /** The logits span about 20, so this lets the cross-encoder weigh about as much as the first ranking. */
@@ -25,7 +24,7 @@ function excerptOf({ capsule, passages }: Result): string {
 /** Adds the cross-encoder's opinion to the scores of the leading results. Without that model, nothing changes. */
 export async function rerank(models: Models, text: string, results: Result[]): Promise<Result[]> {
   const excerpts = results.slice(0, RERANKED).map(excerptOf);
-  const logits = await unlessFetching(models, models.rerank(text, excerpts));
+  const logits = await models.rerank(text, excerpts);
   return results
     .map((result, index) => {
       const relevance = logits?.[index];
