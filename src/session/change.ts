@@ -28,7 +28,7 @@ const PROSE_FILE = /\.(?:mdx?|txt|rst|adoc|log|png|jpe?g|svg)$|(?:^|\/)(?:LICENS
 const SOURCE_FILE =
   /\.(?:[cm]?[jt]sx?|py|go|rs|java|kts?|scala|swift|mm?|[ch](?:pp|xx)?|cc|cs|fs|rb|php|exs?|erl|dart|lua|zig|hs|clj|vue|svelte|sh|tf)$/;
 const PROBE_LINE =
-  /^(?:console\.\w+|print(?:ln|f)?!?|eprintln!|dbg!|fmt\.Print\w*|t\.Logf?|System\.(?:out|err)\.print\w*)\(/;
+  /^(?:console\.\w+|print(?:ln|f)?!?|eprintln!|dbg!|fmt\.F?[pP]rint\w*|t\.Logf?|(?:s?log|logg(?:er|ing))\.\w+|NSLog|Console\.Write\w*|System\.(?:out|err)\.print\w*)\(/;
 const PROBE_COMMAND = /^git (?:checkout|restore|stash)\b|[ai]\s*\\?\s*(?:print|console\.log)\(|\bDEBUG\b[:/ ]/;
 const PREAMBLE_LINE = /^(?:import|from|package|using|use|#include|#!\S*)(?: |$)|^(?:\w+ )?"[\w./-]+"$/;
 /** Where the journal cut a text, with the broken line on either side. */

@@ -30,6 +30,10 @@ const WRONG_WORD = [
 const WRONG_PLACE =
   /No module named |does not contain main module|go\.mod file not found|cannot find main module|could not find `Cargo\.toml`|Could not read package\.json|ERR_PNPM_NO_(?:IMPORTER_MANIFEST|PKG_MANIFEST)|No projects matched the filters|no library targets found|No 'script_location' key|No config file 'alembic\.ini'|requires Xcode|no configuration file provided|no POM in this directory|MSB10(?:03|11)|No targets specified and no makefile|Could not find Package\.swift|externally-managed-environment|build constraints exclude all|matched no packages|(?:cache|go-build).*(?:operation not permitted|permission denied|read-only file system)|Unsupported engine|requires (?:Node|Python|go) /i;
 
+/** When one of these is not found, that one call had overwritten its `PATH`. */
+const ON_EVERY_MACHINE =
+  /^(?:cat|head|tail|grep|sed|awk|ls|wc|sort|tr|cut|find|rm|cp|mv|mkdir|basename|dirname|date|sleep)$/;
+
 /** A command as a note shows it: an inline script or a message is left out. */
 export function shown({ written }: SimpleCommand): string {
   const words = written.map((word) =>
@@ -75,6 +79,7 @@ export function misuseIn(commands: SimpleCommand[], output: string, failed: bool
     if (!culprit || culprit.words.some((word) => /^(?:--)?version$/.test(word))) continue;
     const failure = toFailure(line);
     const word = wrongWord(line);
+    if (word === culprit.words[0] && ON_EVERY_MACHINE.test(word ?? '')) return undefined;
     // What cures one unquoted pattern cures all of its shape.
     if (word && line.startsWith(NO_MATCH))
       return { ...failure, signature: hash(NO_MATCH, /^-|[(?[=]/.exec(word)?.[0]), command: shown(culprit) };

@@ -69,7 +69,8 @@ export function isCommonplace({ message }: Failure): boolean {
 
 /** Whether an error says enough that what fixed it once is worth knowing the next time. */
 export function isSpecific({ type, message }: Failure): boolean {
-  return type !== UNSPECIFIC && !NO_LESSON.test(message);
+  // A heading's error is in the lines below it, which may be others the next time.
+  return type !== UNSPECIFIC && !NO_LESSON.test(message) && !/[:{]$/.test(message);
 }
 
 /** Whether a program stopped on an error that it did not expect, as opposed to complaining of its input. */

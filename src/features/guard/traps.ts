@@ -1,4 +1,5 @@
 import { groupBy, uniq } from 'es-toolkit';
+import { distance } from 'fastest-levenshtein';
 import { hash } from '../../base/hash.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
@@ -6,7 +7,7 @@ import { changesAnything, type Step } from '../../session/step.ts';
 import { likeness } from '../../text/words.ts';
 import { complaintIn, holds, isArgument, NO_MATCH, shown, wrongWord } from '../../tools/misuse.ts';
 import { isCheck, purposeOf, subcommands } from '../../tools/programs.ts';
-import type { SimpleCommand } from '../../tools/shell.ts';
+import { operands, type SimpleCommand } from '../../tools/shell.ts';
 import type { FixRecord } from './api.ts';
 import { code, errorText } from './phrases.ts';
 
@@ -26,12 +27,15 @@ export interface Trap {
 const CORRECTION_CALLS = 5;
 /** The share of their words that a command and its correction have in common. */
 const SAME_JOB = 0.4;
+/** The share of a subcommand's letters that its right spelling may differ in. */
+const RESPELLED = 0.5;
 const SHOWN_COMMAND = 130;
 /** A longer run of words that a command and its correction share is left out of both. */
 const SHARED_LENGTH = 30;
 /** Getting past a safeguard is no cure to pass on. */
 const BYPASSES =
   /^(?:sudo|--(?:force\S*|no-verify|admin|insecure|break-system-packages|no-gpg-sign|dangerously\S*)|HUSKY=0|SKIP=.*)$/;
+const OPENS_WITH_ERROR = /^\W*(?:[\w.-]+: )?(?:error|fatal|usage|traceback|panic)\b|"(?:ok|success)": ?false/i;
 const SETS_UP = /^(?:export|source|\.|nvm|cd)$/;
 
 const programOf = ({ words }: SimpleCommand): string => words[0]?.replace(/[\d.]+$/, '') ?? '';
@@ -41,6 +45,11 @@ const optionsOf = ({ written }: SimpleCommand): string =>
 /** What is or may be wrong with a call's command. */
 export function mistakeIn({ call, commands }: Step): RecordedCall['misuse'] {
   return call.misuse ?? complaintIn(call, commands);
+}
+
+/** A pipe or a wrapper may hide that a command failed, so one whose output opens with an error cures nothing. */
+function complains({ call }: Step): boolean {
+  return call.check?.passed !== true && OPENS_WITH_ERROR.test(call.output ?? '');
 }
 
 /** What a command is run through or after: its variables, its wrappers and the shell's set-up. */
@@ -55,7 +64,7 @@ function leadOf(command: SimpleCommand, { commands }: Step, withFolder: boolean)
 function correctionIn(step: Step, failed: Step): string | undefined {
   const { message = '', command } = mistakeIn(failed) ?? {};
   const wrong = failed.commands.find((candidate) => shown(candidate) === command);
-  if (!wrong || step.call.failed || step.call.misuse || step.stopped) return undefined;
+  if (!wrong || step.call.failed || step.call.misuse || step.stopped || complains(step)) return undefined;
   const word = wrongWord(message);
   const start = (own: SimpleCommand, its: Step): string =>
     [
@@ -70,12 +79,17 @@ function correctionIn(step: Step, failed: Step): string | undefined {
     const isAlike = likeness(new Set(wrong.written), new Set(other.written)) >= SAME_JOB;
     const isSameTool = programOf(other) === programOf(wrong);
     if (other.written.some((own) => BYPASSES.test(own) && !wrong.written.includes(own))) return false;
-    // With no known error to go by, only the same job with other options is a correction.
-    if (!failed.call.misuse)
-      return isSameTool && isAlike && task === subcommands(other)[0] && optionsOf(other) !== optionsOf(wrong);
+    // With no known error to go by, only the very same job with other options is a correction.
+    if (!failed.call.misuse) {
+      const keepsOperands = operands(wrong).every((own) => other.words.includes(own));
+      return isSameTool && isAlike && keepsOperands && optionsOf(other) !== optionsOf(wrong);
+    }
     if (word !== undefined && isArgument(wrong, word)) {
       if (needsQuotes) return isSameTool && holds(other, word);
-      const isSameTask = task === word || task === subcommands(other)[0];
+      // In place of a subcommand that does not exist, an unlike one is a guess at something else.
+      const [its = ''] = subcommands(other);
+      const isSameTask =
+        task === word ? distance(word, its) <= Math.max(word.length, its.length) * RESPELLED : task === its;
       const isSameCheck = isCheck(purpose) && purpose !== 'run' && !word.startsWith('-');
       return !holds(other, word) && ((isSameTool && isAlike && isSameTask) || isSameCheck);
     }

@@ -31,7 +31,7 @@ describe('a loop', () => {
     ['a failure spread among other calls', times(3, (n) => [failing(), read(`src/f${n}.ts`)])],
     ['two calls in turn', times(8, () => [read('src/a.ts'), read('src/b.ts')])],
     ['three calls in turn', times(3, () => [read('src/a.ts'), search('total'), shell('ls', 'src')])],
-    ['searches for one name, reworded', ['getUser', 'function getUser', 'get_user'].map((pattern) => search(pattern))],
+    ['searches for one name, reworded', ['getUser', 'function getUser', 'get_user', 'getUser\\(', 'GetUser'].map((pattern) => search(pattern))],
     [
       'edits that cannot find their text',
       times(3, (n) => ({
@@ -57,6 +57,8 @@ describe('a loop', () => {
   });
 
   it.each<[string, ToolCall[]]>([
+    ['a search that is put in three ways', ['getUser', 'function getUser', 'get_user'].map((words) => search(words))],
+    ['a silent command run three times', times(3, () => shell('./reload.sh'))],
     ['two tries', [failing(), failing()]],
     ['polling with a sleep', times(9, () => shell('sleep 5 && curl localhost:3000/', 'refused', 7))],
     ['polling between sleeps', times(9, () => [shell('sleep 5'), shell('./status.sh', 'nothing')])],
@@ -91,6 +93,14 @@ describe('a loop', () => {
     ],
   ])('is not seen in %s', async (_, calls) => {
     expect(await notesFor(calls)).toEqual([]);
+  });
+
+  it('is not seen where another agent edits between the runs', async () => {
+    const play = new Play();
+    for (let round = 0; round < 4; round++) {
+      expect(await play.run([failing()])).toEqual([]);
+      await play.run([edit('src/cart.ts', `a${round}`, `b${round}`)], 'helper');
+    }
   });
 
   it('is not seen in repetition that the user asked for', async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { recurringTraps } from '../../../src/features/guard/traps.ts';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
-import { causesOf, edit, failing, Play, passing, shell } from './play.ts';
+import { causesOf, edit, failing, notesFor, Play, passing, shell, times } from './play.ts';
 
 const noModule = shell('python3 -m pytest tests -q', "ModuleNotFoundError: No module named 'yaml'", 1);
 const throughUv = shell('uv run python3 -m pytest tests -q', '4 passed in 0.1s');
@@ -42,6 +42,25 @@ describe('a corrected command', () => {
     expect(await (await after([noModule, bypass])).run([noModule])).toEqual([]);
   });
 
+  it.each<[string, ToolCall, ToolCall]>([
+    ['a lost PATH', shell('sort names', 'zsh: command not found: sort', 127), shell('/usr/bin/sort names', 'Ann')],
+    ['another job', shell('depot fetch eu/7', 'Error: bucket eu is sealed', 1), shell('depot fetch us/7 --raw', 'ok')],
+    [
+      'a guess at another subcommand',
+      shell('depot zones list', 'Error: unknown command "zones" for "depot"', 1),
+      shell('depot auth list', 'ann'),
+    ],
+    ['an error that a pipe hides', noModule, shell('uv run python3 -m pytest tests -q | tail', 'error: no lockfile')],
+  ])('is not learned from %s', async (_, wrong, next) => {
+    const { fixes } = await after([wrong, next]);
+    expect([...fixes.values()].filter(({ fix }) => fix)).toEqual([]);
+  });
+
+  it('is not told to a command that has it already', async () => {
+    const play = await after([noModule, throughUv]);
+    expect(await play.run([{ ...noModule, command: 'uv run python3 -m pytest tests/api -q' }])).toEqual([]);
+  });
+
   it('becomes a trap once it has gone wrong in two sessions', async () => {
     const play = await after([wrongFlag('main'), rightFlag]);
     expect(recurringTraps([...play.fixes.values()])).toEqual([]);
@@ -61,5 +80,25 @@ describe('a fix', () => {
     { run: 'was filtered to nothing', last: shell('npm test | grep cart | head -3', ''), causes: [] },
   ])('after which the check $run gives the notes $causes', async ({ last, causes }) => {
     expect(causesOf(await (await after([failing(), fix, last])).run([failing()]))).toEqual(causes);
+  });
+});
+
+describe('attempts', () => {
+  const tries = (errorAt: (n: number) => string, change = (n: number) => edit('src/cart.ts', `a${n}`, `b${n}`)) =>
+    notesFor(times(5, (n) => [change(n), failing(errorAt(n))]));
+
+  it('are no spiral while each gets further', async () => {
+    expect(await tries((n) => `TypeError: cart.test.ts:${10 + n}: step${'abcde'[n]} is not a function`)).toEqual([]);
+    expect(causesOf(await tries((n) => `TypeError: cart.test.ts:10: step${'abcde'[n]} is not a function`))).toEqual([
+      'retry_spiral',
+    ]);
+  });
+
+  it.each([
+    ['scratch files', (n: number) => edit('/tmp/try.ts', `a${n}`, `b${n}`)],
+    ['added logging', (n: number) => edit('src/cart.ts', 'sum()', `sum()\nlogger.debug(${n})`)],
+  ])('do not include %s', async (_, change) => {
+    const notes = await tries(() => 'TypeError: cart.total is not a function', change);
+    expect(causesOf(notes)).not.toContain('retry_spiral');
   });
 });

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+import { difference } from 'es-toolkit';
 import { day } from '../../../base/text.ts';
 import type { Failure } from '../../../protocol/tool-call.ts';
 import { isSourceFile, isTestFile } from '../../../session/change.ts';
@@ -41,14 +43,22 @@ function errorsIn({ event, agent, session }: Scene): Failure[] {
 
 /** A compiler, a linter or an assertion says where a slip is, and the next one like it will need another edit. */
 function isSlip({ command, error, fix }: PastFix): boolean {
-  if (!fix || fix.files.length === 0 || !fix.files.every(isSourceFile)) return false;
+  if (!fix || fix.files.length === 0) return false;
+  const isNamed = (file: string): boolean => `${command} ${error.message}`.includes(posix.basename(file));
+  if (!fix.files.every(isSourceFile)) return fix.files.every(isNamed) || /^\d+:\d+ /.test(error.message);
   if (fix.files.every((file) => isTestFile(file) || file.startsWith('/'))) return true;
   const isStatic = /^(?:lint|types|build)$/.test(checksIn(splitShell(command))?.kind ?? '');
   return (
     isStatic ||
-    /^(?:(?:TS|CS|E)\d+|TestFailure|AssertionError)$/.test(error.type) ||
-    /^(?:vet: )?\S*:\d+|^error: /.test(error.message)
+    /^(?:(?:TS|CS|E)\d+|TestFailure|AssertionError|NameError)$/.test(error.type) ||
+    /^(?:\S+: )?\S*:\d+|^error: /.test(error.message)
   );
+}
+
+/** A command that already has all that a cure added fails for another reason. */
+function isTaken(wrong: string, right: string, command: string): boolean {
+  const added = difference(right.split(' '), [...wrong.split(' '), '…']);
+  return added.length > 0 && difference(added, command.split(/\s+/)).length === 0;
 }
 
 /** A command is wrong in a way that another session corrected. */
@@ -60,7 +70,7 @@ export const knownTrap: Detector = ({ event, agent, session, pastFixes, capsules
   const isAlike = ({ command }: PastFix): boolean =>
     error.message.startsWith(NO_MATCH) || jobOf(command) === jobOf(error.command);
   const cured = pastFixes(error.signature).findLast((past) => past.fix && past.isMisuse && isAlike(past));
-  if (!cured || cured.fix?.summary === error.command) return undefined;
+  if (!cured?.fix || isTaken(cured.command, cured.fix.summary, step.call.command ?? '')) return undefined;
   // An agent mends an argument that the error names by itself, so it is told only when it has not.
   const isPlain = wrongWord(error.message)?.startsWith('-') || NAMES_ITS_CURE.test(error.message);
   const isRepeated = agent.window.some((other) => other !== step && mistakeIn(other)?.signature === error.signature);

@@ -12,8 +12,11 @@ import { roundIn } from './cycle.ts';
 
 /** A second try can be a fair check for a fluke; a third is not. */
 const REPEATS = 3;
-/** A call that works is often needed again later, so spread out it takes more, and other signs of trouble. */
-const SCATTERED_REPEATS = 5;
+/**
+ * A call that works is often needed again later, a search is fairly narrowed down, and a check or a silent
+ * command may be for something else each time. Those take more repeats, and spread out they take other signs of trouble too.
+ */
+const WORKING_REPEATS = 5;
 
 /** The calls like the last one since anything last changed, and how many other calls came between them. */
 function repeatsOf(last: Step, window: Step[]): { repeats: Step[]; between: number } {
@@ -44,13 +47,17 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
   const window = call.failed
     ? agent.window
     : agent.window.filter(({ seq }) => seq > session.turn.seq || !session.turn.prompted);
-  const { repeats, between } = repeatsOf(last, window);
+  // Another agent of the session may have changed the code in between.
+  const { repeats, between } = repeatsOf(
+    last,
+    window.filter(({ seq }) => seq >= session.checks.lastEdit),
+  );
   if (repeats.length < REPEATS || isPolling(last, session.turn.request)) return undefined;
-  const scattered = !call.failed && between > 0;
-  if (scattered && (repeats.length < SCATTERED_REPEATS || agent.reading.state === 'stable' || roundIn(window)))
-    return undefined;
-
   const exact = repeats.every(({ fingerprint }) => fingerprint === last.fingerprint);
+  const isPlain = call.failed || (exact && between === 0 && call.outputChars > 0 && !call.check);
+  if (!isPlain && repeats.length < WORKING_REPEATS) return undefined;
+  if (!call.failed && between > 0 && (agent.reading.state === 'stable' || roundIn(window))) return undefined;
+
   const error = errorOf(last);
   const outcome = error
     ? `failed the same way each time: ${errorText(error.message)}`

@@ -5,6 +5,7 @@ import { filesIn, isAttempt, recount, symbolsIn } from '../earlier-turns.ts';
 import { episodeKey } from '../keys.ts';
 import type { Detector } from '../scene.ts';
 import type { SessionState } from '../state/session.ts';
+import { PERSISTS } from '../state/task.ts';
 import type { Turn } from '../state/turn.ts';
 import { unrunBefore } from './untested.ts';
 
@@ -55,6 +56,16 @@ function speaksOf(turn: Turn, { asked, attempt }: Round): boolean {
   return request !== undefined && (isBare(request) || isAbout(request, asked) || isAbout(request, attempt));
 }
 
+/** Whether a prompt says that what was asked for or complained of is still so. Any other objection is a new matter. */
+function insistsOn(turn: Turn, { asked }: Round): boolean {
+  const { request } = turn;
+  if (!request || repastes(turn, asked) || PERSISTS.test(request.text)) return true;
+  if (request.pastes && asked.request?.pastes && shared(request.symbols, asked.request.symbols).length > 0) return true;
+  const common = shared(request.topic, asked.request?.topic ?? new Set()).filter((word) => !ACTIONS.has(word));
+  const isQuestion = /[?？]\W*$/.test(request.text) && !request.frustrated;
+  return !isQuestion && (isBare(request) || common.length >= Math.max(1, request.topic.size / 4));
+}
+
 function sharesFiles(one: Round, other: Round | undefined): boolean {
   return other !== undefined && shared(filesIn(one.attempt), new Set(filesIn(other.attempt))).length > 0;
 }
@@ -85,7 +96,7 @@ export const pushback: Detector = (scene) => {
   if (!last || (filesIn(last.attempt).length > 0 && filesIn(last.attempt).every(isProseFile))) return undefined;
 
   // One correction is how work normally goes. It is a spiral when the attempt made for it is turned down too.
-  const rejected = last.attempt === answered.at(-1) ? rejectedRounds(turn, rounds) : [];
+  const rejected = last.attempt === answered.at(-1) && insistsOn(turn, last) ? rejectedRounds(turn, rounds) : [];
   const repeats = rejected.length > Number(!rejected.some(({ asked }) => rejects(asked)));
   const returns = request.frustrated && request.complains && (turn.reportsFault || request.enraged);
   const told = repeats ? rejected : returns ? rounds.filter((round) => speaksOf(turn, round)) : [];

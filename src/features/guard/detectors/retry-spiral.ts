@@ -27,16 +27,22 @@ interface Spiral {
   file?: string;
 }
 
-/** The attempts since the failures last fell to a new low. */
+/** The file and line that an error names. */
+const placeOf = ({ message }: Failure): string | undefined => /[\w-]{1,80}\.[A-Za-z]{1,6}[:(]\d+/.exec(message)?.[0];
+
+/** The first error is a new one in a new place: a test gets further, or a linter's list is being worked through. */
+function movesOn(run: Run, earlier: Run[]): boolean {
+  const [error] = run.check.failures;
+  const place = error && placeOf(error);
+  const isKnown = (old: Failure): boolean => old.signature === error?.signature || placeOf(old) === place;
+  return place !== undefined && !earlier.some(({ check }) => check.failures.slice(0, 1).some(isKnown));
+}
+
+/** The attempts since the failures last fell, or moved on. */
 function sinceProgress(runs: Run[]): Run[] {
-  let attempts: Run[] = [];
-  let previous: Run | undefined;
-  for (const run of runs) {
-    if (previous && run.check.failureCount < previous.check.failureCount) attempts = [];
-    else if (previous) attempts.push(run);
-    previous = run;
-  }
-  return attempts;
+  const advances = (run: Run, at: number): boolean =>
+    at === 0 || run.check.failureCount < (runs[at - 1] as Run).check.failureCount || movesOn(run, runs.slice(0, at));
+  return runs.slice(runs.findLastIndex(advances) + 1);
 }
 
 /** The attempts that an error has outlived, counted from when there were no more failures than there are now. */
@@ -81,7 +87,7 @@ function describe({ attempts, error, reason, file = '' }: Spiral, command: strin
     return `${check} still fails the same way after ${count} attempts: ${message}. Tried: ${tried}. None removed the error, so its cause is probably outside these edits.`;
   }
   const where = reason === 'file' ? ` on ${inert(posix.basename(file), 40)}` : '';
-  return `${check} still fails after ${count} attempts${where}, now with: ${message}. Tried: ${tried}. The errors change but do not get fewer, so the approach itself may be wrong.`;
+  return `${check} still fails after ${count} attempts${where}, now with: ${message}. Tried: ${tried}. The failures have not got fewer, so the approach itself may be wrong.`;
 }
 
 function describeFirmly({ attempts, error }: Spiral, command: string, tried: string): string {

@@ -47,6 +47,9 @@ const RUN_LIMIT = 20;
 /** After this many changes without another run, the agent has gone on to something else. */
 const CHANGE_LIMIT = 40;
 
+/** Prose and scratch files are no attempt at anything. */
+const isAside = (path: string): boolean => isProseFile(path) || /^\/(?:private\/)?(?:tmp|var\/folders)\//.test(path);
+
 export const lastRun = ({ runs }: Struggle): Run => runs.at(-1) as Run;
 
 export function shows({ failures }: CheckResult, { signature }: Failure): boolean {
@@ -118,7 +121,7 @@ export class FixTracker {
     this.failed = undefined;
     this.won = [];
     const change = changeOf(step);
-    if (change && !onlyProbes(change) && !(change.files.length > 0 && change.files.every(isProseFile))) {
+    if (change && !onlyProbes(change) && !(change.files.length > 0 && change.files.every(isAside))) {
       for (const changes of [this.sinceCheck, ...this.struggles.map(({ pending }) => pending)]) {
         remember(changes, change, CHANGE_LIMIT);
       }
