@@ -27,7 +27,14 @@ export class Transformer {
   static async open(files: ModelFiles, maxTokens = MAX_TOKENS): Promise<Transformer> {
     const tokenizer = new Tokenizer(JSON.parse(readText(files.tokenizer)), {});
     // One thread: the runtime's pool spins between passes, and the other cores belong to the user's build.
-    const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 3 } as const;
+    // Its arena would hold on to 10 MB a model, and saves no time.
+    const options = {
+      enableCpuMemArena: false,
+      enableMemPattern: false,
+      intraOpNumThreads: 1,
+      interOpNumThreads: 1,
+      logSeverityLevel: 3,
+    } as const;
     return new Transformer(tokenizer, await ort.InferenceSession.create(files.weights, options), maxTokens);
   }
 

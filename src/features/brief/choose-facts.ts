@@ -9,6 +9,8 @@ import { type Signals, weigh } from '../facts/weigh.ts';
 
 /** A short brief beats a padded one: a learned fact needs this chance of being useful to a session on any task. */
 const LEAST_GENERAL = 0.3;
+/** A wrong command costs one call, so it comes after the facts that nearly any session can use. */
+const WRONG_COMMAND = 0.5;
 /** Two facts this close add nothing to each other. */
 const SAME_POINT = 0.7;
 /** More than ever fit. */
@@ -40,7 +42,8 @@ function rankOf(known: Known, latestMs: number): number {
   if (fact.status === 'confirmed') return fact.kind === 'rule' ? 5 : 4;
   if (distilled) return distilled.isGeneral ? (fact.kind === 'rule' ? 2.8 : 2) : 0;
   if (stored?.source === 'prompt') return 3;
-  if (!matter || matter.leader.channel === 'entry') return 1.5;
+  if (!matter) return fact.kind === 'trap' && !stored ? WRONG_COMMAND : 1.5;
+  if (matter.leader.channel === 'entry') return 1.5;
   const general = weigh('general', signalsOfBrief(known, latestMs));
   return matter.statements.some(({ isChoice }) => isChoice) ? Math.max(general, LEAST_GENERAL) : general;
 }

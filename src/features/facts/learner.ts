@@ -15,13 +15,13 @@ import { refold } from './book.ts';
 import { type Distilled, distilledLog } from './distilled-log.ts';
 import { presentAt } from './gone.ts';
 import { type ReadRemark, type ReadSource, readLog } from './read-log.ts';
-import { entryRemark, idOfWords, isUsers, type Remark, remarksIn } from './remarks.ts';
+import { entryRemark, idOfWords, isUsers, leansOnBefore, type Remark, remarksIn } from './remarks.ts';
 import { rulesLog } from './rules/rulebook.ts';
 import { deservesReading } from './skim.ts';
 import { cosine, pack, unpack } from './vectors.ts';
 
 /** Raise it when remarks are found or kept in another way: every workspace is then read again. */
-const RECIPE = 4;
+const RECIPE = 5;
 /** Years of daily work. All that is read stays in memory, so older capsules are left to search. */
 const MOST_CAPSULES = 10_000;
 /** Sources that are read at once and written together, after which other work gets a turn. */
@@ -88,8 +88,9 @@ function isCompared(remark: ReadRemark): boolean {
 }
 
 /** What a remark is found by. A short or dependent one takes its meaning from what stands around it. */
-function meaningOf({ text, before, after, about, channel, dependent }: ReadRemark): string {
-  const leads = channel === 'answer' || channel === 'refusal' ? about : dependent >= 0.5 ? before : undefined;
+function meaningOf(remark: ReadRemark): string {
+  const { text, before, after, about, channel } = remark;
+  const leads = channel === 'answer' || channel === 'refusal' ? about : leansOnBefore(remark) ? before : undefined;
   return [leads, text, channel === 'entry' && after, channel === 'commit' && about].filter(Boolean).join(' ');
 }
 

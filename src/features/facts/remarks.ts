@@ -40,6 +40,13 @@ const GIST_SHARE = 0.75;
 /** Such a commit's body is another project's release notes. */
 const DEPENDENCY_BUMP = /\bbump (?:\S+ from \S+ to |the \S+ group)/i;
 const FRONT_MATTER = /^---\n[\s\S]{0,1000}?\n---\n/;
+/** Claude Code writes a memory as a point, followed by paragraphs with these labels. */
+const LABEL = /^\W{0,3}(?:Why|How to apply):/;
+
+/** Whether it needs the passage before it, by its label or by the reader's word. */
+export function leansOnBefore({ channel, text, dependent }: Remark & { dependent: number }): boolean {
+  return dependent >= 0.5 || (channel === 'memory' && LABEL.test(text));
+}
 
 /** The same for the same words, whatever their case, spacing and closing punctuation. */
 export function idOfWords(text: string): string {
@@ -89,8 +96,16 @@ function inMessage(message: string): Remark[] {
   return split('commit', 'record', body.join('\n')).map((remark) => ({ ...remark, about: subject.trim() }));
 }
 
+function inMemory(text: string, about?: string): Remark[] {
+  const remarks = split('memory', 'record', text.replace(FRONT_MATTER, ''), about);
+  const description = /^description: *"?(.+?)"?$/m.exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1];
+  const point = description ?? remarks.find((remark) => !LABEL.test(remark.text))?.text;
+  return remarks.map((remark) => (LABEL.test(remark.text) ? { ...remark, before: point } : remark));
+}
+
 function inEvidence({ kind, text, about }: Evidence): Remark[] {
   if (kind === 'answer' || kind === 'refusal') return [{ channel: kind, voice: 'user', text, about }];
+  if (kind === 'memory') return inMemory(text);
   return kind === 'commit' ? inMessage(text) : split(kind, 'record', text.replace(FRONT_MATTER, ''));
 }
 
@@ -110,7 +125,9 @@ function inCapsule(capsule: Capsule): Remark[] {
   if (source === 'git') return inMessage(assistantText);
   if (source === 'doc') {
     const [path = ''] = (capsule.sourcePointer ?? '').split('#');
-    return split(isMemoryFile(path) ? 'memory' : 'doc', 'record', assistantText.replace(FRONT_MATTER, ''), intent);
+    return isMemoryFile(path)
+      ? inMemory(assistantText, intent)
+      : split('doc', 'record', assistantText.replace(FRONT_MATTER, ''), intent);
   }
   if (source !== 'turn') return [];
   return [...inPrompt(withBareArgument(userText)), ...evidence.flatMap(inEvidence), ...inReply(assistantText)];

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { oneLine, withoutMarkup } from '../../base/text.ts';
 import type { ReadRemark, ReadSource } from './read-log.ts';
-import { isUsers, type Remark } from './remarks.ts';
+import { isUsers, leansOnBefore, type Remark } from './remarks.ts';
 import { isForeign, skim } from './skim.ts';
 import { unpack } from './vectors.ts';
 import { chanceOf, logit, oddsOf, type Signals } from './weigh.ts';
@@ -95,9 +95,10 @@ export function statementsOf(source: ReadSource): Statement[] {
 }
 
 /** Its words with as much of what stood around them as it takes to be understood alone. */
-export function wording({ text, before, after, about, channel, voice, dependent }: Statement): string {
+export function wording(statement: Statement): string {
+  const { text, before, after, about, channel, voice } = statement;
   const short = (other: string | undefined): string => (other && other.length <= LONGEST_NEIGHBOUR ? other : '');
-  const lead = dependent >= 0.5 ? short(before) : '';
+  const lead = leansOnBefore(statement) ? short(before) : '';
   // A user gives the reason in the next sentence, which the reader takes for a passage of its own.
   const tail =
     (channel === 'entry' || (voice === 'user' && channel !== 'paste') || (voice === 'agent' && channel === 'answer')) &&

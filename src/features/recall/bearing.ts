@@ -1,4 +1,4 @@
-import { clamp, maxBy, sumBy } from 'es-toolkit';
+import { clamp, maxBy, sumBy, uniq } from 'es-toolkit';
 import { findSymbols } from '../../text/symbols.ts';
 import { type Book, isSettled } from '../facts/book.ts';
 import type { ReadSource } from '../facts/read-log.ts';
@@ -32,6 +32,8 @@ export interface Bearing {
 /** Only so many of the closest are weighed in full. */
 const CANDIDATES = 40;
 const FORESEEN_CANDIDATES = 10;
+/** What is closest to a routine request is often its last run, which nobody wants to hear of unasked. */
+const LEAST_WELCOME = 0.35;
 /** Imagined facts unlike any request, without which the only fact could never stand out. */
 const PRIOR_FACTS = 3;
 /** Imagined statements that hold none of the terms. Without them, each word of a tiny memory would look common. */
@@ -44,9 +46,14 @@ const ECHO_SHARE = 0.8;
 const NAMING_PATHS = 8;
 const CHORE = /^\W{0,5}(?:(?:please|now|ok|can you)\W{1,3}){0,3}(?:commit|push)\b[^.\n]{0,80}[.\s]{0,3}$/i;
 
+/** Two links to one site, or two paths in one home folder, share many words and no subject. */
+const ADDRESS = /\bhttps?:\/\/\S+|(?<!\S)\/(?:Users|home)\/\S*\//g;
+/** Two requests this close are one routine. */
+const SAME_REQUEST = 0.7;
+
 export function requestOf(ownWords: string, vector?: Float32Array, followsUp?: boolean): Topic {
   return {
-    terms: subjectTerms(ownWords),
+    terms: subjectTerms(ownWords.replace(ADDRESS, ' ')),
     symbols: findSymbols(ownWords),
     vector: vector && unpack(pack(vector)),
     followsUp,
@@ -88,6 +95,7 @@ export class Comparison {
   /** For each term: from 0 if every statement has it to 1 if none has. */
   private readonly rarity = new Map<number, number>();
   private readonly total: number;
+  private alike: number | undefined;
   private readonly cues = new Map<ReadSource, number>();
 
   constructor(
@@ -119,10 +127,15 @@ export class Comparison {
       .sort((one, other) => other.closeness - one.closeness)
       .slice(0, CANDIDATES)
       .filter(({ statement }) => model === 'answer' || !this.echoes(statement));
-    const weighed = close.map(({ statement, closeness }): Bearing => {
-      const signals = { ...this.signals(statement), behind: (close[0]?.closeness ?? 0) - closeness };
-      return { statement, signals, chance: weigh(model, signals) };
-    });
+    const weighed = close
+      .map(({ statement, closeness }): Bearing => {
+        const signals = { ...this.signals(statement), behind: (close[0]?.closeness ?? 0) - closeness };
+        return { statement, signals, chance: weigh(model, signals) };
+      })
+      .filter(
+        ({ statement, signals }) =>
+          model === 'answer' || statement.channel === 'entry' || weigh('welcome', signals) >= LEAST_WELCOME,
+      );
     weighed.push(...this.foreseen(isWanted));
     const seen = new Set<unknown>();
     return weighed
@@ -162,8 +175,15 @@ export class Comparison {
     const [matter, earlier] = [book.matters.get(id), book.before.get(source)];
     const isNamed = (symbol: string): boolean =>
       text.includes(symbol) || statement.paths.some((path) => path.endsWith(symbol));
+    const meaning = cosine(request.vector, statement.vector);
+    const wasAsked = (channel === 'prompt' || channel === 'paste') && !statement.isChoice;
     return {
-      meaning: cosine(request.vector, statement.vector),
+      meaning,
+      durable: logit(statement.durable),
+      askedBefore: wasAsked ? this.cue(source) * (1 - statement.durable) : 0,
+      narratesAlike: channel === 'reply' ? this.cue(source) * (1 - statement.durable) : 0,
+      routine: Math.log(1 + this.timesAsked),
+      isMemory: channel === 'memory',
       cue: this.cue(source),
       commonplace: cosine(usualIn(book), statement.vector),
       siblings: Math.max(
@@ -202,6 +222,14 @@ export class Comparison {
   /** The statement of a turn that bears most on the request. */
   bestOf(source: ReadSource, isWanted: (statement: Statement) => boolean): Statement | undefined {
     return maxBy(statementsOf(source).filter(isWanted), (statement) => weigh('bearing', this.signals(statement)));
+  }
+
+  /** How many earlier requests were much like this one. */
+  private get timesAsked(): number {
+    this.alike ??= uniq(this.book.statements.map(({ source }) => source)).filter(
+      (source) => this.cue(source) >= SAME_REQUEST,
+    ).length;
+    return this.alike;
   }
 
   private shared(terms: number[]): { sum: number; most: number } {

@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { git } from '../../base/git.ts';
+import { rememberingLast } from '../../base/remember-last.ts';
 import { within } from '../../base/within.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import type { Finding } from '../../protocol/verdict.ts';
@@ -7,14 +9,15 @@ import { FILE_NOTE_LIMIT, inert, NOTE_MARK } from '../../text/note-text.ts';
 import { findSymbols, isPath } from '../../text/symbols.ts';
 import { readCall } from '../../tools/read-call.ts';
 import { type Book, factAt, isSettled } from '../facts/book.ts';
-import { isDenial, type Statement } from '../facts/statements.ts';
+import { isDenial, keysOf, type Statement } from '../facts/statements.ts';
 import { type Told, tellFact } from '../facts/telling.ts';
 import { type Signals, weigh } from '../facts/weigh.ts';
+import { subjectTerms } from '../search/query-terms.ts';
 import type { Bearing, Comparison } from './bearing.ts';
 import { lastWord, type Shelf } from './last-word.ts';
 
 /** On real sessions, fewer than three in four of the notes below this chance bear on the work. */
-const LEAST_CHANCE = 0.55;
+const LEAST_CHANCE = 0.5;
 /** A turn or commit that changed more files than this gives no reason for any one of them. */
 const MOST_TOUCHED = 12;
 /** Below this a passage only reports work, and is no reason for a line. */
@@ -25,6 +28,8 @@ const GIT_PATIENCE_MS = 150;
 /** A shorter line, such as a closing brace, is in every commit. */
 const SHORTEST_LINE = 12;
 const SUBJECT_LIMIT = 80;
+/** Room for "Never run" or "Root cause:". */
+const LEAD_LIMIT = 20;
 
 /** Facts name these in passing, and every session runs them. */
 const EVERYDAY = /^git (?:status|log|diff|show|add|commit|push)$/;
@@ -42,8 +47,13 @@ export function statementsOn(book: Book, path: string): Statement[] {
   }
   indexes.set(book, index);
   const endings = path.split('/').map((_, at, parts) => parts.slice(at).join('/'));
+  // A name such as `index.ts` could be any of several files.
+  const isAmbiguous = rememberingLast((name) =>
+    [...index.keys()].some((other) => other.endsWith(`/${name}`) && !`/${path}`.endsWith(`/${other}`)),
+  );
   // A path that the project has is that file, and not the end of a longer one.
-  const isThisFile = (name: string, { source }: Statement): boolean => name === path || !source.known.includes(name);
+  const isThisFile = (name: string, { source }: Statement): boolean =>
+    name === path || (!source.known.includes(name) && !isAmbiguous(name));
   return [...new Set(endings.flatMap((name) => index.get(name)?.filter((said) => isThisFile(name, said)) ?? []))];
 }
 
@@ -54,6 +64,7 @@ export function bearingsOnFile(
   isNews: (statement: Statement) => boolean,
 ): Bearing[] {
   const statements = statementsOn(book, path);
+  const stem = keysOf(subjectTerms(posix.parse(path).name));
   return statements
     .filter((statement) => isNews(statement) && !comparison.echoes(statement))
     .map((statement): Bearing => {
@@ -64,6 +75,7 @@ export function bearingsOnFile(
         namesOthers: Math.log(1 + paths.filter((name) => !`/${path}`.endsWith(`/${name}`)).length),
         share: source.touched.includes(path) ? 1 / source.touched.length : 0,
         crowd: Math.log(statements.length),
+        stemWords: stem.filter((term) => statement.terms.includes(term)).length / (stem.length || 1),
         isProse: path.endsWith('.md'),
       };
       // A standing fact about this very file is told whatever the task.
@@ -172,7 +184,13 @@ export async function recallOnUndoing(
   return statement && finding(lead, lastWord(shelf, statement, comparison), `It removes: ${removed[0]}`);
 }
 
-/** A standing fact that names the very command that is run, other than one that merely says to run it. */
+/** Whether a text is a warning about a command, and does not just mention it: it opens with it, or forbids it. */
+function warnsOf(text: string, command: string): boolean {
+  const lead = text.slice(0, text.indexOf(`\`${command}\``));
+  return lead.length <= LEAD_LIMIT || isDenial(lead.slice(-LEAD_LIMIT));
+}
+
+/** A standing fact about the very command that is run, other than one that merely says to run it. */
 export function recallOnCommand(
   { workspace, root, book }: Shelf,
   call: RecordedCall,
@@ -183,9 +201,10 @@ export function recallOnCommand(
     !EVERYDAY.test(command) && lines.some((line) => line.startsWith(`${command} `));
   for (const known of book.facts) {
     const { id, commands, kind, text } = known.fact;
-    const command = commands.find(isRun);
+    const isWritten = Boolean(known.stored ?? known.distilled);
+    const command = commands.find((one) => isRun(one) && (isWritten || warnsOf(text, one)));
     if (!command || isTold(id) || !isSettled(factAt(workspace, root, known))) continue;
-    if (kind !== 'trap' && !known.stored && !known.distilled && !isDenial(text)) continue;
+    if (kind !== 'trap' && !isWritten && !isDenial(text)) continue;
     // Rules are held against calls by their own check.
     if (kind !== 'rule')
       return finding(`\`${inert(command, SUBJECT_LIMIT)}\`:`, tellFact(known), `The fact names ${command}.`);

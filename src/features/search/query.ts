@@ -1,3 +1,4 @@
+import { mapAsync } from 'es-toolkit';
 import { UserError } from '../../base/errors.ts';
 import { inSlices } from '../../base/pace.ts';
 import { clip } from '../../base/text.ts';
@@ -28,6 +29,9 @@ export interface QueryContext {
 const LONGEST_QUERY = 2000;
 /** Deep enough that what one kind of search ranks high usually has a score from the other too. */
 const LEAST_DEPTH = 100;
+
+/** Each hit may run git. */
+const GIT_RUNS = 4;
 
 const sizeOf = ({ workspace }: Indexer): number => workspace.capsules.entries.size;
 
@@ -86,9 +90,6 @@ export async function runQuery(context: QueryContext, query: Query): Promise<Hit
   const read = await inSlices(leading, (ranked) => readResult(ranked, terms));
   const results = reranks && read.length > 1 ? await rerank(context.models, text, read) : read;
 
-  const hits: Hit[] = [];
-  for (const result of withSuccessors(withDeciding(results, deciding), query, terms).slice(0, query.limit)) {
-    hits.push(await toHit(result, text, terms, context.checkout));
-  }
-  return hits;
+  const best = withSuccessors(withDeciding(results, deciding), query, terms).slice(0, query.limit);
+  return mapAsync(best, (result) => toHit(result, text, terms, context.checkout), { concurrency: GIT_RUNS });
 }

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
+import { LRUCache } from 'lru-cache';
 import { git } from '../../base/git.ts';
+import { hash } from '../../base/hash.ts';
 import type { Capsule } from '../../protocol/capsule.ts';
 import type { CapsuleLog } from '../../store/capsule-log.ts';
 
@@ -10,6 +12,9 @@ const LONGEST_CHAIN = 32;
 /** A turn's last write can land just after its end is recorded. */
 const WRITE_SLACK_MS = 1000;
 const MOST_PATHS = 50;
+
+/** Running git is the dearest part of a search, and the same capsules come up again. */
+const diffs = new LRUCache<string, string>({ max: 1000 });
 
 /** The capsule that now holds the decision of a superseded one. Undefined if it stands, or its successor is gone. */
 export function successorOf(capsules: CapsuleLog, id: string): Capsule | undefined {
@@ -32,6 +37,10 @@ export async function changedPaths(capsule: Capsule, root: string): Promise<stri
   if (newer.length === 0 || !/^[\da-f]+$/.test(commitSha ?? '')) return newer;
 
   // A checkout or a clone writes files without changing them. With a commit to compare against, git can tell.
-  const diff = await git(root, '--literal-pathspecs', 'diff', '--name-only', '-z', `${commitSha}`, '--', ...newer);
+  const key = hash(root, commitSha, ...paths, ...written.map((file) => file?.ctimeMs));
+  const diff =
+    diffs.get(key) ??
+    (await git(root, '--literal-pathspecs', 'diff', '--name-only', '-z', `${commitSha}`, '--', ...newer));
+  diffs.set(key, diff);
   return diff === undefined ? newer : newer.filter((path) => diff.split('\0').includes(path));
 }

@@ -31,7 +31,10 @@ describe('a loop', () => {
     ['a failure spread among other calls', times(3, (n) => [failing(), read(`src/f${n}.ts`)])],
     ['two calls in turn', times(8, () => [read('src/a.ts'), read('src/b.ts')])],
     ['three calls in turn', times(3, () => [read('src/a.ts'), search('total'), shell('ls', 'src')])],
-    ['searches for one name, reworded', ['getUser', 'function getUser', 'get_user', 'getUser\\(', 'GetUser'].map((pattern) => search(pattern))],
+    [
+      'searches for one name, reworded',
+      ['getUser', 'function getUser', 'get_user', 'getUser\\(', 'GetUser'].map((pattern) => search(pattern)),
+    ],
     [
       'edits that cannot find their text',
       times(3, (n) => ({
