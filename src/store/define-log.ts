@@ -26,6 +26,8 @@ export interface LogSpec<T> {
   noun: string;
   /** Past this many records the oldest are dropped, but for those that `isKept`. */
   limit?: { records: number; tsMs(record: T): number; isKept?(record: T): boolean };
+  /** What a record is looked up by, other than its id. */
+  keys?(record: T): string[];
   sources(record: T): Sources;
   /** Its own words: what `forget` shows, and what a note would have quoted. */
   text?(record: T): string;
@@ -41,6 +43,6 @@ export interface Log<T extends { id: string } = { id: string }> extends LogSpec<
 export function defineLog<T extends { id: string }>(spec: LogSpec<T>): Log<T> {
   return {
     ...spec,
-    of: perWorkspace((workspace) => new RecordLog<T>(workspace.path(`${spec.name}.jsonl`), spec.limit)),
+    of: perWorkspace((workspace) => new RecordLog<T>(workspace.path(`${spec.name}.jsonl`), spec.limit, spec.keys)),
   };
 }

@@ -13,10 +13,13 @@ const KEPT_SHARE = 0.8;
 export class RecordLog<T extends { id: string }> {
   private readonly file: LogFile<T | Tombstone>;
   private loaded: Map<string, T> | undefined;
+  /** The ids that have had each key. A revision may have lost it since. */
+  private index: Map<string, Set<string>> | undefined;
 
   constructor(
     path: string,
     private readonly limit?: LogSpec<T>['limit'],
+    private readonly keysOf?: LogSpec<T>['keys'],
   ) {
     this.file = new LogFile(path);
   }
@@ -37,6 +40,16 @@ export class RecordLog<T extends { id: string }> {
   /** In the order in which they were first put. */
   all(): T[] {
     return [...this.records.values()];
+  }
+
+  /** The records that have one of the log's `keys`. */
+  withKey(key: string): T[] {
+    if (!this.index) {
+      this.index = new Map();
+      this.addToIndex(this.all());
+    }
+    const records = [...(this.index.get(key) ?? [])].flatMap((id) => this.get(id) ?? []);
+    return records.filter((record) => this.keysOf?.(record).includes(key));
   }
 
   /** Durable on return. Each call is one fsync, so put a batch at once. */
@@ -62,6 +75,7 @@ export class RecordLog<T extends { id: string }> {
     if (this.file.size === 0) return erased;
     const kept = this.all().filter((record) => !matches(record));
     this.file.rewrite(() => undefined, kept);
+    this.index = undefined;
     this.loaded = new Map(kept.map((record) => [record.id, record]));
     return erased;
   }
@@ -74,11 +88,19 @@ export class RecordLog<T extends { id: string }> {
     const current = this.records;
     this.file.append(records, how);
     for (const record of records) current.set(record.id, record);
+    this.addToIndex(records);
     if (!this.limit || current.size <= this.limit.records) return;
     const { records: most, tsMs, isKept } = this.limit;
     const newestFirst = this.all().sort((a, b) => tsMs(b) - tsMs(a));
     const oldest = new Set(newestFirst.slice(most * KEPT_SHARE));
     this.erase((record) => oldest.has(record) && !isKept?.(record));
+  }
+
+  private addToIndex(records: T[]): void {
+    for (const record of this.index ? records : []) {
+      for (const key of this.keysOf?.(record) ?? [])
+        this.index?.set(key, (this.index.get(key) ?? new Set<string>()).add(record.id));
+    }
   }
 
   private get records(): Map<string, T> {

@@ -2,7 +2,7 @@ import { uniq, uniqBy } from 'es-toolkit';
 import { hash } from '../../base/hash.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { oldestFirst } from '../capsules/entries.ts';
-import { fixesLog } from '../guard/fixes-log.ts';
+import { fixesLog, MISUSE } from '../guard/fixes-log.ts';
 import type { Fact, FactKind, FactSource } from './api.ts';
 import { distilledLog, receiptsLog, wasDistilled } from './distilled-log.ts';
 import { isGone } from './gone.ts';
@@ -209,7 +209,7 @@ export function bookOf(workspace: Workspace): Book {
   const fixes = fixesLog.of(workspace);
   // Every failing check is written to that log, and only wrong commands make facts.
   if (held.fixes?.bytes !== fixes.bytes) {
-    const wrong = fixes.all().flatMap(({ id, isMisuse, fix }) => (isMisuse ? `${id} ${fix?.print}` : []));
+    const wrong = fixes.withKey(MISUSE).map(({ id, fix }) => `${id} ${fix?.print}`);
     held.fixes = { bytes: fixes.bytes, mark: hash(wrong.join()) };
   }
   const key = [...logs.map(({ bytes }) => bytes), held.fixes.mark].join();

@@ -3,7 +3,7 @@ import type { Capsule } from '../../protocol/capsule.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import { findSymbols, isPath } from '../../text/symbols.ts';
 import { capsulesOf, oldestFirst } from '../capsules/entries.ts';
-import { fixesLog } from '../guard/fixes-log.ts';
+import { fixesLog, MISUSE } from '../guard/fixes-log.ts';
 import { recurringTraps, type Trap } from '../guard/traps.ts';
 import type { Fact, StoredFact } from './api.ts';
 import { type Distilled, distilledLog } from './distilled-log.ts';
@@ -111,7 +111,7 @@ export function writtenFacts(workspace: Workspace): Written[] {
     ...rulesLog.of(workspace).all().map(fromStored),
     ...capsulesOf(capsules, notes).reverse().map(fromCapsule),
     ...distilled.sort(oldestFirst).reverse().map(fromDistilled),
-    ...recurringTraps(fixesLog.of(workspace).all()).map(fromTrap),
+    ...recurringTraps(fixesLog.of(workspace).withKey(MISUSE)).map(fromTrap),
   ];
   const isShared = ({ fact }: Written): number => Number(fact.origin !== undefined);
   return all.sort((one, other) => isShared(one) - isShared(other));

@@ -2,8 +2,12 @@ import { defineLog } from '../../store/define-log.ts';
 import type { FixRecord } from './api.ts';
 
 /** The fix memory. */
+/** The key of the records whose command was itself wrong. */
+export const MISUSE = 'misuse';
+
 export const fixesLog = defineLog<FixRecord>({
   name: 'fixes',
+  keys: ({ error, isMisuse }) => [error.signature, ...(isMisuse ? [MISUSE] : [])],
   noun: 'known error',
   // Years of ordinary use, and still quick to load and search.
   limit: { records: 10_000, tsMs: ({ tsMs }) => tsMs },

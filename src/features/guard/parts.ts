@@ -67,7 +67,10 @@ export function guardParts(
         sources()
           .flatMap((source) => {
             const project = source === workspace ? undefined : source.name;
-            return pastFixes(fixesLog.of(source).all(), signature, ref, tsMs).map((fix) => ({ ...fix, project }));
+            return pastFixes(fixesLog.of(source).withKey(signature), signature, ref, tsMs).map((fix) => ({
+              ...fix,
+              project,
+            }));
           })
           // The last fix is the one told, and this project's own is worth more than another's.
           .sort((a, b) => Number(!a.project) - Number(!b.project)),

@@ -66,7 +66,7 @@ export function bearingsOnFile(
   const statements = statementsOn(book, path);
   const stem = keysOf(subjectTerms(posix.parse(path).name));
   return statements
-    .filter((statement) => isNews(statement) && !comparison.echoes(statement))
+    .filter(isNews)
     .map((statement): Bearing => {
       const { paths, source } = statement;
       const signals: Signals = {
@@ -105,6 +105,7 @@ export function recallOnFile(
 ): Finding | undefined {
   for (const { statement, chance } of bearingsOnFile(shelf.book, path, comparison, isNews)) {
     if (chance < LEAST_CHANCE) break;
+    if (comparison.echoes(statement)) continue;
     const evidence = `It bears on the file with a chance of ${chance.toFixed(2)}.`;
     const found = finding(`${inert(path, SUBJECT_LIMIT)}:`, lastWord(shelf, statement, comparison), evidence);
     if (found) return found;

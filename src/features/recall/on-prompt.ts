@@ -6,7 +6,7 @@ import { Comparison, type Topic } from './bearing.ts';
 import { lastWord, type Shelf } from './last-word.ts';
 
 /** Waymark speaks from the first chance on. Once it does, what reaches the second is worth adding. */
-const LEAST_CHANCE = { first: 0.5, further: 0.38 };
+const LEAST_CHANCE = { first: 0.5, further: 0.32 };
 const MOST_TOLD = 4;
 /** Two statements this close add nothing to each other. */
 const SAME_POINT = 0.75;
