@@ -27,6 +27,19 @@ it('a failing job neither blocks the others nor vanishes, and a later drain trie
   expect([await background.drain(), done, background.problems()]).toEqual([0, ['sound', 'flaky'], []]);
 });
 
+it('enrichment waits for an import and its keywords, even one that fails', async () => {
+  const background = start();
+  const done: string[] = [];
+  const importing = async () => {
+    await Promise.resolve();
+    background.run('enrich', 'vectors', () => done.push('vectors'));
+    background.run('keywords', 'words', () => done.push('words'));
+    throw new Error('Cut short.');
+  };
+  await expect(background.aheadOfEnrichment(importing())).rejects.toThrow('Cut short.');
+  expect([await background.drain(), done]).toEqual([0, ['words', 'vectors']]);
+});
+
 it('a job asked for while it runs goes once more, and never twice at once', async () => {
   const background = start();
   const steps: string[] = [];

@@ -24,6 +24,20 @@ describe('a record log', () => {
     expect(new RecordLog(path).all()).toEqual([{ id: 'a', text: 'revised' }, { id: 'c' }]);
   });
 
+  it('finds records by key through revisions and erasures', () => {
+    const log = new RecordLog<{ id: string; tag: string }>(join(scratchFolder(), 'log.jsonl'), undefined, ({ tag }) => [
+      tag,
+    ]);
+    const tagged = (tag: string) => log.withKey(tag).map(({ id }) => id);
+    log.put({ id: 'a', tag: 'x' }, { id: 'b', tag: 'x' });
+    expect(tagged('x')).toEqual(['a', 'b']);
+    log.put({ id: 'a', tag: 'y' }, { id: 'c', tag: 'x' });
+    log.remove('b');
+    expect([tagged('x'), tagged('y')]).toEqual([['c'], ['a']]);
+    log.erase(({ id }) => id === 'c');
+    expect([tagged('x'), tagged('y')]).toEqual([[], ['a']]);
+  });
+
   it('loses only a torn last line, and writes on after it', () => {
     const { path, ids } = filled();
     appendFileSync(path, '{"v":1,"id":"to');

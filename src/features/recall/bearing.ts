@@ -42,6 +42,8 @@ const PRIOR_STATEMENTS = 200;
 const BREVITY = 1;
 /** A repeated instruction differs in a number or a name. */
 const ECHO_SHARE = 0.8;
+/** Below this the reader takes a user's sentence for a request of the moment. */
+const ONE_OFF = 0.3;
 /** The paths of a turn that changed more files than this have a word in common with any request. */
 const NAMING_PATHS = 8;
 const CHORE = /^\W{0,5}(?:(?:please|now|ok|can you)\W{1,3}){0,3}(?:commit|push)\b[^.\n]{0,80}[.\s]{0,3}$/i;
@@ -213,10 +215,13 @@ export class Comparison {
     };
   }
 
-  /** The request itself says all that the statement does, as when the user repeats an instruction. */
-  echoes(statement: Statement): boolean {
-    const own = subjectTerms(statement.text);
-    return own.filter((term) => this.request.terms.includes(term)).length >= ECHO_SHARE * own.length;
+  /** The request says all that the statement does, as when an instruction is repeated, or is part of an earlier one-off. */
+  echoes({ text, channel, isChoice, durable }: Statement): boolean {
+    const own = subjectTerms(text);
+    const { terms, asks } = this.request;
+    const common = own.filter((term) => terms.includes(term)).length;
+    const wasOneOff = channel === 'prompt' && !isChoice && durable < ONE_OFF && !asks && terms.length > 0;
+    return common >= ECHO_SHARE * (wasOneOff ? Math.min(own.length, terms.length) : own.length);
   }
 
   /** The statement of a turn that bears most on the request. */

@@ -162,3 +162,51 @@ describe('a file', () => {
     expect(note).toMatch(/written for a reason.*bank locks/);
   });
 });
+
+describe('what is not told', () => {
+  test('an earlier one-off request, to a prompt that resembles it', async () => {
+    const { session, turn } = project('routine');
+    await turn('Drop the staging database, then open a pull request for this branch and ask for a review');
+    await turn('Fix the typo in the footer', 'Fixed the typo in the footer.');
+    const text = 'Open a pull request for this branch and ask for a review';
+    expect((await box.request('checkTurn', { ...session('later'), text })).note).toBeNull();
+  });
+
+  test('a fact that names one of several files of that name, on another of them', async () => {
+    const { directory, session, turn } = project('namesakes');
+    const said = "Let's keep index.ts free of side effects instead of registering there, because the bundler drops it.";
+    await turn('Add both packages', 'Added them. Each exports its own schema, which the other must not import.', {
+      touchedPaths: ['cart/index.ts', 'mail/index.ts'],
+    });
+    await turn(said);
+    const call = { name: 'Read', path: join(directory, 'mail/index.ts') };
+    expect((await box.request('recordTool', { ...session('later'), call })).note).toBeNull();
+  });
+
+  test('a fact that mentions a command in passing, when that is run', async () => {
+    const { session, turn } = project('mention');
+    await turn(
+      "Let's store release ids instead of hashes, because hashes do not survive a rewrite such as `git cherry-pick`.",
+    );
+    await turn(
+      "Never run `make purge` here, let's use the cleanup job instead of it, because it wipes the shared cache.",
+    );
+    const run = (command: string) => box.request('recordTool', { ...session('later'), call: shell(command) });
+    expect((await run('git cherry-pick a1b2c3d')).note).toBeNull();
+    expect((await run('make purge')).note).toContain('make purge');
+  });
+});
+
+test("the reason in an agent's memory file is told with the point that it is for", async () => {
+  const { directory, turn, facts } = project('memory');
+  const newText = `---
+description: Run migrations only through the deploy job
+---
+Migrations go through the deploy job.
+
+**Why:** a migration run by hand locks the orders table for an hour, because the replica cannot keep up.
+`;
+  const toolCalls = [{ name: 'Write', path: join(directory, '.claude/memory/migrations.md'), newText }];
+  await turn('Remember how we migrate', 'Saved.', { toolCalls });
+  expect(texts(await facts())).toContainEqual(expect.stringMatching(/^Run migrations only through.*Why:.*locks/));
+});

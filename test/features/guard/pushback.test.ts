@@ -82,6 +82,15 @@ describe('pushback', () => {
     expect((await converse(prompts))[2]?.causes).toEqual(['spec']);
   });
 
+  it('that raises a new matter after an objection gives no note', async () => {
+    const prompts = [
+      'Put the save button on the right',
+      "No, that's not what I asked for",
+      "That's wrong, page.tsx should load its fonts from our own server rather than from some public mirror",
+    ];
+    expect(await converse(prompts)).toEqual([null, null, null]);
+  });
+
   it('on different topics gives no note', async () => {
     const prompts = [
       'Add a save button',
