@@ -1,12 +1,13 @@
 /** Imports the real sessions and checks the learning reports. Usage: npm run build && npx tsx bench/learning/main.ts DATA_FOLDER */
 import { join } from 'node:path';
+import { sumBy, uniq } from 'es-toolkit';
 import { advise } from '../../src/features/cost/advice.ts';
 import type { CostReport } from '../../src/features/cost/api.ts';
 import { costCalls, estimateTokens } from '../../src/features/cost/call-costs.ts';
 import { DelegationTracker } from '../../src/features/cost/delegation.ts';
 import { requestsIn } from '../../src/features/cost/usage.ts';
 import { digestSession } from '../../src/features/history/digest.ts';
-import { distinct, groupBy, sum } from '../../src/features/history/tally.ts';
+import { groupBy } from '../../src/features/history/tally.ts';
 import type { Insights } from '../../src/features/outcomes/api.ts';
 import { inferOutcome } from '../../src/features/outcomes/infer.ts';
 import type { Workflow } from '../../src/features/workflows/api.ts';
@@ -58,9 +59,9 @@ function adviseRate(sessions: Session[], toolCalls: number): void {
       tracker.observe(live);
       return advise(live, tracker, 'advise', 0)?.key ?? [];
     });
-    return distinct(said);
+    return uniq(said);
   });
-  const kinds = distinct(keys)
+  const kinds = uniq(keys)
     .sort()
     .map((key) => `${key} ${keys.filter((other) => other === key).length}`);
   console.log(
@@ -92,7 +93,7 @@ function proposals({ waymark, configure }: Scratch, minSessions: number): void {
   for (let before = -1; found.length > before; found = waymark('workflows', '--all')) before = found.length;
   const verdictOf = (id: string) => verdicts.verdicts.find((verdict) => verdict.id === id);
   console.log(
-    `\nProposals from ${minSessions} sessions or more: ${sum(found, ({ id }) => Number(verdictOf(id)?.keep === true))} of ${found.length} kept`,
+    `\nProposals from ${minSessions} sessions or more: ${sumBy(found, ({ id }) => Number(verdictOf(id)?.keep === true))} of ${found.length} kept`,
   );
   for (const { id, sessions, steps } of found) {
     const verdict = verdictOf(id);

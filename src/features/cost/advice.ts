@@ -1,7 +1,7 @@
+import { sumBy } from 'es-toolkit';
 import { approximate } from '../../base/amounts.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
 import type { Finding } from '../../protocol/verdict.ts';
-import { sum } from '../history/tally.ts';
 import { activityOf } from './activity.ts';
 import {
   BREAKER_VIOLATIONS,
@@ -25,8 +25,8 @@ function finding(key: string, text: string, violations: Violation[]): Finding {
 }
 
 function spent(open: Violation[]): string {
-  const calls = sum(open, ({ calls }) => calls);
-  const tokens = approximate(sum(open, ({ predictedTokens }) => predictedTokens));
+  const calls = sumBy(open, ({ calls }) => calls);
+  const tokens = approximate(sumBy(open, ({ predictedTokens }) => predictedTokens));
   const what = open.every(({ type }) => type === open[0]?.type) ? `direct ${open[0]?.type} calls` : 'direct calls';
   return `${calls} ${what} have put about ${tokens} tokens into this context`;
 }
@@ -34,7 +34,7 @@ function spent(open: Violation[]): string {
 /** One level for each violation since the last delegation, up to the breaker. */
 function warning(open: Violation[], policy: Policy): Finding {
   const level = Math.min(open.length, BREAKER_VIOLATIONS);
-  const instead = approximate(sum(open, ({ ifDelegatedTokens }) => ifDelegatedTokens));
+  const instead = approximate(sumBy(open, ({ ifDelegatedTokens }) => ifDelegatedTokens));
   const strict = policy === 'strict';
   const sequel = [
     `A sub-agent doing the same would have added about ${instead}: only its report comes back.`,

@@ -1,7 +1,8 @@
+import { sumBy } from 'es-toolkit';
 import type { JournalEvent, JournalEventOf } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import { ofType } from '../../session/replay.ts';
-import { groupBy, sum } from '../history/tally.ts';
+import { groupBy } from '../history/tally.ts';
 import { activityOf } from './activity.ts';
 import type { Activity } from './api.ts';
 import { type Charge, contextOf } from './usage.ts';
@@ -22,7 +23,7 @@ const FRAME_TOKENS = 30;
 const UNEXPLAINED = { times: 10, plus: 2000 };
 
 export function estimateTokens({ command, path, oldText, newText, outputChars }: RecordedCall): number {
-  const chars = sum([command, path, oldText, newText], (text) => text?.length ?? 0) + outputChars;
+  const chars = sumBy([command, path, oldText, newText], (text) => text?.length ?? 0) + outputChars;
   return FRAME_TOKENS + Math.round(chars / CHARS_PER_TOKEN);
 }
 
@@ -38,7 +39,7 @@ function measure(calls: CostedCall[], before: Charge, after: Charge): void {
   const wrote = calls.some(({ call }) => call.kind === 'edit') ? 0 : (before.usage.tokensOutput ?? 0);
   const growth = contextOf(after.usage) - contextOf(before.usage) - wrote;
   if (growth <= 0 || contextOf(before.usage) === 0 || before.usage.modelId !== after.usage.modelId) return;
-  const estimate = sum(calls, ({ tokens }) => tokens);
+  const estimate = sumBy(calls, ({ tokens }) => tokens);
   // An edit is kept clipped and a read may be an image, so their sizes set no bound.
   const bounded = calls.every(({ call }) => call.kind !== 'edit' && call.kind !== 'read');
   if (bounded && growth > estimate * UNEXPLAINED.times + UNEXPLAINED.plus) return;

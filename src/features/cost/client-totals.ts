@@ -1,5 +1,5 @@
+import { sumBy } from 'es-toolkit';
 import type { Usage } from '../../protocol/usage.ts';
-import { sum } from '../history/tally.ts';
 import type { Charge } from './usage.ts';
 
 /** A request's price in input tokens, by Anthropic's ratios. It only divides a total, which stays the client's. */
@@ -18,7 +18,7 @@ export function withTotalsShared(charges: Charge[]): Charge[] {
     const covered = requests.filter(
       ({ tsMs, usage }) => usage.modelId === modelId && tsMs >= costSinceMs && tsMs <= total.tsMs,
     );
-    const weight = sum(covered, ({ usage }) => weightOf(usage));
+    const weight = sumBy(covered, ({ usage }) => weightOf(usage));
     if (weight === 0) requests.push({ ...total, agentId: 'client', usage: { modelId, cost } });
     else
       for (const request of covered)

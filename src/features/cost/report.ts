@@ -1,7 +1,8 @@
+import { sumBy, uniq } from 'es-toolkit';
 import type { Settings } from '../../protocol/settings.ts';
 import { addressOf, hasWork, type PastSession } from '../history/history.ts';
 import { rate } from '../history/rate.ts';
-import { distinct, groupBy, sum, top } from '../history/tally.ts';
+import { groupBy, top } from '../history/tally.ts';
 import type { CostReport, DelegationSummary, SessionCost, Spending, Stuck } from './api.ts';
 import { BREAKER_VIOLATIONS, counted, type Policy } from './delegation.ts';
 import { resetSeq } from './logs.ts';
@@ -24,7 +25,7 @@ function stuckOf(episodes: EpisodeCost[], prices: Prices): Stuck {
   return {
     loops: episodes.length - spirals,
     spirals,
-    tokens: tokens.total + sum(unreported, ({ callTokens }) => callTokens),
+    tokens: tokens.total + sumBy(unreported, ({ callTokens }) => callTokens),
     estimated: unreported.length > 0,
     dollars,
   };
@@ -40,10 +41,10 @@ export function delegationSummary(session: PastSession, policy: Policy): Delegat
     applies,
     delegations,
     violations: byType,
-    wasteTokens: sum(violations, ({ actualTokens, ifDelegatedTokens }) =>
+    wasteTokens: sumBy(violations, ({ actualTokens, ifDelegatedTokens }) =>
       Math.max(0, actualTokens - ifDelegatedTokens),
     ),
-    compliance: rate(calls - sum(violations, (violation) => violation.calls), calls),
+    compliance: rate(calls - sumBy(violations, (violation) => violation.calls), calls),
     breakerTripped: open.length >= BREAKER_VIOLATIONS,
   };
 }
@@ -82,9 +83,9 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
   );
   const byActivity = [...activities].map(([activity, same]) => ({
     activity,
-    calls: sum(same, ({ calls }) => calls),
-    tokens: sum(same, ({ tokens }) => tokens),
-    estimatedTokens: sum(same, ({ estimatedTokens }) => estimatedTokens),
+    calls: sumBy(same, ({ calls }) => calls),
+    tokens: sumBy(same, ({ tokens }) => tokens),
+    estimatedTokens: sumBy(same, ({ estimatedTokens }) => estimatedTokens),
   }));
   const heaviest = top(sessions, HEAVIEST_CALLS, ({ costs }) => costs.heaviest[0]?.tokens ?? 0).flatMap(
     ({ costs, agentSessionId }) => costs.heaviest.map((call) => ({ ...call, agentSessionId })),
@@ -92,7 +93,7 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
   return {
     sessions: sessions.filter(hasWork).length,
     sessionsWithoutUsage: totals.filter(({ session, tokens }) => hasWork(session) && tokens.total === 0).length,
-    toolCalls: sum(sessions, ({ toolCalls }) => toolCalls),
+    toolCalls: sumBy(sessions, ({ toolCalls }) => toolCalls),
     ...spendingOf(usage, prices),
     waste: totalWaste(waste),
     stuck: stuckOf(
@@ -112,7 +113,7 @@ export function costReport(sessions: PastSession[], terms: Terms, limit: number)
         ...spendingOf(rows, prices),
       })),
     ),
-    byDay: distinct([...usageByDay.keys(), ...wasteByDay.keys()])
+    byDay: uniq([...usageByDay.keys(), ...wasteByDay.keys()])
       .sort()
       .map((day) => ({
         day,

@@ -1,7 +1,8 @@
+import { sumBy } from 'es-toolkit';
 import { oneLine } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
 import { ofType, type PastTurn } from '../../session/replay.ts';
-import { groupBy, sum, top } from '../history/tally.ts';
+import { groupBy, top } from '../history/tally.ts';
 import type { ActivityCost, CallCost } from './api.ts';
 import { type CostedCall, costCalls } from './call-costs.ts';
 import { DelegationTracker, type Violation } from './delegation.ts';
@@ -38,7 +39,7 @@ export interface SessionCosts {
 export const HEAVIEST_CALLS = 10;
 const LABEL_LIMIT = 120;
 
-const tokensOf = (calls: CostedCall[]): number => sum(calls, ({ tokens }) => tokens);
+const tokensOf = (calls: CostedCall[]): number => sumBy(calls, ({ tokens }) => tokens);
 
 function callCost({ tsMs, call, activity, tokens, estimated }: CostedCall): CallCost {
   const parts = call.command === call.name ? [call.name] : [call.name, call.path, call.command];

@@ -1,9 +1,9 @@
-import { round } from 'es-toolkit';
+import { round, sumBy } from 'es-toolkit';
 import { day } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
 import { addUsage, type Usage } from '../../protocol/usage.ts';
 import { ofType } from '../../session/replay.ts';
-import { groupBy, sum } from '../history/tally.ts';
+import { groupBy } from '../history/tally.ts';
 import type { Spending, Tokens } from './api.ts';
 import { withTotalsShared } from './client-totals.ts';
 import { listPrice, ownPrice, type Prices } from './prices.ts';
@@ -57,13 +57,13 @@ export function contextOf(usage: Usage): number {
 
 function tokensOf(rows: UsageRow[]): Tokens {
   const parts = {
-    input: sum(rows, ({ usage }) => usage.tokensInput ?? 0),
-    output: sum(rows, ({ usage }) => usage.tokensOutput ?? 0),
-    reasoning: sum(rows, ({ usage }) => usage.tokensReasoning ?? 0),
-    cacheRead: sum(rows, ({ usage }) => usage.tokensCacheRead ?? 0),
-    cacheWrite: sum(rows, ({ usage }) => usage.tokensCacheWrite ?? 0),
+    input: sumBy(rows, ({ usage }) => usage.tokensInput ?? 0),
+    output: sumBy(rows, ({ usage }) => usage.tokensOutput ?? 0),
+    reasoning: sumBy(rows, ({ usage }) => usage.tokensReasoning ?? 0),
+    cacheRead: sumBy(rows, ({ usage }) => usage.tokensCacheRead ?? 0),
+    cacheWrite: sumBy(rows, ({ usage }) => usage.tokensCacheWrite ?? 0),
   };
-  return { ...parts, total: sum(Object.values(parts), (amount) => amount) };
+  return { ...parts, total: sumBy(Object.values(parts), (amount) => amount) };
 }
 
 /** Clients report a cost of 0 under a subscription, which says nothing of the price. */
@@ -86,7 +86,7 @@ export function spendingOf(rows: UsageRow[], prices: Prices): Spending {
   const known = amounts.filter((amount) => amount !== undefined);
   const total = (some: typeof known): number =>
     round(
-      sum(some, ({ dollars }) => dollars),
+      sumBy(some, ({ dollars }) => dollars),
       6,
     );
   return {

@@ -1,9 +1,10 @@
+import { sumBy } from 'es-toolkit';
 import { day } from '../../base/text.ts';
 import type { JournalEvent } from '../../protocol/journal.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
 import { ofType } from '../../session/replay.ts';
 import { mainCommands } from '../../tools/read-call.ts';
-import { groupBy, sum } from '../history/tally.ts';
+import { groupBy } from '../history/tally.ts';
 import type { Waste } from './api.ts';
 import type { CostedCall } from './call-costs.ts';
 import type { Episode } from './episodes.ts';
@@ -47,17 +48,17 @@ export function findWaste(events: JournalEvent[], calls: CostedCall[], episodes:
       : [];
   });
   const groups = groupBy(wasted, (row) => `${row.day} ${row.kind}`);
-  return [...groups.values()].map((same) => ({ ...same[0], tokens: sum(same, ({ tokens }) => tokens) }));
+  return [...groups.values()].map((same) => ({ ...same[0], tokens: sumBy(same, ({ tokens }) => tokens) }));
 }
 
 export function totalWaste(wasted: WasteRow[]): Waste {
-  const of = (wanted: WasteRow['kind']): number => sum(wasted, ({ kind, tokens }) => (kind === wanted ? tokens : 0));
+  const of = (wanted: WasteRow['kind']): number => sumBy(wasted, ({ kind, tokens }) => (kind === wanted ? tokens : 0));
   return {
     rereads: of('rereads'),
     hugeOutputs: of('hugeOutputs'),
     loops: of('loops'),
     spirals: of('spirals'),
-    total: sum(wasted, ({ tokens }) => tokens),
+    total: sumBy(wasted, ({ tokens }) => tokens),
   };
 }
 

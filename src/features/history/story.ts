@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { oneLine } from '../../base/text.ts';
 import type { Settings } from '../../protocol/settings.ts';
 import { callsIn, ofType, type PastTurn, pastTurns, replay } from '../../session/replay.ts';
@@ -9,7 +10,6 @@ import { editedIn, verdictOf } from '../outcomes/ending.ts';
 import { commonErrors, frictionFiles } from '../outcomes/trouble.ts';
 import type { SessionStory, SessionSummary } from './api.ts';
 import type { PastSession } from './history.ts';
-import { distinct } from './tally.ts';
 
 /** The latest turns of a longer session; nobody reads more as one story. */
 const CHAPTERS_LIMIT = 500;
@@ -27,7 +27,7 @@ function chapterOf(turn: PastTurn): Chapter {
     tsMs: turn.tsMs,
     request: oneLine(turn.request, REQUEST_LIMIT),
     toolCalls: calls.length,
-    editedPaths: distinct(editedIn(turn)),
+    editedPaths: uniq(editedIn(turn)),
     checksPassed,
     checksFailed: checks.length - checksPassed,
     committed: calls.some((call) => readCall(call).commit),

@@ -1,7 +1,3 @@
-export function sum<Item>(items: readonly Item[], amount: (item: Item) => number): number {
-  return items.reduce((total, item) => total + amount(item), 0);
-}
-
 /** Groups in order of first appearance. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, [Item, ...Item[]]> {
   const groups = new Map<Key, [Item, ...Item[]]>();
@@ -23,8 +19,4 @@ export function top<Item>(items: Iterable<Item>, limit: number, size: (item: Ite
 export function commonest<Value>(values: Iterable<Value>, limit: number): Value[] {
   const groups = groupBy(values, (value) => value).values();
   return top(groups, limit, (group) => group.length).map(([value]) => value);
-}
-
-export function distinct<Value>(values: Iterable<Value>): Value[] {
-  return [...new Set(values)];
 }

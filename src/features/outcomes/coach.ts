@@ -1,7 +1,7 @@
+import { sumBy } from 'es-toolkit';
 import type { CoachScore } from '../../protocol/evaluation.ts';
 import type { PastTurn } from '../../session/replay.ts';
 import { SMALLEST_SAMPLE } from '../history/rate.ts';
-import { sum } from '../history/tally.ts';
 import type { CoachTrend } from './api.ts';
 
 /** A session's coach scores, summed over its turns. */
@@ -27,14 +27,14 @@ const WEAK = 0.5;
 
 export function coachTotals(turns: PastTurn[]): CoachTotals {
   const scored = turns.flatMap(({ record }) => record?.evaluation?.coach ?? []);
-  const sums = Object.fromEntries(SCORES.map((score) => [score, sum(scored, (coach) => coach[score])]));
+  const sums = Object.fromEntries(SCORES.map((score) => [score, sumBy(scored, (coach) => coach[score])]));
   return { turns: scored.length, sums: sums as CoachTotals['sums'] };
 }
 
-const turnsIn = (sessions: CoachTotals[]): number => sum(sessions, ({ turns }) => turns);
+const turnsIn = (sessions: CoachTotals[]): number => sumBy(sessions, ({ turns }) => turns);
 
 function trendOf(score: CoachScore, older: CoachTotals[], newer: CoachTotals[]): CoachTrend {
-  const mean = (half: CoachTotals[]): number => sum(half, ({ sums }) => sums[score]) / turnsIn(half);
+  const mean = (half: CoachTotals[]): number => sumBy(half, ({ sums }) => sums[score]) / turnsIn(half);
   // Cost acceleration is the one score of which less is better.
   const merit = (half: CoachTotals[]): number => (score === 'costAcceleration' ? 1 - mean(half) : mean(half));
   const rounded = (half: CoachTotals[]): number => Math.round(mean(half) * 100) / 100;

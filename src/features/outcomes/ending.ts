@@ -1,3 +1,4 @@
+import { uniq } from 'es-toolkit';
 import { oneLine } from '../../base/text.ts';
 import type { CheckResult, RecordedCall } from '../../protocol/tool-call.ts';
 import type { Cause } from '../../protocol/verdict.ts';
@@ -5,7 +6,7 @@ import type { Checks } from '../../session/checks.ts';
 import { callsIn, ofType, type PastTurn } from '../../session/replay.ts';
 import { readRequest } from '../../text/read-prompt.ts';
 import { readCall } from '../../tools/read-call.ts';
-import { commonest, distinct } from '../history/tally.ts';
+import { commonest } from '../history/tally.ts';
 import type { Level, Phase } from './api.ts';
 import { REQUEST_LIMIT } from './decision.ts';
 
@@ -96,7 +97,7 @@ export function readEnding(turns: PastTurn[], checks: Checks): Ending {
   const firstEdit = calls.findIndex(({ editedPaths }) => editedPaths.length > 0);
   const verified = calls.findLastIndex(({ check }) => check) > firstEdit;
   const last = turns.findLast(({ record }) => record)?.record;
-  const recalled = distinct(ofType(events, 'note').flatMap(({ note, delivered }) => (delivered ? note.causes : [])));
+  const recalled = uniq(ofType(events, 'note').flatMap(({ note, delivered }) => (delivered ? note.causes : [])));
   return {
     phase: verified ? 'verifying' : edited.length > 0 ? 'implementing' : 'exploring',
     checks: lastChecks(checks),

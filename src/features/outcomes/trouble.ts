@@ -1,6 +1,7 @@
+import { sumBy, uniq } from 'es-toolkit';
 import { oneLine } from '../../base/text.ts';
 import type { RecordedCall } from '../../protocol/tool-call.ts';
-import { distinct, groupBy, sum, top } from '../history/tally.ts';
+import { groupBy, top } from '../history/tally.ts';
 import type { FrictionFile, RecurringError } from './api.ts';
 import { verdictOf } from './ending.ts';
 
@@ -44,7 +45,7 @@ function filesIn(calls: RecordedCall[]): FrictionFile[] {
     unchecked.push(...call.editedPaths);
     const check = verdictOf(call);
     if (!check) continue;
-    if (!check.passed) for (const path of distinct(unchecked)) fileAt(path).setbacks++;
+    if (!check.passed) for (const path of uniq(unchecked)) fileAt(path).setbacks++;
     unchecked = [];
   }
   return [...files.values()];
@@ -66,7 +67,7 @@ export function commonErrors(troubles: Trouble[]): RecurringError[] {
   const errors = [...groups.values()].map((same) => ({
     type: same[0].type,
     message: same[0].message,
-    runs: sum(same, ({ runs }) => runs),
+    runs: sumBy(same, ({ runs }) => runs),
     sessions: same.length,
   }));
   return errors.sort((a, b) => b.sessions - a.sessions || b.runs - a.runs).slice(0, SHOWN);
@@ -79,8 +80,8 @@ export function frictionFiles(troubles: Trouble[]): FrictionFile[] {
   );
   const files = [...groups].map(([path, same]) => ({
     path,
-    edits: sum(same, ({ edits }) => edits),
-    setbacks: sum(same, ({ setbacks }) => setbacks),
+    edits: sumBy(same, ({ edits }) => edits),
+    setbacks: sumBy(same, ({ setbacks }) => setbacks),
     sessions: same.length,
   }));
   return top(files, SHOWN, ({ setbacks }) => setbacks).filter(({ setbacks }) => setbacks > 0);

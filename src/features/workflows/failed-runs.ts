@@ -1,4 +1,5 @@
-import { distinct, groupBy } from '../history/tally.ts';
+import { uniq } from 'es-toolkit';
+import { groupBy } from '../history/tally.ts';
 import type { Step } from './steps.ts';
 
 /** One session's steps, or a stretch of them. `id` tells sessions apart. */
@@ -14,7 +15,7 @@ const LEAD_UP = 4;
 export function sessionsByKey(trails: Trail[]): Map<string, number> {
   const taken = trails.flatMap(({ id, steps }) => steps.map(({ key }) => ({ id, key })));
   const groups = [...groupBy(taken, ({ key }) => key)];
-  return new Map(groups.map(([key, same]) => [key, distinct(same.map(({ id }) => id)).length]));
+  return new Map(groups.map(([key, same]) => [key, uniq(same.map(({ id }) => id)).length]));
 }
 
 /**

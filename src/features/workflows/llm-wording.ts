@@ -1,8 +1,8 @@
+import { uniq } from 'es-toolkit';
 import { z } from 'zod';
 import { oneLine, truncate } from '../../base/text.ts';
 import type { Llm } from '../../inference/types.ts';
 import { redact } from '../../text/redact.ts';
-import { distinct } from '../history/tally.ts';
 import type { Pattern } from './mine.ts';
 import { requestsOf, slug, TITLE_LIMIT, type Wording } from './wording.ts';
 
@@ -31,7 +31,7 @@ type Answer = { wording: Wording } | { result: 'declined' | 'rejected'; reason: 
 
 /** The LLM only words the steps. An answer that changes them is rejected. */
 export async function llmWording(llm: Llm, pattern: Pattern, steps: string[], signal: AbortSignal): Promise<Answer> {
-  const requests = distinct(requestsOf(pattern).filter(Boolean)).slice(0, REQUESTS_SHOWN);
+  const requests = uniq(requestsOf(pattern).filter(Boolean)).slice(0, REQUESTS_SHOWN);
   const answer = await llm.ask({
     instructions: INSTRUCTIONS,
     prompt: JSON.stringify({ steps, requests }),

@@ -1,6 +1,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
+import { sumBy, uniq } from 'es-toolkit';
 import { hash } from '../../base/hash.ts';
-import { distinct, groupBy, sum, top } from '../history/tally.ts';
+import { groupBy, top } from '../history/tally.ts';
 import { isNotable } from './actions.ts';
 import { sessionsByKey, type Trail, withoutFailedRuns } from './failed-runs.ts';
 import type { Step } from './steps.ts';
@@ -66,7 +67,7 @@ function continuations({ trail, taken, end, gaps }: Match): Match[] {
 }
 
 function isProcedure({ steps, matches, chances }: Sequence): boolean {
-  const notable = distinct(steps.filter(isNotable).map(({ key }) => key));
+  const notable = uniq(steps.filter(isNotable).map(({ key }) => key));
   return steps.length >= FEWEST_STEPS && notable.length >= 2 && matches.length >= chances * LEAST_SHARE;
 }
 
@@ -77,7 +78,7 @@ function patternOf({ matches, steps, support }: Sequence): Pattern {
     runs: closest.map(({ trail, taken }) => ({ id: trail.id, steps: taken })),
     // A step is worth more than support can differ by. So a step that every run has always pays,
     // while of two orders the usual one wins.
-    score: matches.length * sum(steps, (step) => (isNotable(step) ? 1.5 : 1)) + support,
+    score: matches.length * sumBy(steps, (step) => (isNotable(step) ? 1.5 : 1)) + support,
   };
 }
 
@@ -91,7 +92,7 @@ export async function minePatterns(sessions: Trail[], minSessions: number, signa
     [...groupBy(candidates, ({ taken }) => taken.at(-1)?.key).values()].flatMap((same) => {
       const matches = [...groupBy(same, ({ trail }) => trail.id).values()];
       const steps = same[0].taken;
-      const support = sum(matches, (runs) => 1 - 1 / (1 + sum(runs, ({ gaps }) => 1 / (1 + gaps))));
+      const support = sumBy(matches, (runs) => 1 - 1 / (1 + sumBy(runs, ({ gaps }) => 1 / (1 + gaps))));
       const chances = Math.min(...steps.map(({ key }) => sessionsWith.get(key) ?? 0));
       return matches.length >= minSessions ? { matches, steps, support, chances } : [];
     });
@@ -107,7 +108,7 @@ export async function minePatterns(sessions: Trail[], minSessions: number, signa
         grown.push(...frequent(matches.flat().flatMap(continuations)));
       }
       // The commonest go on, and so do those that best explain a rare step: a release starts like any check.
-      beam = distinct([
+      beam = uniq([
         ...top(grown, BEAM, ({ support }) => support),
         ...top(grown, BEAM, ({ support, chances }) => support / chances),
       ]);

@@ -1,5 +1,5 @@
+import { uniq } from 'es-toolkit';
 import { hash } from '../../base/hash.ts';
-import { distinct } from '../history/tally.ts';
 import { isNotable } from './actions.ts';
 import type { Step } from './steps.ts';
 
@@ -21,7 +21,7 @@ export function contains(whole: Outline, part: Outline): boolean {
  * known one with more checks. Two commands of its own, as a release has beyond its checks, make it another procedure.
  */
 export function isVariant(candidate: Outline, known: Outline): boolean {
-  const prints = (steps: Outline): number => distinct(steps.map(({ print }) => print)).length;
+  const prints = (steps: Outline): number => uniq(steps.map(({ print }) => print)).length;
   const notable = candidate.filter(isNotable);
   const own = notable.filter(({ print }) => !known.some((step) => step.print === print));
   const shared = prints(notable) - prints(own);

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import { uniq } from 'es-toolkit';
 import { readText } from '../../base/files.ts';
-import { distinct } from '../history/tally.ts';
 import { isNotable } from './actions.ts';
 import type { Pattern } from './mine.ts';
 import { requestsOf } from './wording.ts';
@@ -63,7 +63,7 @@ export function ownCommands(root: string): OwnCommand[] {
 export function duplicated(pattern: Pattern, commands: OwnCommand[]): string | undefined {
   const typed = requestsOf(pattern).map((request) => /^\/[\w:-]+(?= |$)/.exec(request)?.[0]);
   const usual = typed.find((name) => name && typed.filter((other) => other === name).length * 2 > typed.length);
-  const keys = distinct((pattern.runs[0]?.steps ?? []).filter(isNotable).map(({ key }) => key));
+  const keys = uniq((pattern.runs[0]?.steps ?? []).filter(isNotable).map(({ key }) => key));
   const hasAll = ({ text }: OwnCommand): boolean =>
     keys.every((key) => text.includes(key) || text.includes(key.replace(' ', ' run ')));
   return usual ?? commands.find(hasAll)?.name;

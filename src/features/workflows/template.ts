@@ -1,5 +1,6 @@
+import { uniq } from 'es-toolkit';
 import { oneLine } from '../../base/text.ts';
-import { distinct, groupBy, top } from '../history/tally.ts';
+import { groupBy, top } from '../history/tally.ts';
 import type { WorkflowParameter } from './api.ts';
 import type { Step } from './steps.ts';
 import { slug } from './wording.ts';
@@ -51,7 +52,7 @@ class Parameters {
   list(): WorkflowParameter[] {
     return this.found.map(({ name, values }) => ({
       name,
-      examples: distinct(values.flatMap((value) => example(value ?? '') || [])).slice(0, EXAMPLES),
+      examples: uniq(values.flatMap((value) => example(value ?? '') || [])).slice(0, EXAMPLES),
     }));
   }
 }

@@ -1,5 +1,5 @@
+import { uniq } from 'es-toolkit';
 import { truncate } from '../../base/text.ts';
-import { distinct } from '../history/tally.ts';
 import { isNotable } from './actions.ts';
 import type { Pattern } from './mine.ts';
 import type { Step } from './steps.ts';
@@ -32,7 +32,7 @@ const AIMS: [string, RegExp][] = [
 ];
 
 export function slug(text: string): string {
-  const joined = distinct(text.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-');
+  const joined = uniq(text.toLowerCase().match(/[a-z\d]+/g) ?? []).join('-');
   return joined.length <= NAME_LIMIT ? joined : joined.slice(0, NAME_LIMIT).replace(/-[^-]*$/, '');
 }
 
@@ -53,7 +53,7 @@ export function localWording({ runs }: Pattern): Wording {
   const steps = runs[0]?.steps ?? [];
   const notable = steps.filter(isNotable);
   // A procedure is known by where it ends.
-  const last = distinct(notable.map(labelOf)).slice(-STEPS_IN_TITLE);
+  const last = uniq(notable.map(labelOf)).slice(-STEPS_IN_TITLE);
   const onlyChecks = notable.every(({ kind, key }) => kind === 'check' || FORMATS.test(key));
   const named = AIMS.find(([, sign]) => steps.some(({ key, kind }) => kind !== 'edit' && sign.test(key)))?.[0];
   const aim = named ?? (onlyChecks ? 'Check a change' : '');
@@ -64,7 +64,7 @@ export function localWording({ runs }: Pattern): Wording {
   return {
     name: slug(named ?? [onlyChecks ? 'check' : '', ...verbs].join(' ')) || 'workflow',
     title: truncate(aim ? `${aim}: ${listed(last)}` : `Run ${listed(last)}`, TITLE_LIMIT),
-    description: `Goes through ${listed(distinct(steps.map(labelOf)))}, in that order. Use when ${occasion}.`,
+    description: `Goes through ${listed(uniq(steps.map(labelOf)))}, in that order. Use when ${occasion}.`,
     instructions: steps.map(() => ''),
     doneWhen: ['Every step has succeeded. If one fails, mend the cause and run it again before going on.'],
   };
