@@ -5,7 +5,7 @@ import { sessionId } from '../../store/journal.ts';
 import type { Workspace } from '../../store/workspace.ts';
 import type { History, PastSession } from '../history/history.ts';
 import type { Trail } from './failed-runs.ts';
-import { minePatterns } from './mine.ts';
+import { minePatterns, type Pattern } from './mine.ts';
 
 /** A project's habits change; its latest sessions say what they are now. */
 const SESSIONS_MINED = 500;
@@ -24,6 +24,8 @@ export function trailsOf(
 /** Runs one mining at a time, so that two listings neither propose nor pay for the same thing. */
 export class Miner {
   private readonly queue = new PQueue({ concurrency: 1 });
+  /** What the last mining found, which holds until a session is read again. */
+  private readonly mined = new WeakMap<Workspace, { basis: unknown[]; patterns: Pattern[] }>();
   private current: { workspace: Workspace; stopper: AbortController } | undefined;
 
   constructor(
@@ -40,8 +42,13 @@ export class Miner {
         this.current = { workspace, stopper: new AbortController() };
         const signal = AbortSignal.any([cancelled, this.current.stopper.signal]);
         signal.throwIfAborted();
-        const patterns = await minePatterns(trailsOf(await this.history.sessions([workspace])), minSessions, signal);
+        const trails = trailsOf(await this.history.sessions([workspace]));
+        const basis = [minSessions, ...trails.map(({ steps }) => steps)];
+        const known = this.mined.get(workspace);
+        const holds = known?.basis.length === basis.length && basis.every((part, at) => part === known.basis[at]);
+        const patterns = holds ? known.patterns : await minePatterns(trails, minSessions, signal);
         signal.throwIfAborted();
+        this.mined.set(workspace, { basis, patterns });
         allowance -= await propose(workspace, patterns, { llm: this.llm, signal, allowance });
       }
     });
@@ -49,6 +56,7 @@ export class Miner {
 
   /** Ends a mining that may hold text which is being forgotten. */
   stop(workspace: Workspace): void {
+    this.mined.delete(workspace);
     if (this.current?.workspace !== workspace) return;
     this.current.stopper.abort(
       new UserError('Mining stopped because sessions were forgotten meanwhile. List the workflows again.'),
