@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { ToolCall } from '../../../src/protocol/tool-call.ts';
-import { edit, failing, Play, passing, shell, TOTAL_ERROR, times } from './play.ts';
+import { edit, failing, Play, passing, shell, TOTAL_ERROR } from './play.ts';
 
 const change = edit('src/cart.ts', 'a', 'b');
 
@@ -164,14 +164,4 @@ describe('with no test run since the last edit', () => {
   ])('%s passes', async (_, calls, reply) => {
     expect(await stopAfter(calls, reply)).toBeNull();
   });
-});
-
-it.each([
-  ['long ago', (play: Play) => play.run([failing(), ...times(9, (n) => shell(`./inspect.sh ${n}`, `row ${n}`))])],
-  ['in a sub-agent', (play: Play) => play.run([failing()], 'helper')],
-])('a claim is not held against a test that failed %s', async (_, run) => {
-  const play = new Play();
-  await play.prompt('Fix the cart total');
-  await run(play);
-  expect(await play.stop('All tests pass.')).toBeNull();
 });

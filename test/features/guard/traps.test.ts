@@ -94,11 +94,6 @@ describe('attempts', () => {
     ]);
   });
 
-  it('do not include long stretches of work between two runs', async () => {
-    const work = (round: number) => times(6, (n) => edit(`src/part${round}${n}.ts`, 'a', 'b'));
-    expect(await notesFor(times(4, (round) => [...work(round), failing()]))).toEqual([]);
-  });
-
   it.each([
     ['scratch files', (n: number) => edit('/tmp/try.ts', `a${n}`, `b${n}`)],
     ['added logging', (n: number) => edit('src/cart.ts', 'sum()', `sum()\nlogger.debug(${n})`)],

@@ -13,8 +13,6 @@ import { type Turn, wasTold } from '../state/turn.ts';
 import { names, ranSince, untestedIn } from './untested.ts';
 
 const CLAIM_LIMIT = 110;
-/** Room for a look at the failure and a few edits. */
-const FRESH_CALLS = 8;
 /** The reader takes these three kinds of claim as one, and the sentence names which it means. */
 const NAMES = {
   lint: /lint|clippy|ruff|biome|\bvet\b/i,
@@ -41,9 +39,6 @@ function contradicts(failure: Failing, { about, sentence }: Claim, session: Sess
   const { scopes, seq, bypassed, isOutdated, check } = failure;
   if (isOutdated || (bypassed && (about !== 'test' || !/\b(?:all|every|full|whole|entire)\b/i.test(sentence))))
     return false;
-  const { window } = session.agent();
-  // A sub-agent may have worked on another copy, and after many calls the failure may have been dealt with unseen.
-  if (!window.slice(-FRESH_CALLS).some((step) => step.seq === seq)) return false;
   // A claim that names its command is about that command alone.
   const named = [...sentence.matchAll(/`(\S+ [^`]+)/g)].map(([, command = '']) => command);
   if (named.length > 0 && about !== 'work' && !named.some((command) => check.command.includes(command))) return false;

@@ -46,8 +46,6 @@ function isSlip({ command, error, fix }: PastFix): boolean {
   if (!fix || fix.files.length === 0) return false;
   const isNamed = (file: string): boolean => `${command} ${error.message}`.includes(posix.basename(file));
   if (!fix.files.every(isSourceFile)) return fix.files.every(isNamed) || /^\d+:\d+ /.test(error.message);
-  // Of edits to several source files, nobody can say which would help again.
-  if (fix.files.length > 1) return true;
   if (fix.files.every((file) => isTestFile(file) || file.startsWith('/'))) return true;
   const isStatic = /^(?:lint|types|build)$/.test(checksIn(splitShell(command))?.kind ?? '');
   return (

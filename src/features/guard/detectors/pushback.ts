@@ -13,8 +13,6 @@ import { unrunBefore } from './untested.ts';
 const SHARED_WORDS = 2;
 /** A message with no more words of topic than this leans on the last one for its subject. */
 const FEW_WORDS = 4;
-/** A longer prompt that the reader finds only somewhat upset is a calm report. */
-const OUTBURST_WORDS = 20;
 /** Any request may use these, whatever its topic. */
 const ACTIONS = topicWords('add remove change update create delete move put show revert check');
 
@@ -28,8 +26,6 @@ function isAbout(request: Request, turn: Turn): boolean {
 function isBare({ symbols, topic }: Request): boolean {
   return symbols.size === 0 && topic.size <= FEW_WORDS;
 }
-
-const isBrief = ({ wordCount }: Request): boolean => wordCount <= OUTBURST_WORDS;
 
 /** An attempt, with the turn that asked for it. They differ when the user first had to say "go ahead". */
 interface Round {
@@ -102,8 +98,7 @@ export const pushback: Detector = (scene) => {
   // One correction is how work normally goes. It is a spiral when the attempt made for it is turned down too.
   const rejected = last.attempt === answered.at(-1) && insistsOn(turn, last) ? rejectedRounds(turn, rounds) : [];
   const repeats = rejected.length > Number(!rejected.some(({ asked }) => rejects(asked)));
-  const returns =
-    request.frustrated && request.complains && (request.enraged || (turn.reportsFault && isBrief(request)));
+  const returns = request.frustrated && request.complains && (turn.reportsFault || request.enraged);
   const told = repeats ? rejected : returns ? rounds.filter((round) => speaksOf(turn, round)) : [];
   const [first] = told;
   if (!first) return undefined;

@@ -16,8 +16,6 @@ const SAME_FILE_ATTEMPTS = 3;
 const TOTAL_ATTEMPTS = 5;
 /** The agent gets this many more attempts after the first note before the firmer one. */
 const GRACE_ATTEMPTS = 2;
-/** More changes than this between two runs are work on the task, and no attempt at one error. */
-const MOST_CHANGES = 4;
 /** What is left of a note for the list of attempts. */
 const TRIED_LIMIT = 230;
 
@@ -57,8 +55,7 @@ function outlived(runs: Run[], error: Failure): Run[] {
   const wasKnown = runs.slice(0, from).some(({ check }) => shows(check, error));
   // A test that is written to fail before the code is changed is no attempt.
   const isRedStep = onlyTests(runs[from]?.changes ?? []) && !onlyTests(runs[from + 1]?.changes ?? []);
-  const isAttempt = ({ changes }: Run): boolean => changes.length > 0 && changes.length <= MOST_CHANGES;
-  return runs.slice(wasKnown || isRedStep ? from + 1 : from).filter(isAttempt);
+  return runs.slice(wasKnown || isRedStep ? from + 1 : from).filter(({ changes }) => changes.length > 0);
 }
 
 function findSpiral(runs: Run[]): Spiral | undefined {
