@@ -5,7 +5,7 @@ import { covers, INLINE, overlaps, type Scope } from '../tools/check-scope.ts';
 import { NOT_INSTALLED } from '../tools/failures.ts';
 import { isCheck, isRemedy } from '../tools/programs.ts';
 import { isCrash } from '../tools/signature.ts';
-import { changeOf, isProseFile, isSourceFile, onlyComments } from './change.ts';
+import { type Change, changeOf, isProseFile, isSourceFile, onlyComments, undoes } from './change.ts';
 import type { Step } from './step.ts';
 
 export interface Failing {
@@ -24,6 +24,9 @@ const FILE_LIMIT = 20;
 const UNNAMED = 'a file';
 /** Tools that run something of their own: a server's, a skill, or a look at a job in the background. */
 const RUNNING_TOOL = /mcp|skill|exec|monitor|output|stdin|workflow|browser|sendmessage/i;
+/** Brings back a file from git or from a spare copy. */
+const RESTORES =
+  /^git (?:restore |checkout .*-- )|^(?:cp|mv) (?:-\w+ )?(?:\/(?:private\/)?tmp\/\S+|\S+\.(?:bak|orig)) /;
 const ASKS_CI = /^(?:gh (?:run|pr checks)|glab ci|curl|http)\b/;
 
 /** Whether a call may have run the code in a way that gives no result here. */
@@ -62,6 +65,8 @@ export class Checks {
   lastTestPass = 0;
   /** While the work is stashed, checks run on the code as it was without it. */
   private stashed = false;
+  /** The changes since the tests last passed, less those taken back. Undefined until they have passed. */
+  private sincePass: Change[] | undefined;
 
   /** Whether anything could speak against a claim of success. */
   get isInDoubt(): boolean {
@@ -69,6 +74,30 @@ export class Checks {
   }
 
   observe(step: Step): void {
+    this.follow(step);
+    // Code that was broken to see a test fail, and then put back, is the code that passed.
+    if (!this.putsBack(step)) return;
+    this.failing = this.failing.filter(({ seq }) => seq < this.lastTestPass);
+    this.untested = [];
+  }
+
+  /** Whether a call leaves the code as it was when the tests last passed. */
+  private putsBack(step: Step): boolean {
+    if (this.lastTestPass === step.seq) this.sincePass = [];
+    if (!this.sincePass || this.lastTestPass === step.seq) return false;
+    if (step.commands.some(({ words }) => RESTORES.test(words.join(' ')))) {
+      this.sincePass = [];
+      return true;
+    }
+    const change = step.call.editedPaths.length > 0 ? changeOf(step) : undefined;
+    if (!change) return false;
+    const kept = this.sincePass.filter((earlier) => !undoes(change, earlier));
+    if (kept.length === this.sincePass.length) remember(kept, change, FILE_LIMIT);
+    this.sincePass = kept;
+    return kept.length === 0;
+  }
+
+  private follow(step: Step): void {
     const { call, seq, tsMs } = step;
     const paths = call.kind === 'edit' && call.editedPaths.length === 0 ? [UNNAMED] : call.editedPaths;
     const code = paths.filter((path) => !isProseFile(path) && !path.startsWith('/'));

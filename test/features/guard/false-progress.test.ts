@@ -165,3 +165,14 @@ describe('with no test run since the last edit', () => {
     expect(await stopAfter(calls, reply)).toBeNull();
   });
 });
+
+it.each([
+  { by: 'an edit', back: edit('src/cart.ts', 'sum(0)', 'sum(items)'), causes: undefined },
+  { by: 'a copy', back: shell('cp /tmp/cart.bak src/cart.ts'), causes: undefined },
+  { by: 'nothing', back: edit('src/cart.ts', 'sum(0)', 'sum(1)'), causes: ['false_progress'] },
+])('code that was broken to see a test fail, and put back by $by, gives $causes', async ({ back, causes }) => {
+  const play = new Play();
+  await play.prompt('Fix the cart total');
+  await play.run([passing(), edit('src/cart.ts', 'sum(items)', 'sum(0)'), failing(), back]);
+  expect((await play.stop('All tests pass.'))?.causes).toEqual(causes);
+});

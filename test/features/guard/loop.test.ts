@@ -62,6 +62,14 @@ describe('a loop', () => {
   it.each<[string, ToolCall[]]>([
     ['a search that is put in three ways', ['getUser', 'function getUser', 'get_user'].map((words) => search(words))],
     ['a silent command run three times', times(3, () => shell('./reload.sh'))],
+    [
+      'a failing run that is filtered to show something else each time',
+      ['Error', 'expected', 'received'].map((word) => ({
+        ...failing(),
+        command: `npm test | grep -A3 ${word}`,
+        output: `${failing().output}\n${word}: more`,
+      })),
+    ],
     ['two tries', [failing(), failing()]],
     ['polling with a sleep', times(9, () => shell('sleep 5 && curl localhost:3000/', 'refused', 7))],
     ['polling between sleeps', times(9, () => [shell('sleep 5'), shell('./status.sh', 'nothing')])],

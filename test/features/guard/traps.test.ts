@@ -95,6 +95,17 @@ describe('attempts', () => {
   });
 
   it.each([
+    { file: 'src/mail.ts', causes: [] },
+    { file: 'src/cart.ts', causes: ['retry_spiral'] },
+  ])("in $file, at a compiler's error in cart.ts, give $causes", async ({ file, causes }) => {
+    const check = shell('npx tsc', "src/cart.ts(4,9): error TS2304: Cannot find name 'total'.\nFound 2 errors.", 2);
+    const notes = await notesFor(
+      times(4, (n) => [edit(n % 2 ? file : file.replace('mail', 'post'), `a${n}`, `b${n}`), check]),
+    );
+    expect(causesOf(notes)).toEqual(causes);
+  });
+
+  it.each([
     ['scratch files', (n: number) => edit('/tmp/try.ts', `a${n}`, `b${n}`)],
     ['added logging', (n: number) => edit('src/cart.ts', 'sum()', `sum()\nlogger.debug(${n})`)],
   ])('do not include %s', async (_, change) => {

@@ -54,7 +54,10 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
   );
   if (repeats.length < REPEATS || isPolling(last, session.turn.request)) return undefined;
   const exact = repeats.every(({ fingerprint }) => fingerprint === last.fingerprint);
-  const isPlain = call.failed || (exact && between === 0 && call.outputChars > 0 && !call.check);
+  // A failing command is fairly run again in another way, to see another part of its output.
+  const showsNothingNew =
+    exact || call.kind === 'edit' || repeats.every((step) => step.call.outputHash === call.outputHash);
+  const isPlain = call.outputChars > 0 && (call.failed ? showsNothingNew : exact && between === 0 && !call.check);
   if (!isPlain && repeats.length < WORKING_REPEATS) return undefined;
   if (!call.failed && between > 0 && (agent.reading.state === 'stable' || roundIn(window))) return undefined;
 

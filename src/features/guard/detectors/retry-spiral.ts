@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import type { Failure } from '../../../protocol/tool-call.ts';
 import type { Finding } from '../../../protocol/verdict.ts';
-import { filesOf, onlyTests, toAttempt } from '../../../session/change.ts';
+import { type Change, filesOf, isSourceFile, isTestFile, toAttempt } from '../../../session/change.ts';
 import { inert, NOTE_LIMIT, quote } from '../../../text/note-text.ts';
-import { UNSPECIFIC } from '../../../tools/signature.ts';
+import { steady, UNSPECIFIC } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
 import { code, counted, errorText, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
@@ -45,17 +45,27 @@ function sinceProgress(runs: Run[]): Run[] {
   return runs.slice(runs.findLastIndex(advances) + 1);
 }
 
+/** A message that only says that a test failed, or heads its details, can stand for a new fault each time. */
+const isHeading = ({ message }: Failure): boolean => /(?: failed|exit status \d+|:)$/.test(message);
+
 /** The attempts that an error has outlived, counted from when there were no more failures than there are now. */
 function outlived(runs: Run[], error: Failure): Run[] {
-  const { failureCount } = (runs.at(-1) as Run).check;
-  const from = runs.findIndex(({ check }) => shows(check, error) && check.failureCount <= failureCount);
-  const sightings = runs.slice(from).filter(({ check }) => shows(check, error));
-  if (sightings.length < SAME_ERROR_ATTEMPTS) return [];
-  // The edits before an error first shows count, since they may have been aimed at it as the user reported it.
-  const wasKnown = runs.slice(0, from).some(({ check }) => shows(check, error));
-  // A test that is written to fail before the code is changed is no attempt.
-  const isRedStep = onlyTests(runs[from]?.changes ?? []) && !onlyTests(runs[from + 1]?.changes ?? []);
-  return runs.slice(wasKnown || isRedStep ? from + 1 : from).filter(({ changes }) => changes.length > 0);
+  const last = runs.at(-1) as Run;
+  const { failureCount, kind } = last.check;
+  const showsIt = ({ check, output }: Run): boolean =>
+    shows(check, error) && (!isHeading(error) || steady(output) === steady(last.output));
+  const from = runs.findIndex((run) => showsIt(run) && run.check.failureCount <= failureCount);
+  if (runs.slice(from).filter(showsIt).length < SAME_ERROR_ATTEMPTS) return [];
+  const isStatic = kind !== 'test' && kind !== 'run';
+  const touchesTests = (at: number): boolean => filesOf(runs[at]?.changes ?? []).some(isTestFile);
+  // The edits before an error first shows count, since they may have been aimed at it as the user reported it. But a
+  // compiler's error was made by them, and a test that is written before the code is changed is meant to fail.
+  const madeIt = isStatic || runs.slice(0, from).some(showsIt) || touchesTests(from);
+  const file = isStatic && failureCount > 1 ? placeOf(error)?.replace(/[:(]\d+$/, '') : undefined;
+  // While other files are worked through, one of a compiler's errors only waits its turn.
+  const isAimed = ({ files }: Change): boolean =>
+    file === undefined || !files.every(isSourceFile) || files.length === 0 || files.some((path) => path.endsWith(file));
+  return runs.slice(madeIt ? from + 1 : from).filter(({ changes }) => changes.some(isAimed));
 }
 
 function findSpiral(runs: Run[]): Spiral | undefined {
