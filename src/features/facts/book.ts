@@ -36,8 +36,8 @@ export interface Book {
 }
 
 /** The strengths from which a matter is a standing fact, and one for the user to look at. */
-const STANDING = 0.55;
-const SUGGESTED = 0.45;
+const STANDING = 0.57;
+const SUGGESTED = 0.42;
 const MOST_SOURCES = 8;
 /** A turn or commit that changed more files than this says nothing about any one of them. */
 const MOST_IMPLIED_PATHS = 3;

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { oneLine, withoutMarkup } from '../../base/text.ts';
 import type { ReadRemark, ReadSource } from './read-log.ts';
-import { isUsers, leansOnBefore, type Remark } from './remarks.ts';
+import { type Channel, isUsers, leansOnBefore, type Remark } from './remarks.ts';
 import { isForeign, skim } from './skim.ts';
 import { unpack } from './vectors.ts';
 import { chanceOf, logit, oddsOf, type Signals } from './weigh.ts';
@@ -33,13 +33,17 @@ const REASONED_CHOICE = 0.65;
 /** A longer sentence describes a change, whatever words it has. */
 const LONGEST_CHOICE = 220;
 
+/** A message with no more remarks than this makes a point, where a plan or a report makes many in passing. */
+const TERSE: Partial<Record<Channel, number>> = { prompt: 3, reply: 2 };
+
 const made = new WeakMap<ReadSource, Statement[]>();
 
-export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushback }: ReadSource): Signals {
+export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushback, remarks }: ReadSource): Signals {
   const { text, channel, kind, isChoice, dependent, constraint } = remark;
   const durable = logit(remark.durable);
   const foreign = isForeign(text);
   const isUser = isUsers(remark);
+  const isTerse = remarks.filter((other) => other.channel === channel).length <= (TERSE[channel] ?? 0);
   return {
     durable,
     [channel]: true,
@@ -50,6 +54,8 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushba
     isPicked: isChoice && channel === 'answer',
     agentsChoice: isChoice && !isUser,
     givesReason: REASON.test(text),
+    tersePrompt: isTerse && channel === 'prompt',
+    terseReason: isTerse && REASON.test(text),
     corrects: pushback && isUser,
     accepts: pushback && channel === 'reply',
     length: Math.log(text.length / 150),
