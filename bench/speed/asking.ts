@@ -4,6 +4,7 @@ import { nodeStart, type Row, race, timed } from './measure.ts';
 import type { Stage } from './stage.ts';
 
 const ROUNDS = 5;
+const SLOW_MS = 3000;
 const QUESTION = 'why did the release build fail';
 
 const OF_ONE = [['--version'], ['config'], ['workspaces'], ['brief'], ['handoff'], ['trace', 'README.md'], ['export']];
@@ -19,12 +20,13 @@ export async function* asking(stage: Stage): AsyncGenerator<Row> {
   const { directory, client } = stage;
   const [capsule] = await client.request('list', { directory, source: 'turn', limit: 1 });
   const { id = '', workspaceId = '', agentKind = '', agentSessionId = '' } = capsule ?? {};
+  const note = await client.request('note', { directory, text: 'The nightly build has a mirror of its own.' });
   const several = (await client.request('workspaces', {})).length > 1;
   const commands = [
     ...OF_ONE,
     ...OF_ANY,
     ['show', id],
-    ['forget', id, '--dry-run'],
+    ['forget', note.id, '--dry-run'],
     ['report', '--out', join(stage.root, 'report.html')],
     ...(several ? OF_ANY.map((args) => [...args, '--all']) : []),
   ];
@@ -49,7 +51,7 @@ export async function* asking(stage: Stage): AsyncGenerator<Row> {
   try {
     for (const [what, ours] of Object.entries(actions)) {
       const first = await timed(ours);
-      yield { what, first, ...(await race(ROUNDS, { ours, baseline: nodeStart })), unit: 'ms' };
+      yield { what, first, ...(await race(first > SLOW_MS ? 1 : ROUNDS, { ours, baseline: nodeStart })), unit: 'ms' };
     }
   } finally {
     mcp.close();

@@ -29,7 +29,7 @@ export async function timed(action: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-const WARM_UP_ROUNDS = 2;
+const WARM_UP_ROUNDS = 1;
 
 /** The median time of each action. They take turns, so that a change in the machine's load falls on all alike. */
 export async function race<Name extends string>(

@@ -22,7 +22,7 @@ const DIGEST_FORMAT = 3;
 
 const folderOf = (workspace: Workspace): string => workspace.path('cache', 'digests');
 
-/** Digests each journal once for each change. Those of finished sessions are kept on disk for the next daemon. */
+/** Digests each journal once for each change. They are kept on disk too, for the next daemon and a very large home. */
 export class Digests {
   /** Rises with each erasure, so that a reader can tell that what it holds may have been forgotten. */
   erasures = 0;
@@ -34,7 +34,7 @@ export class Digests {
   async of(workspace: Workspace, file: SessionFile): Promise<Digest | undefined> {
     const path = `${folderOf(workspace)}/${file.id}.json`;
     const version = `${VERSION} ${DIGEST_FORMAT} ${file.bytes} ${file.modifiedMs}`;
-    const known = this.held.get(path) ?? (file.sealed ? readCache<Cached>(path) : undefined);
+    const known = this.held.get(path) ?? readCache<Cached>(path);
     if (known?.version === version) {
       this.held.set(path, known);
       return known.digest;
@@ -43,7 +43,7 @@ export class Digests {
     const fresh = { version, digest: digestSession(file, await replay(workspace.journal.read(file))) };
     if (erasures !== this.erasures) return fresh.digest;
     this.held.set(path, fresh);
-    if (file.sealed) save(workspace, path, fresh);
+    save(workspace, path, fresh);
     return fresh.digest;
   }
 
