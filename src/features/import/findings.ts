@@ -3,7 +3,6 @@ import { blocks, dim, line, section } from '../../base/present.ts';
 import { day, plural } from '../../base/text.ts';
 import { daemon } from '../../cli/action.ts';
 import { asText, progress } from '../../cli/output.ts';
-import type { CapsuleView } from '../../protocol/capsule.ts';
 import { stuckLine } from '../cost/present.ts';
 import type { FactView } from '../facts/api.ts';
 import { errorsSection } from '../outcomes/present.ts';
@@ -41,8 +40,8 @@ function inTurn(facts: FactView[]): FactView[] {
 }
 
 /** Only letters and digits are taken, so that the line is safe to paste into any shell. */
-function queryToTry(capsules: CapsuleView[]): string {
-  const phrases = capsules.map(({ intent }) => intent.match(/[\p{L}\p{N}]{3,30}/gu) ?? []);
+function queryToTry(texts: string[]): string {
+  const phrases = texts.map((text) => text.match(/[\p{L}\p{N}]{3,30}/gu) ?? []);
   const words = phrases.find((phrase) => phrase.length >= QUERY_WORDS) ?? phrases[0] ?? [];
   return words.length > 0
     ? `waymark query --all "${words.slice(0, QUERY_WORDS).join(' ').toLowerCase()}"`
@@ -61,14 +60,13 @@ export async function renderFindings(workspaceIds: string[]): Promise<string> {
   ]);
   const { pending } = await daemon.request('status', {});
   const settled = facts.filter(({ status }) => status !== 'suggested');
+  const best = inTurn(settled).slice(0, FACTS);
   const waiting = facts.length - settled.length;
   return asText(
     blocks(
       section(
         `${plural(settled.length, 'fact')} so far (waymark facts --all)`,
-        ...inTurn(settled)
-          .slice(0, FACTS)
-          .map(({ tsMs, kind, text }) => line(dim(`${day(tsMs)} ${kind}`), text)),
+        ...best.map(({ tsMs, kind, text }) => line(dim(`${day(tsMs)} ${kind}`), text)),
       ),
       waiting > 0 && `${plural(waiting, 'suggested fact')} to look through (waymark facts review --all)`,
       pending > 0 && 'It goes on learning in the background; `waymark daemon drain` waits for that.',
@@ -77,7 +75,7 @@ export async function renderFindings(workspaceIds: string[]): Promise<string> {
         'Errors that kept coming back (waymark insights --all)',
       ),
       section('Where agents were stuck (waymark cost --all)', stuckLine(stuck)),
-      `Try: ${queryToTry(latest)}`,
+      `Try: ${queryToTry([...best.map(({ text }) => text), ...latest.map(({ intent }) => intent)])}`,
     ),
   );
 }
