@@ -1,4 +1,7 @@
+import { statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
+import { UsageError } from '../base/errors.ts';
 import { Client } from '../client/client.ts';
 import type { Scope } from '../protocol/method.ts';
 
@@ -44,4 +47,11 @@ export function wholeNumber(text: string): number {
 export function exitOnSignals(): void {
   for (const [signal, code] of Object.entries({ SIGINT: 130, SIGTERM: 143 }))
     process.once(signal, () => process.exit(code));
+}
+
+/** The folder that `--workspace` names. */
+export function chosenFolder(given: string | undefined): string | undefined {
+  if (given === undefined) return undefined;
+  if (statSync(given, { throwIfNoEntry: false })?.isDirectory()) return resolve(given);
+  throw new UsageError(`--workspace needs a project's folder, and ${given} is not a folder.`);
 }

@@ -4,7 +4,7 @@ import { readBatches } from '../../agents/transcripts/read.ts';
 import { ImportState, NotATranscript } from '../../agents/transcripts/reading.ts';
 import { UserError } from '../../base/errors.ts';
 import { findHome } from '../../base/home.ts';
-import { exitOnSignals, type OutputOptions } from '../../cli/action.ts';
+import { chosenFolder, exitOnSignals, type OutputOptions } from '../../cli/action.ts';
 import { type Progress, print, progress, warn } from '../../cli/output.ts';
 import { createModels } from '../../inference/models.ts';
 import type { Models } from '../../inference/types.ts';
@@ -16,14 +16,15 @@ import { Backtest } from './backtest.ts';
 
 export interface BacktestOptions extends OutputOptions {
   models: boolean;
+  workspace?: string;
 }
 
 /** More would scroll the result away. */
 const NAMED_FILES = 10;
 
-async function readAll(paths: string[], backtest: Backtest, line: Progress): Promise<void> {
+async function readAll(paths: string[], backtest: Backtest, line: Progress, workspace?: string): Promise<void> {
   const sources = findTranscripts(paths);
-  const reading = new ImportState({ fallbackDirectory: process.cwd() });
+  const reading = new ImportState({ workspace, fallbackDirectory: process.cwd() });
   const skipped: SkippedFile[] = [];
   for (const [index, { path }] of sources.entries()) {
     line.update(`Reading file ${index + 1} of ${sources.length}`);
@@ -54,7 +55,7 @@ export async function runBacktest(paths: string[], options: BacktestOptions): Pr
   const backtest = new Backtest(settings);
   const line = progress();
   exitOnSignals();
-  await readAll(paths, backtest, line);
+  await readAll(paths, backtest, line, chosenFolder(options.workspace));
   const models = options.models ? await loadModels(settings) : undefined;
   const report = await backtest
     .run(models, (share) => line.update(`Playing the sessions: ${Math.floor(100 * share)}%`))

@@ -1,11 +1,9 @@
-import { statSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { findHistory, findTranscripts, type Source } from '../../agents/transcripts/find.ts';
 import { readBatches } from '../../agents/transcripts/read.ts';
 import { ImportState, NotATranscript } from '../../agents/transcripts/reading.ts';
-import { messageOf, UsageError, UserError } from '../../base/errors.ts';
+import { messageOf, UserError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { daemon, exitOnSignals, type OutputOptions } from '../../cli/action.ts';
+import { chosenFolder, daemon, exitOnSignals, type OutputOptions } from '../../cli/action.ts';
 import { type Progress, print, progress, warn } from '../../cli/output.ts';
 import { renderFindings } from './findings.ts';
 import { type ImportReport, renderReport, reportOf, type SkippedFile } from './report.ts';
@@ -17,11 +15,6 @@ export interface ImportOptions extends OutputOptions {
 
 /** More would scroll the result away; `--json` lists them all. */
 const NAMED_FILES = 10;
-
-function chosenFolder(given: string): string {
-  if (statSync(given, { throwIfNoEntry: false })?.isDirectory()) return resolve(given);
-  throw new UsageError(`--workspace needs a project's folder, and ${given} is not a folder.`);
-}
 
 async function store(sources: Source[], reading: ImportState, line: Progress): Promise<ImportReport> {
   const uploader = new Uploader((events) => daemon.request('importEvents', { events }));
@@ -78,7 +71,7 @@ async function showFindings(workspaceIds: string[]): Promise<void> {
 export async function runImport(paths: string[], options: ImportOptions): Promise<void> {
   const isOwnHistory = paths.length === 0;
   const reading = new ImportState({
-    workspace: options.workspace === undefined ? undefined : chosenFolder(options.workspace),
+    workspace: chosenFolder(options.workspace),
     fallbackDirectory: isOwnHistory ? undefined : process.cwd(),
   });
   // What was sent is kept, and the next import goes on from there.

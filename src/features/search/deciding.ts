@@ -24,8 +24,10 @@ export interface Deciding {
 
 /** Below this a statement is no better a passage than the one that shares most words with the query. */
 const LEAST_CHANCE = 0.1;
-/** From here a capsule is a result for its statement alone, and a standing fact goes before all history. */
-const SURE_CHANCE = 0.5;
+/** From here a capsule is a result for its statement alone. */
+const FAIR_CHANCE = 0.25;
+/** From here a standing fact goes before all history. Below it, the best of history is more often the answer. */
+const SURE_CHANCE = 0.75;
 /** A sure statement counts for about as much as the best match of keywords. */
 const CHANCE_WEIGHT = 1.5;
 const MOST_STATEMENTS = 12;
@@ -84,7 +86,7 @@ export function withDeciding(results: Result[], passages: Deciding[]): Result[] 
     const { workspace, capsule, chance, fact } = deciding;
     const key = `${workspace.id} ${capsule.id}`;
     const found = byId.get(key);
-    if (!found && chance < SURE_CHANCE / 2) continue;
+    if (!found && chance < FAIR_CHANCE) continue;
     const entry = entryOf(capsule, { offset: 0, length: 0 });
     const result = found ?? { workspace, entry, capsule, score: floor, bm25: 0, cosines: new Map(), passages: [] };
     const base = fact && chance >= SURE_CHANCE ? top + CHANCE_WEIGHT : result.score;
