@@ -83,8 +83,11 @@ export class Checks {
 
   /** Whether a call leaves the code as it was when the tests last passed. */
   private putsBack(step: Step): boolean {
-    if (this.lastTestPass === step.seq) this.sincePass = [];
-    if (!this.sincePass || this.lastTestPass === step.seq) return false;
+    if (this.lastTestPass === step.seq) {
+      this.sincePass = [];
+      return false;
+    }
+    if (!this.sincePass) return false;
     if (step.commands.some(({ words }) => RESTORES.test(words.join(' ')))) {
       this.sincePass = [];
       return true;

@@ -65,7 +65,7 @@ export function addGuardCommands(program: Command): void {
     'show what Waymark would have said in past sessions; keeps nothing',
     'backtest ~/.claude/projects',
   )
-    .option('--workspace <dir>', 'take every session for one of the project in this folder')
+    .option('--workspace <dir>', 'file every session under the project in this folder')
     .option('--no-models', 'load no model: quick, but no fact is learned, and claims, pushback and limits go unnoticed')
     .action(async (paths: string[], options: BacktestOptions) =>
       (await import('../backtest/run.ts')).runBacktest(paths, options),

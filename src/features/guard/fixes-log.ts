@@ -1,10 +1,10 @@
 import { defineLog } from '../../store/define-log.ts';
 import type { FixRecord } from './api.ts';
 
-/** The fix memory. */
 /** The key of the records whose command was itself wrong. */
 export const MISUSE = 'misuse';
 
+/** The fix memory. */
 export const fixesLog = defineLog<FixRecord>({
   name: 'fixes',
   keys: ({ error, isMisuse }) => [error.signature, ...(isMisuse ? [MISUSE] : [])],

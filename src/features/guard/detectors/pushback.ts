@@ -16,10 +16,14 @@ const FEW_WORDS = 4;
 /** Any request may use these, whatever its topic. */
 const ACTIONS = topicWords('add remove change update create delete move put show revert check');
 
+function wordsInCommon(request: Request, turn: Turn): number {
+  return shared(request.topic, turn.request?.topic ?? new Set()).filter((word) => !ACTIONS.has(word)).length;
+}
+
 function isAbout(request: Request, turn: Turn): boolean {
   if (shared(request.symbols, symbolsIn(turn)).length > 0) return true;
-  const common = shared(request.topic, turn.request?.topic ?? new Set()).filter((word) => !ACTIONS.has(word));
-  return common.length >= (request.topic.size <= FEW_WORDS ? 1 : Math.max(SHARED_WORDS, request.topic.size / 5));
+  const common = wordsInCommon(request, turn);
+  return common >= (request.topic.size <= FEW_WORDS ? 1 : Math.max(SHARED_WORDS, request.topic.size / 5));
 }
 
 /** A bare "still broken" has no subject of its own: it is about the turn before it. */
@@ -61,9 +65,8 @@ function insistsOn(turn: Turn, { asked }: Round): boolean {
   const { request } = turn;
   if (!request || repastes(turn, asked) || PERSISTS.test(request.text)) return true;
   if (request.pastes && asked.request?.pastes && shared(request.symbols, asked.request.symbols).length > 0) return true;
-  const common = shared(request.topic, asked.request?.topic ?? new Set()).filter((word) => !ACTIONS.has(word));
   const isQuestion = /[?？]\W*$/.test(request.text) && !request.frustrated;
-  return !isQuestion && (isBare(request) || common.length >= Math.max(1, request.topic.size / 4));
+  return !isQuestion && (isBare(request) || wordsInCommon(request, asked) >= Math.max(1, request.topic.size / 4));
 }
 
 function sharesFiles(one: Round, other: Round | undefined): boolean {
