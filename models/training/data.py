@@ -22,6 +22,11 @@ FLAGS = {
     "a": ("admits", "agent"),
 }
 FLAG_OUTPUTS = ["dependent", *(name for name, _ in FLAGS.values())]
+# The code of each thing that a whole prompt can say.
+PROMPT_FLAGS = {"p": "pushback", "f": "fault", "s": "persists"}
+TOP_SCORE = 9
+# The score out of nine that stands for each grade, and for none, where a passage was given no score.
+SCORES = {0.0: 0.5, 0.35: 4.5, 0.75: 7, 1.0: 8.5}
 UPSET = ["anger", "annoyance", "disappointment", "disgust"]
 UPSET_TONES = {"Bitter frustration", "Impatience", "Vulgarity", "Insulting"}
 # A longer comment often shows its tone after the part that the reader sees.
@@ -58,7 +63,12 @@ def emotions_of(data: Path) -> list[str]:
 
 
 def outputs_of(data: Path) -> list[str]:
-    return ["durable", *KINDS.values(), *FLAG_OUTPUTS, "pushback", "upset", *emotions_of(data)]
+    of_passages = ["durable", "lasting", "general", *KINDS.values(), *FLAG_OUTPUTS]
+    return [*of_passages, *PROMPT_FLAGS.values(), "upset", *emotions_of(data)]
+
+
+def kind_targets(letter: str) -> dict[str, float]:
+    return {name: float(code == letter) for code, name in KINDS.items()}
 
 
 def passage_targets(voice: str, codes: list[str]) -> dict[str, float]:
@@ -66,22 +76,28 @@ def passage_targets(voice: str, codes: list[str]) -> dict[str, float]:
     targets["durable"] = 0.0
     for code in codes:
         if code[0] in KINDS:
-            targets |= {name: float(letter == code[0]) for letter, name in KINDS.items()}
-            targets |= {"durable": GRADES[code[1]], "dependent": float("~" in codes)}
-    return targets
+            targets |= kind_targets(code[0]) | {"durable": GRADES[code[1]], "dependent": float("~" in codes)}
+    return targets | {"lasting": SCORES[targets["durable"]] / TOP_SCORE}
+
+
+def score_targets(score: str, *codes: str) -> dict[str, float]:
+    kind = kind_targets(codes[0]) | {"general": float("g" in codes)} if codes else {}
+    return kind | {"lasting": int(score) / TOP_SCORE}
 
 
 def passages(path: Path) -> Iterator[Example]:
-    labels = table_of(HERE / "passage-labels.tsv")
+    labels, scores = table_of(HERE / "passage-labels.tsv"), table_of(HERE / "passage-scores.tsv")
     held = set(lines_of(HERE / "held-out.txt"))
     # Held-out texts come first, so that a passage which also occurs elsewhere is never trained on.
     for row in sorted(rows_of(path), key=lambda row: not held & {row["project"], row["session"]}):
-        held_out = bool(held & {row["project"], row["session"]})
+        voice, held_out = row["voice"], bool(held & {row["project"], row["session"]})
         for passage in row["passages"]:
-            if (codes := labels.pop(passage["id"], None)) is not None:
-                targets = passage_targets(row["voice"], codes)
-                text = passage["text"]
-                yield Example("passages", row["voice"], text, targets, held_out, row["session"], row["project"])
+            codes, score = labels.pop(passage["id"], None), scores.pop(passage["id"], None)
+            targets = {} if codes is None else passage_targets(voice, codes)
+            targets |= score_targets(*score) if score else {}
+            if targets:
+                source = "scored" if score else "passages"
+                yield Example(source, voice, passage["text"], targets, held_out, row["session"], row["project"])
 
 
 def feeling_targets(emotion: str, emotions: list[str]) -> dict[str, float]:
@@ -99,36 +115,38 @@ def prompts(path: Path, emotions: list[str]) -> Iterator[Example]:
     labels = table_of(HERE / "prompt-labels.tsv")
     rows = [row for row in rows_of(path) if row["id"] in labels and row["words"]]
     seen: set[str] = set()
-    for row in sorted(rows, key=lambda row: labels[row["id"]][2] == "train"):
-        pushback, emotion, split = labels[row["id"]]
+    for row in sorted(rows, key=lambda row: labels[row["id"]][0] == "train"):
+        split, emotion, *shares = labels[row["id"]]
         if row["words"] in seen:
             continue
         seen.add(row["words"])
         targets = feeling_targets(emotion, emotions)
-        if targets.get("upset") and split == "train":
-            # Real frustration is too rare to spare any from scoring, so none of it teaches the emotion outputs.
-            yield Example("prompts", "message", row["words"], {"upset": 1.0}, held_out=True)
-            targets = {}
-        if pushback != "unsure":
-            targets["pushback"] = float(pushback == "yes")
+        targets |= {name: float(share) for name, share in zip(PROMPT_FLAGS.values(), shares, strict=False) if share}
         yield Example("prompts", "message", row["words"], targets, split != "train", session=row["session"])
 
 
-def headed_lines(name: str) -> Iterator[tuple[list[str], str]]:
+def headed_lines(pattern: str) -> Iterator[tuple[list[str], str]]:
     heading: list[str] = []
-    for line in lines_of(HERE / name):
-        if line.startswith("[") and line.endswith("]"):
-            heading = line[1:-1].split()
-        else:
-            yield heading, line
+    for path in sorted((HERE / "examples").glob(pattern)):
+        for line in lines_of(path):
+            if line.startswith("[") and line.endswith("]"):
+                heading = line[1:-1].split()
+            else:
+                yield heading, line
 
 
 def written(emotions: list[str]) -> Iterator[Example]:
-    for name, pushback in (("examples-pushback.txt", 1.0), ("examples-other.txt", 0.0)):
+    for name, pushback in (("pushback.txt", 1.0), ("other.txt", 0.0)):
         for (emotion,), text in headed_lines(name):
             yield Example("written", "message", text, feeling_targets(emotion, emotions) | {"pushback": pushback})
-    for (voice, *codes), text in headed_lines("examples-passages.txt"):
-        yield Example("written", voice, text, passage_targets(voice, codes))
+    for (emotion, *codes), text in headed_lines("prompts-*.txt"):
+        flags = {name: float(code in codes) for code, name in PROMPT_FLAGS.items()}
+        yield Example("written", "message", text, feeling_targets(emotion, emotions) | flags)
+    for (voice, *codes), text in headed_lines("passages*.txt"):
+        targets = passage_targets(voice, codes)
+        if targets["durable"] and ("g" in codes or "R" not in "".join(codes)):
+            targets["general"] = float("g" in codes)
+        yield Example("written", voice, text, targets)
 
 
 def goemotions(data: Path, split: str) -> Iterator[Example]:

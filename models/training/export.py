@@ -16,6 +16,8 @@ from quantise import write_onnx
 from score import Numbers, best_threshold, column, upset_threshold
 
 BATCH = 32
+# These are only compared, or have too few held-out cases to set a threshold by.
+UNSHIFTED = [*KINDS.values(), "lasting", "general", "fault", "persists"]
 
 
 def expected_grade(grades: Numbers, logits: Numbers) -> tuple[float, float]:
@@ -29,11 +31,10 @@ def calibrate(model: Reader, tokenizer: Tokenizer, held: list[Example], outputs:
     """Shifts each bias, so that an output's best threshold on the held-out examples is a chance of 0.5."""
     pairs = sorted(zip(encode(tokenizer, held), held, strict=True), key=lambda pair: len(pair[0]))
     tokens, rows = [ids for ids, _ in pairs], [row for _, row in pairs]
-    with torch.autocast("cpu", torch.bfloat16):
-        logits = torch.cat([model(*padded(tokens[at : at + BATCH])) for at in range(0, len(rows), BATCH)]).numpy()
+    logits = torch.cat([model(*padded(tokens[at : at + BATCH])) for at in range(0, len(rows), BATCH)]).numpy()
     sources = dict.fromkeys(["durable", *FLAG_OUTPUTS], "passages") | {"pushback": "prompts", "upset": "prompts"}
     for index, name in enumerate(outputs):
-        if name in KINDS.values():
+        if name in UNSHIFTED:
             continue
         truth, scores = column(rows, logits[:, index], sources.get(name, "goemotions"), name)
         if name == "durable":

@@ -58,14 +58,12 @@ class Reader(nn.Module):
             mixed = attend(own.query(asking), own.key(states), own.value(states), mask)
             states = after.LayerNorm(asking + after.dense(mixed))
             states = layer.output.LayerNorm(states + layer.output.dense(layer.intermediate(states)))
-        with torch.autocast("cpu", enabled=False):
-            logits: Tensor = self.head(states.flatten(1).float())
+        logits: Tensor = self.head(states.flatten(1))
         return logits
 
 
 def padded(rows: list[list[int]]) -> tuple[Tensor, Tensor]:
-    # Few distinct shapes keep the CPU kernels' cache warm.
-    width = -(-max(map(len, rows)) // 4) * 4
+    width = max(map(len, rows))
     ids = torch.tensor([row + [0] * (width - len(row)) for row in rows])
     return ids, ids != 0
 

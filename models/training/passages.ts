@@ -41,7 +41,13 @@ for (const source of sources) {
   }
   const options = ['log', '-z', '--no-merges', `-${COMMITS}`, '--format=%ct %B'];
   const log = git ? execFileSync('git', ['-C', git, ...options], { encoding: 'utf8', maxBuffer: 1 << 28 }) : '';
+  // Commits are held out in lots, as sessions are.
   for (const commit of log.split('\0').filter(Boolean))
-    add('git', 1000 * Number.parseInt(commit, 10), 'record', commit.slice(commit.indexOf(' ') + 1));
+    add(
+      `commits-${hash(commit)[0]}`,
+      1000 * Number.parseInt(commit, 10),
+      'record',
+      commit.slice(commit.indexOf(' ') + 1),
+    );
 }
 writeFileSync(out, `${lines.join('\n')}\n`);

@@ -1,8 +1,9 @@
-"""Writes a network as the int8 ONNX file that Waymark runs."""
+"""Writes a network as the int8 ONNX file that Waymark runs, and reads its weights back."""
 
 import tempfile
 from pathlib import Path
 
+import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
@@ -31,3 +32,10 @@ def write_onnx(model: torch.nn.Module, inputs: list[str], path: Path) -> None:
             weight_type=QuantType.QInt8,
             nodes_to_exclude=["/head/Gemm", "/head/Gemm_MatMul"],
         )
+
+
+def read_onnx(path: Path) -> tuple[dict[str, torch.Tensor], list[torch.Tensor]]:
+    """The values by their names, and the matrices, which have lost theirs, in the order of their use."""
+    values = {one.name: torch.tensor(onnx.numpy_helper.to_array(one)) for one in onnx.load(path).graph.initializer}
+    names = sorted(name.removesuffix("_scale") for name in values if "MatMul" in name and name.endswith("_scale"))
+    return values, [values[f"{name}_quantized"] * values[f"{name}_scale"] for name in names]

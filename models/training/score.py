@@ -11,19 +11,27 @@ from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, f1_score, precision_recall_curve
 from tokenizers import Tokenizer
 
-from data import FLAG_OUTPUTS, GRADES, KINDS, Example, emotions_of, examples, goemotions, outputs_of
+from data import FLAG_OUTPUTS, GRADES, KINDS, PROMPT_FLAGS, Example, emotions_of, examples, goemotions, outputs_of
 from network import encode
 
 Numbers: TypeAlias = NDArray[np.float32]
 # Calling a calm user upset leads to nagging. This leaves a margin below one in a hundred.
-CALM_READ_AS_UPSET = 0.007
+CALM_READ_AS_UPSET = 0.005
 # With few positives the very best threshold is luck, so take the middle of those nearly as good.
 NEARLY_BEST = 0.96
+DISPUTED = 0.5
+
+
+def is_known(row: Example, source: str, name: str) -> bool:
+    is_own = row.source == source or (row.source, source) == ("scored", "passages")
+    return is_own and row.targets.get(name, DISPUTED) != DISPUTED
 
 
 def column(rows: list[Example], logits: Numbers, source: str, name: str) -> tuple[Numbers, Numbers]:
-    """The targets and logits of one output, over a source's examples for which it is known."""
-    known = [index for index, row in enumerate(rows) if row.source == source and name in row.targets]
+    """The targets and logits of one output, over a source's examples for which it is known and not in dispute."""
+    known = [index for index, row in enumerate(rows) if is_known(row, source, name)]
+    if source == "prompts":
+        return np.array([round(rows[index].targets[name]) for index in known], np.float32), logits[known]
     return np.array([rows[index].targets[name] for index in known], np.float32), logits[known]
 
 
@@ -59,7 +67,7 @@ def report_durable(name: str, grades: Numbers, logits: Numbers) -> None:
 def report_pushback(rows: list[Example], logits: Numbers) -> None:
     """Each half of the sessions is judged at the other half's threshold."""
     truth, scores = column(rows, logits, "prompts", "pushback")
-    half = np.array([zlib.crc32(row.session.encode()) % 2 == 0 for row in rows if "pushback" in row.targets])
+    half = np.array([zlib.crc32(row.session.encode()) % 2 == 0 for row in rows if is_known(row, "prompts", "pushback")])
     thresholds = np.where(half, best_threshold(truth[~half], scores[~half]), best_threshold(truth[half], scores[half]))
     report_flag("pushback, with thresholds from other sessions", truth, scores - thresholds)
 
@@ -82,10 +90,14 @@ def main() -> None:
     for voice in ("user", "agent", "record"):
         said = [index for index, row in enumerate(rows) if row.voice == voice]
         report_durable(voice, *column([rows[index] for index in said], logits["durable"][said], "passages", "durable"))
+    for name in ("durable", "lasting"):
+        scores, guessed = column(rows, logits[name], "scored", "lasting")
+        report_durable(f"{name} in scored passages", scores > DISPUTED, guessed)
     kinds, guesses = zip(*(column(rows, logits[name], "passages", name) for name in KINDS.values()), strict=True)
     print(f"kind: right for {(np.argmax(kinds, 0) == np.argmax(guesses, 0)).sum()} of {len(kinds[0])}")
     flags = [("passages", name) for name in FLAG_OUTPUTS]
-    for source, name in [*flags, ("prompts", "pushback"), ("prompts", "upset"), ("comments", "upset")]:
+    flags += [("prompts", name) for name in (*PROMPT_FLAGS.values(), "upset")]
+    for source, name in [*flags, ("scored", "general"), ("comments", "upset")]:
         report_flag(f"{name} in {source}", *column(rows, logits[name], source, name))
     report_pushback(rows, logits["pushback"])
     feelings = [column(rows, logits[name], "goemotions", name) for name in emotions_of(options.data)]

@@ -30,6 +30,7 @@ def signals_of(example: Example) -> dict[str, float]:
 
 def main(texts: Path, models: Path) -> None:
     examples = [example for example in passages(texts / "passages.jsonl") if example.voice != "user"]
+    examples = [example for example in examples if "durable" in example.targets]
     vectorizer = DictVectorizer()
     used = {(example.project, name) for example in examples for name in signals_of(example)}
     projects = Counter(name for _, name in used)

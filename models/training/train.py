@@ -3,6 +3,7 @@
 import argparse
 import copy
 import itertools
+import json
 import random
 import time
 from collections.abc import Iterator
@@ -16,11 +17,12 @@ from torch.nn import functional
 
 from data import KINDS, Example, emotions_of, examples, outputs_of
 from network import Reader, encode, input_of, padded
+from quantise import read_onnx
 from vocabulary import vocabulary
 
 SEED = 1
-BATCH = 24
-RATE = 2e-4
+BATCH = 32
+RATE = 1.6e-4
 HEAD_RATE = 1.5e-3
 WARM_UP_STEPS = 60
 # The rate has halved by this step. It does not depend on the last step, so a run can be stopped anywhere.
@@ -28,11 +30,15 @@ HALF_RATE_STEP = 1500
 # What is kept is an average of the weights over about this share of the steps so far, which evens out their noise.
 AVERAGED_SHARE = 0.15
 # Each output's share of the loss, where it is not 1. The product leans most on these.
-EMPHASIS = {"durable": 4.0, "pushback": 4.0, "upset": 1.5, "reversal": 2.0} | dict.fromkeys(KINDS.values(), 0.5)
+EMPHASIS = {"lasting": 8.0, "pushback": 4.0, "durable": 2.0, "fault": 2.0, "reversal": 2.0, "upset": 1.5}
+EMPHASIS |= dict.fromkeys(KINDS.values(), 0.5)
 # A GoEmotions label with more comments than this is sampled down to it in each epoch.
-COMMENTS_A_LABEL = 700
+COMMENTS_A_LABEL = 900
 # Even the plainest unlabelled passage is seen in this share of the epochs.
-LEAST_SHARE = 0.15
+LEAST_SHARE = 0.08
+# Leaving tokens out keeps the model from knowing a long text by a name in it. A short one cannot spare any.
+LEFT_OUT_SHARE = 0.1
+FEWEST_TO_THIN = 28
 
 
 def shares_of(rows: list[Example], emotions: list[str]) -> list[float]:
@@ -48,10 +54,10 @@ def shares_of(rows: list[Example], emotions: list[str]) -> list[float]:
         if row.source == "goemotions":
             return min(1, COMMENTS_A_LABEL / min(counts[name] for name in emotions if row.targets[name]))
         if row.source == "passages":
-            labelled = any(value for name, value in row.targets.items() if name != "quoted")
-            return 1 if labelled else min(1, LEAST_SHARE + 1.5 * looks[row.text])
+            labelled = any(value for name, value in row.targets.items() if name not in ("quoted", "lasting"))
+            return 0.6 if labelled else min(1, LEAST_SHARE + 1.5 * looks[row.text])
         if row.source == "prompts":
-            return 2 if row.targets.get("pushback") else 0.6
+            return 1.5 if row.targets.get("pushback") or row.targets.get("fault") else 0.6
         if row.source == "comments":
             return 0.7 if row.targets["upset"] else 0.15
         return 1
@@ -70,11 +76,31 @@ def batches_of(tokens: list[list[int]], shares: list[float]) -> Iterator[list[in
         yield from batches
 
 
+def thinned(tokens: list[int]) -> list[int]:
+    """The first two tokens and the last are not the text's."""
+    if len(tokens) < FEWEST_TO_THIN:
+        return tokens
+    kept = sorted(random.sample(range(2, len(tokens) - 1), round((len(tokens) - 3) * (1 - LEFT_OUT_SHARE))))
+    return [*tokens[:2], *(tokens[at] for at in kept), tokens[-1]]
+
+
+def go_on_from(folder: Path, model: Reader, outputs: list[str]) -> None:
+    """Takes over an exported reader's layers, and its outputs of the same names."""
+    values, matrices = read_onnx(folder / "reader.onnx")
+    linears = [part for part in model.layers.modules() if isinstance(part, torch.nn.Linear)]
+    for linear, matrix in zip(linears, matrices, strict=True):
+        linear.weight.data = matrix.T.contiguous()
+    model.load_state_dict({name: value for name, value in values.items() if name.startswith("layers.")}, strict=False)
+    for at, name in enumerate(json.loads((folder / "reader.json").read_text())["outputs"]):
+        model.head.weight.data[outputs.index(name)] = values["head.weight_Transposed"][:, at]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for folder in ("data", "texts"):
         parser.add_argument(folder, type=Path)
     parser.add_argument("--steps", type=int, default=9000)
+    parser.add_argument("--start", type=Path, help="a folder with an exported reader to go on from")
     options = parser.parse_args()
     random.seed(SEED)
     torch.manual_seed(SEED)
@@ -95,6 +121,8 @@ def main() -> None:
     model = Reader(words, len(outputs))
     # Starting from the base rates spares the first steps from learning that most labels are rare.
     model.head.bias.data = torch.logit(targets.sum(0) / (known >= 0).sum(0))
+    if options.start:
+        go_on_from(options.start, model, outputs)
     average = copy.deepcopy(model).requires_grad_(False)
     body = [value for value in model.layers.parameters() if value.requires_grad]
     groups = [{"params": body, "lr": RATE}, {"params": list(model.head.parameters()), "lr": HEAD_RATE}]
@@ -104,8 +132,7 @@ def main() -> None:
     )
     start, total = time.monotonic(), 0.0
     for step, batch in enumerate(itertools.islice(batches_of(tokens, shares), options.steps), 1):
-        with torch.autocast("cpu", torch.bfloat16):
-            logits = model(*padded([tokens[index] for index in batch]))
+        logits = model(*padded([thinned(tokens[index]) for index in batch]))
         loss = functional.binary_cross_entropy_with_logits(logits, targets[batch], weights[batch], reduction="sum")
         torch.autograd.backward(loss / BATCH)
         optimiser.step()

@@ -29,6 +29,7 @@ export class Reader {
     return {
       kind: maxBy(KINDS, chance),
       durable: chance('durable'),
+      lasting: chance('lasting'),
       dependent: chance('dependent'),
       reversal: chance('reversal'),
       quoted: ofVoice('user', 'quoted'),
@@ -38,6 +39,8 @@ export class Reader {
       claimsWork: ofVoice('agent', 'claimsWork'),
       admits: ofVoice('agent', 'admits'),
       pushback: ofVoice('message', 'pushback'),
+      fault: ofVoice('message', 'fault'),
+      persists: ofVoice('message', 'persists'),
       upset: ofVoice('message', 'upset'),
     };
   }

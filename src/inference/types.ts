@@ -17,12 +17,14 @@ export interface VoicedText {
   text: string;
 }
 
-/** What the reader says of a passage. The numbers are chances from 0 to 1, and all but `durable` hold from 0.5. */
+/** What the reader says of a passage. The numbers are chances from 0 to 1, and all but `durable` and `lasting` hold from 0.5. */
 export interface PassageReading {
   /** The likeliest, supposing that the passage is durable. */
   kind: 'decision' | 'rule' | 'trap' | 'howto';
   /** How well worth remembering it is: 0.35 is borderline, 0.75 useful, and 1 worth telling unasked. */
   durable: number;
+  /** How sure it is to be true, understood alone and worth telling weeks later. */
+  lasting: number;
   /** Supposing that it is durable, it cannot be understood without the passage before it. */
   dependent: number;
   /** It reverses or replaces an earlier stance. */
@@ -41,6 +43,10 @@ export interface PassageReading {
   admits: number;
   /** A message calls earlier work wrong, unwanted or still failing. */
   pushback: number;
+  /** A message says that the program goes wrong as it runs. */
+  fault: number;
+  /** A message says that what was asked for or complained of is still so. */
+  persists: number;
   /** A message's writer is angry or frustrated. */
   upset: number;
 }

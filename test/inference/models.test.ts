@@ -46,7 +46,7 @@ describe('reading a message', () => {
     ['neutral', 'The upload endpoint returns 500 for files over 2 GB. Can you find out why?'],
     ['neutral', `Please have a look at this.\n\n${ANGRY_LOG}`],
     ['frustration', 'Ugh, that is the fourth try and the import STILL crashes'],
-    ['frustration', 'what the fuck, you wiped my branch'],
+    ['anger', 'what the fuck, you wiped my branch'],
     ['joy', 'Wonderful, thank you so much!'],
     ['confused', "I'm confused, I don't understand what this flag means"],
     ['doubt', "I'm worried about this, are you sure it is safe to run?"],

@@ -12,7 +12,7 @@ beforeAll(async () => {
 });
 afterAll(() => models.close());
 
-async function read(voice: Voice, text: string): Promise<PassageReading> {
+async function read(voice: Voice | 'message', text: string): Promise<PassageReading> {
   const [reading] = (await models.readPassages([{ voice, text }], 'interactive')) ?? [];
   if (!reading) throw new Error('The reader did not run.');
   return reading;
@@ -62,4 +62,21 @@ test('any text gets chances, empty or huge, and no passages get none', async () 
     expect(Object.values(chances).filter((chance) => !(chance >= 0 && chance <= 1))).toEqual([]);
   }
   expect(await models.readPassages([], 'background')).toEqual([]);
+});
+
+test.each([
+  ['fault', 'the export button gives me an empty file', 'add an export button'],
+  ['persists', 'nope, the header is still cut off', 'do we still need the header?'],
+] as const)('finds %s in a message', async (flag, present, absent) => {
+  expect((await read('message', present))[flag]).toBeGreaterThan(0.5);
+  expect((await read('message', absent))[flag]).toBeLessThan(0.5);
+});
+
+test('a trap lasts, and the state of the work does not', async () => {
+  const trap = await read(
+    'record',
+    'The sandbox drops webhooks over 64 KB without an error, so send ids and not whole orders.',
+  );
+  const status = await read('record', 'Phase 2 is merged (PR #88) and 412 tests pass. Next: the webhook retries.');
+  expect([trap.lasting > 0.5, status.lasting < 0.3]).toEqual([true, true]);
 });
