@@ -11,7 +11,12 @@ export const evidenceSchema = z.object({
   /** The question that was answered, the call that was refused, or the memory file's path. */
   about: z.string().optional(),
 });
-export type Evidence = z.infer<typeof evidenceSchema>;
+export interface Evidence extends z.infer<typeof evidenceSchema> {
+  /** The keys of the sentences that an edit took out of a memory file. */
+  dropped?: string[];
+  /** The text is all that the memory file now holds. */
+  isWhole?: true;
+}
 
 /** A call as a client reports it. */
 export const toolCallSchema = z.object({

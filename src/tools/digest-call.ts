@@ -84,13 +84,14 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
   const [oldText, newText] = changedPart(call);
   const mayVary = check !== undefined || failed || (kind !== 'read' && output.length < LISTING_CHARS);
   const outputLimit = failed || ending === 'stopped' ? FAILED_OUTPUT_LIMIT : OUTPUT_LIMITS[kind];
+  const path = call.path ? projectPath(call.path, place) : undefined;
   const recorded: RecordedCall = {
     name: truncate(call.name, COMMAND_LIMIT),
     id: call.id,
     kind,
     // Two edits that are alike in the part that is kept still differ in this.
     command: abridge(command, COMMAND_LIMIT) ?? (oldText === call.oldText ? undefined : `#${hash(call.oldText)}`),
-    path: call.path ? projectPath(call.path, place) : undefined,
+    path,
     oldText: abridge(oldText, EDIT_LIMIT),
     newText: abridge(newText, EDIT_LIMIT),
     output: outputLimit > 0 && call.output !== undefined ? clip(output, outputLimit) : undefined,
@@ -104,7 +105,7 @@ export function digestCall(given: ToolCall, place: Place): RecordedCall {
     outputHash: crc32(mayVary ? steady(output) : output).toString(16),
     check,
     misuse: ending === 'stopped' || check?.passed ? undefined : misuseIn(commands, output, failed),
-    evidence: evidenceIn(call, commands, tookEffect && !failed),
+    evidence: evidenceIn(call, commands, tookEffect && !failed, path),
   };
   readCall(recorded, commands);
   return recorded;

@@ -1,6 +1,6 @@
 import type { Workspace } from '../../store/workspace.ts';
 import { bookOf, factAt, isSettled, type Known } from '../facts/book.ts';
-import { loadedBy } from '../facts/loaded.ts';
+import { folderOf, loadedBy } from '../facts/instructions.ts';
 import { signalsOfMatter } from '../facts/matters.ts';
 import { rulesInForce, rulesLog } from '../facts/rules/rulebook.ts';
 import { signalsOf } from '../facts/statements.ts';
@@ -44,6 +44,8 @@ function rankOf(known: Known, latestMs: number): number {
   if (stored?.source === 'prompt') return 3;
   if (!matter) return fact.kind === 'trap' && !stored ? WRONG_COMMAND : 1.5;
   if (matter.leader.channel === 'entry') return 1.5;
+  // Agents load the instructions of a folder when they work in it.
+  if (folderOf(matter.leader.file)) return 0;
   const general = weigh('general', signalsOfBrief(known, latestMs));
   return matter.statements.some(({ isChoice }) => isChoice) ? Math.max(general, LEAST_GENERAL) : general;
 }

@@ -123,7 +123,9 @@ function promptPieces(prompt: string, highlights: Highlight[]): Piece[] {
 function evidencePieces(evidence: Evidence[], highlights: Highlight[]): Piece[] {
   // A plan that was approved again has replaced the one before.
   const lastPlan = evidence.findLast(({ kind }) => kind === 'plan');
-  const shown = evidence.filter((item) => item.kind !== 'plan' || item === lastPlan).slice(-MOST_EVIDENCE);
+  const shown = evidence
+    .filter((item) => item.text && (item.kind !== 'plan' || item === lastPlan))
+    .slice(-MOST_EVIDENCE);
   return shown.map(({ kind, text, about }) => {
     const room = Math.max(LEAST_ROOM, ROOM[kind] / shown.filter((other) => other.kind === kind).length);
     return {

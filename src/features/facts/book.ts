@@ -6,10 +6,11 @@ import { fixesLog, MISUSE } from '../guard/fixes-log.ts';
 import type { Fact, FactKind, FactSource } from './api.ts';
 import { distilledLog, receiptsLog, wasDistilled } from './distilled-log.ts';
 import { isGone } from './gone.ts';
-import { corrections, type Matter, mattersOf, sessionOf, turnsBefore } from './matters.ts';
+import { corrections, type Matter, mattersOf, turnsBefore } from './matters.ts';
 import { type ReadSource, readLog } from './read-log.ts';
-import { isUsers } from './remarks.ts';
+import { unrevised } from './revisions.ts';
 import { rulesLog } from './rules/rulebook.ts';
+import { SUGGESTED, stands, usersSessions } from './standing.ts';
 import { type Statement, speakerOf, statementsOf, wording } from './statements.ts';
 import { commandsIn, type Written, writtenFacts } from './written.ts';
 
@@ -35,9 +36,6 @@ export interface Book {
   corrected: Map<ReadSource, ReadSource>;
 }
 
-/** The strengths from which a matter is a standing fact, and one for the user to look at. */
-const STANDING = 0.57;
-const SUGGESTED = 0.42;
 const MOST_SOURCES = 8;
 /** A turn or commit that changed more files than this says nothing about any one of them. */
 const MOST_IMPLIED_PATHS = 3;
@@ -48,10 +46,10 @@ function isDeliberate({ channel, isChoice }: Statement): boolean {
 }
 
 /** Only the user makes rules, and makes one of whatever they have to say again. */
-function kindOf({ leader, statements }: Matter): FactKind {
-  const sessions = new Set(statements.filter(isUsers).map(({ source }) => sessionOf(source)));
-  if (sessions.size >= 3) return 'rule';
-  return leader.kind === 'rule' && sessions.size === 0 ? 'howto' : leader.kind;
+function kindOf(matter: Matter): FactKind {
+  const sessions = usersSessions(matter);
+  if (sessions >= 3) return 'rule';
+  return matter.leader.kind === 'rule' && sessions === 0 ? 'howto' : matter.leader.kind;
 }
 
 function quotationsIn(statements: Statement[]): FactSource[] {
@@ -155,7 +153,7 @@ function fold(workspace: Workspace): Book {
     .of(workspace)
     .all()
     .filter(({ id }) => workspace.capsules.entries.has(id) || writtenIds.has(id));
-  const statements = sources.flatMap(statementsOf);
+  const statements = unrevised(sources.flatMap(statementsOf), sources);
   const before = turnsBefore(sources);
   const corrected = corrections(before);
   // A teammate's words join and replace none of the user's own.
@@ -176,8 +174,7 @@ function fold(workspace: Workspace): Book {
   for (const matter of matters) {
     const { leader, strength, statements } = matter;
     if (book.known.has(leader.id) || (strength < SUGGESTED && !isDeliberate(leader))) continue;
-    const isStanding =
-      strength >= STANDING && leader.channel !== 'paste' && !statements.some(({ source }) => isDistilled(source));
+    const isStanding = stands(matter) && !statements.some(({ source }) => isDistilled(source));
     const known = learnedFrom(matter, isStanding);
     for (const id of known.ids) book.known.set(id, known);
     book.facts.push(known);

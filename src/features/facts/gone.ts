@@ -8,6 +8,7 @@ import { readCache } from '../../store/cache.ts';
 import { readHead } from '../../store/checkout.ts';
 import { perWorkspace, type Workspace } from '../../store/workspace.ts';
 import { findSymbols, isPath } from '../../text/symbols.ts';
+import { isRewritten } from './instructions.ts';
 import type { Statement } from './statements.ts';
 
 const COMMITS_SEARCHED = 5000;
@@ -77,9 +78,10 @@ export async function searchNames(workspace: Workspace, root: string, statements
   replaceFile(pathOf(workspace), JSON.stringify(searches(workspace).last));
 }
 
-/** Whether all the files, or all the identifiers, that a statement is about have left the checkout at `root`. */
+/** Whether a statement's own line, or all the files or all the identifiers that it is about, have left the checkout at `root`. */
 export function isGone(workspace: Workspace, root: string, statement: Statement): boolean {
-  const { paths, source } = statement;
+  const { paths, source, file, text } = statement;
+  if (file && isRewritten(root, file, text)) return true;
   const named = paths.filter((path) => source.known.includes(path));
   // A user's instruction outlives the files that its turn happened to change.
   const isWork = statement.voice !== 'user' && statement.channel !== 'memory';

@@ -14,6 +14,10 @@ const FILES: Record<string, string[]> = {
 const LARGEST_FILE = 256 << 10;
 /** A paragraph with this share of a fact's words says the same. */
 const SAME_SHARE = 0.8;
+/** One changed name in a sentence is enough to make it wrong. */
+const KEPT_SHARE = 0.95;
+/** An instruction file's folder and name in the project, or in a worktree that is kept inside it. */
+const IN_PROJECT = /^(?![/~]|\.\.|\w:)(?:(?:\.claude\/|\.)worktrees\/[^/]+\/)?(.*\/)?((?:CLAUDE|AGENTS|GEMINI)[.\w]*)$/;
 const IMPORT = /^@(?:\.\/)?([\w][\w./-]*\.md)\s*$/gm;
 
 interface Instructions {
@@ -35,6 +39,24 @@ function instructionsIn(path: string): Instructions {
   return read.get(key) as Instructions;
 }
 
+function holds(paragraphs: Set<string>[], text: string, share: number): boolean {
+  const terms = termsOf(text);
+  return terms.size > 0 && paragraphs.some((paragraph) => sharedCount(terms, paragraph) >= terms.size * share);
+}
+
+/** The folder below the project's root that an instruction file speaks for. */
+export function folderOf(file = ''): string | undefined {
+  const folder = IN_PROJECT.exec(file)?.[1]?.replace(/(?:^|\/)\.claude\/$|\/$/, '');
+  return folder || undefined;
+}
+
+/** Whether an instruction file of the checkout at `root` has been changed and no longer says some words. */
+export function isRewritten(root: string, file: string, text: string): boolean {
+  const [, folder = '', name] = IN_PROJECT.exec(file) ?? [];
+  const { paragraphs = [] } = name ? instructionsIn(join(root, folder, name)) : {};
+  return paragraphs.length > 0 && !holds(paragraphs, text, KEPT_SHARE);
+}
+
 /** Tells whether an agent has some words already, from the instruction files in the checkout at `root`. */
 export function loadedBy(agentKind: string, root: string): (text: string) => boolean {
   let paragraphs: Set<string>[] | undefined;
@@ -43,7 +65,6 @@ export function loadedBy(agentKind: string, root: string): (text: string) => boo
       .map((name) => instructionsIn(join(root, name)))
       .flatMap((file) => [file, ...file.imports.map((name) => instructionsIn(join(root, name)))])
       .flatMap((file) => file.paragraphs);
-    const terms = termsOf(text);
-    return terms.size > 0 && paragraphs.some((paragraph) => sharedCount(terms, paragraph) >= terms.size * SAME_SHARE);
+    return holds(paragraphs, text, SAME_SHARE);
   };
 }

@@ -14,14 +14,15 @@ import type { StoredFact } from './api.ts';
 import { refold } from './book.ts';
 import { type Distilled, distilledLog } from './distilled-log.ts';
 import { presentAt } from './gone.ts';
-import { type ReadRemark, type ReadSource, readLog } from './read-log.ts';
+import { type KeptReading, keptOf, type ReadRemark, type ReadSource, readLog } from './read-log.ts';
 import { entryRemark, idOfWords, isUsers, leansOnBefore, type Remark, remarksIn } from './remarks.ts';
+import { revisionsIn } from './revisions.ts';
 import { rulesLog } from './rules/rulebook.ts';
-import { deservesReading } from './skim.ts';
+import { worthReading } from './skim.ts';
 import { cosine, pack, unpack } from './vectors.ts';
 
 /** Raise it when remarks are found or kept in another way: every workspace is then read again. */
-const RECIPE = 5;
+const RECIPE = 6;
 /** Years of daily work. All that is read stays in memory, so older capsules are left to search. */
 const MOST_CAPSULES = 10_000;
 /** Sources that are read at once and written together, after which other work gets a turn. */
@@ -29,7 +30,7 @@ const SLICE = 16;
 /** During an import, a live turn waits this long at most for its place at the front. */
 const LOOK_AGAIN_MS = 2000;
 /** Below these nearly nothing is ever wanted. What the user says is rarer, and the reader underrates it. */
-const LEAST_DURABLE = { user: 0.04, other: 0.1 };
+const LEAST_DURABLE = { user: 0.03, other: 0.08 };
 /** A remark that may become a fact is compared with the others. */
 const LEAST_COMPARED = 0.15;
 const NEAR = { cosine: 0.6, most: 8 };
@@ -39,7 +40,7 @@ const MOST_TOUCHED = 24;
 const LONGEST_QUESTION = 120;
 
 /** A capsule or a written fact, before it is read. */
-interface Unread extends Pick<ReadSource, 'id' | 'tsMs' | 'agentKind' | 'agentSessionId' | 'touched'> {
+interface Unread extends Pick<ReadSource, 'id' | 'tsMs' | 'agentKind' | 'agentSessionId' | 'touched' | 'revisions'> {
   remarks: Remark[];
   prompt?: string;
   tasks?: string[];
@@ -67,18 +68,27 @@ function sourcesOf(workspace: Workspace): Map<string, Source> {
     const open = (): Unread | undefined => {
       const capsule = workspace.capsules.get(id);
       if (!capsule) return undefined;
-      const { tsMs, agentKind, agentSessionId, touchedPaths, userText, intent } = capsule;
+      const { tsMs, agentKind, agentSessionId, touchedPaths, userText, intent, evidence } = capsule;
       // A prompt such as "yes" is known by what it agreed to.
       const prompt = userText.length > intent.length ? userText : intent;
-      const remarks = remarksIn(capsule).filter(deservesReading);
-      return { id, tsMs, agentKind, agentSessionId, touched: touchedPaths, remarks, prompt };
+      const remarks = worthReading(remarksIn(capsule));
+      return {
+        id,
+        tsMs,
+        agentKind,
+        agentSessionId,
+        touched: touchedPaths,
+        remarks,
+        prompt,
+        revisions: evidence && revisionsIn(evidence),
+      };
     };
     sources.set(id, { textHash, open });
   }
   return sources;
 }
 
-function isKept(remark: Remark & PassageReading): boolean {
+function isKept(remark: Remark & KeptReading): boolean {
   if (remark.isGist || remark.channel === 'entry' || remark.channel === 'answer') return true;
   return remark.durable >= (isUsers(remark) ? LEAST_DURABLE.user : LEAST_DURABLE.other);
 }
@@ -228,22 +238,19 @@ class Learner {
       known.set(remark, answers[at]);
       readings.set(keyOf(remark), answers[at]);
     }
-    const kept = remarks.map((remark) => ({ ...remark, ...(known.get(remark) as PassageReading) })).filter(isKept);
-    const rank = (remark: Remark & PassageReading): number => (remark.isGist ? 1 : remark.durable);
+    const kept = remarks
+      .map((remark) => ({ ...remark, ...keptOf(known.get(remark) as PassageReading) }))
+      .filter(isKept);
+    const rank = (remark: Remark & KeptReading): number => (remark.isGist ? 1 : remark.durable);
     const best = new Set(kept.toSorted((one, other) => rank(other) - rank(one)).slice(0, MOST_REMARKS));
     const read = kept
       .filter((remark) => best.has(remark))
-      .map(({ claimsTests: _, claimsBuild: __, claimsWork: ___, admits: ____, ...remark }): ReadRemark => {
+      .map((remark): ReadRemark => {
         const { text, before, about, after, channel } = remark;
         // A choice is also known by the question that it settles.
         const question = remark.isChoice && prompt.length <= LONGEST_QUESTION ? prompt : '';
         const terms = subjectTerms([text, about, channel === 'entry' ? after : before, question].join(' '));
-        const paths = pathsIn(text, source.touched);
-        const chances = (['durable', 'dependent', 'reversal', 'quoted', 'constraint'] as const).map((name) => [
-          name,
-          Number(remark[name].toFixed(3)),
-        ]);
-        return { ...remark, ...Object.fromEntries(chances), id: idOfWords(text), terms: ` ${terms.join(' ')} `, paths };
+        return { ...remark, id: idOfWords(text), terms: ` ${terms.join(' ')} `, paths: pathsIn(text, source.touched) };
       });
     const touched = read.length > 0 ? source.touched.slice(0, MOST_TOUCHED) : [];
     const paths = [...new Set([...touched, ...read.flatMap((remark) => remark.paths)])];

@@ -25,7 +25,9 @@ const SAME_MEANING = 0.8;
 const LEAST_OVERTURNING = 0.1;
 const LEAST_REVERSAL = 0.45;
 /** Low, because the later word is then told in its place, and most of the pairs wrongly taken say the same thing. */
-const LEAST_REPLACES = 0.27;
+const LEAST_REPLACES = 0.3;
+/** Below this cosine, two statements by agents are mostly on two matters. */
+const SAME_MATTER = 0.7;
 
 export const sessionOf = ({ agentKind, agentSessionId }: Partial<SessionRef>): string | undefined =>
   agentSessionId && `${agentKind} ${agentSessionId}`;
@@ -94,7 +96,8 @@ function signalsOfPair(earlier: Matter, later: Matter, cosine: number): Signals 
 }
 
 /** An agent's word does not overturn the user's, though a commit shows what came of it. */
-function mayOverturn({ leader: next, strength }: Matter, { leader: old, lastTsMs }: Matter): boolean {
+function mayOverturn({ leader: next, strength }: Matter, { leader: old, lastTsMs }: Matter, cosine: number): boolean {
+  if (cosine < SAME_MATTER && !isUsers(next) && !isUsers(old)) return false;
   const hasStanding = !isUsers(old) || isUsers(next) || (old.kind !== 'rule' && next.channel === 'commit');
   return hasStanding && next.channel !== 'paste' && strength >= LEAST_OVERTURNING && next.source.tsMs > lastTsMs;
 }
@@ -137,7 +140,7 @@ export function mattersOf(
   for (const earlier of matters) {
     links.get(earlier.leader.id)?.forEach((cosine, id) => {
       const later = byId.get(id);
-      if (!later || later === earlier || !mayOverturn(later, earlier)) return;
+      if (!later || later === earlier || !mayOverturn(later, earlier, cosine)) return;
       const isNewer = later.lastTsMs > (earlier.replacedBy?.lastTsMs ?? 0);
       if (isNewer && weigh('replaces', signalsOfPair(earlier, later, cosine)) >= LEAST_REPLACES)
         earlier.replacedBy = later;

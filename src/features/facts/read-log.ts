@@ -1,12 +1,21 @@
+import { mapValues, pick, round } from 'es-toolkit';
 import type { PassageReading } from '../../inference/types.ts';
 import type { SessionRef } from '../../protocol/journal.ts';
 import { defineLog } from '../../store/define-log.ts';
 import type { Remark } from './remarks.ts';
+import type { Revision } from './revisions.ts';
+
+const CHANCES = ['durable', 'lasting', 'dependent', 'reversal', 'quoted', 'constraint'] as const;
+
+export type KeptReading = Pick<PassageReading, 'kind' | (typeof CHANCES)[number]>;
+
+/** What facts need of a reading, with no more digits than they can use. */
+export function keptOf(reading: PassageReading): KeptReading {
+  return { kind: reading.kind, ...mapValues(pick(reading, CHANCES), (chance) => round(chance, 3)) };
+}
 
 /** A remark that may be worth remembering, with what the models made of it. */
-export interface ReadRemark
-  extends Remark,
-    Pick<PassageReading, 'kind' | 'durable' | 'dependent' | 'reversal' | 'quoted' | 'constraint'> {
+export interface ReadRemark extends Remark, KeptReading {
   /** The same for the same words, wherever they are said. */
   id: string;
   /** Its keywords, between spaces. */
@@ -33,6 +42,8 @@ export interface ReadSource extends Partial<SessionRef> {
   known: string[];
   /** The vectors of the requests that led to it, or that would need it. */
   cues: string[];
+  /** What its turn changed in memory files. */
+  revisions?: Revision[];
   /** Its prompt calls earlier work wrong. */
   pushback?: boolean;
 }

@@ -9,6 +9,7 @@ import { agentsVoice, usersVoice } from '../../text/speaker.ts';
 import { sharedCount, termsOf } from '../../text/terms.ts';
 import { isMemoryFile } from '../../tools/evidence.ts';
 import { FACT_LIMIT } from './api.ts';
+import { isRevised, revisionsIn } from './revisions.ts';
 
 /**
  * Where something was said. A `paste` is the part of a prompt that may be someone else's, and an `entry` is a fact
@@ -26,6 +27,10 @@ export interface Remark {
   after?: string;
   /** The question that it answers, the call that it refuses, or the heading or subject that it stands under. */
   about?: string;
+  /** The memory or instruction file that it was written to. */
+  file?: string;
+  /** It is what a memory file on one matter opens with. */
+  isPoint?: boolean;
   /** It states what its capsule records as decided, done or found, and whether that is a choice. */
   isGist?: boolean;
   isChoice?: boolean;
@@ -41,11 +46,16 @@ const GIST_SHARE = 0.75;
 const DEPENDENCY_BUMP = /\bbump (?:\S+ from \S+ to |the \S+ group)/i;
 const FRONT_MATTER = /^---\n[\s\S]{0,1000}?\n---\n/;
 /** Claude Code writes a memory as a point, followed by paragraphs with these labels. */
-const LABEL = /^\W{0,3}(?:Why|How to apply):/;
+const LABEL = /^\W{0,3}(?:Why|How to apply) ?:/;
+/** The matter that a memory file is named for, after the word for its type. */
+const NAMED_MATTER = /memor(?:y|ies)[/\\](?!MEMORY)(?:(?:feedback|project|reference|user)[_-])?([^/\\]+)\.md$/;
+
+/** It gives the reason for a memory's point, or says how to apply it. */
+export const isLabelled = ({ channel, text }: Remark): boolean => channel === 'memory' && LABEL.test(text);
 
 /** Whether it needs the passage before it, by its label or by the reader's word. */
-export function leansOnBefore({ channel, text, dependent }: Remark & { dependent: number }): boolean {
-  return dependent >= 0.5 || (channel === 'memory' && LABEL.test(text));
+export function leansOnBefore(remark: Remark & { dependent: number }): boolean {
+  return remark.dependent >= 0.5 || isLabelled(remark);
 }
 
 /** The same for the same words, whatever their case, spacing and closing punctuation. */
@@ -96,16 +106,20 @@ function inMessage(message: string): Remark[] {
   return split('commit', 'record', body.join('\n')).map((remark) => ({ ...remark, about: subject.trim() }));
 }
 
-function inMemory(text: string, about?: string): Remark[] {
+function inMemory(text: string, file = '', about = NAMED_MATTER.exec(file)?.[1]?.replace(/[_-]/g, ' ')): Remark[] {
   const remarks = split('memory', 'record', text.replace(FRONT_MATTER, ''), about);
   const description = /^description: *"?(.+?)"?$/m.exec(FRONT_MATTER.exec(text)?.[0] ?? '')?.[1];
-  const point = description ?? remarks.find((remark) => !LABEL.test(remark.text))?.text;
-  return remarks.map((remark) => (LABEL.test(remark.text) ? { ...remark, before: point } : remark));
+  const [point, why] = [remarks.find((remark) => !isLabelled(remark)), remarks.find(isLabelled)];
+  return remarks.map((remark) => {
+    if (isLabelled(remark)) return { ...remark, file, before: description ?? point?.text };
+    const isPoint = remark === point && description !== undefined;
+    return isPoint ? { ...remark, file, isPoint, after: why?.text ?? remark.after } : { ...remark, file };
+  });
 }
 
 function inEvidence({ kind, text, about }: Evidence): Remark[] {
   if (kind === 'answer' || kind === 'refusal') return [{ channel: kind, voice: 'user', text, about }];
-  if (kind === 'memory') return inMemory(text);
+  if (kind === 'memory') return inMemory(text, about);
   return kind === 'commit' ? inMessage(text) : split(kind, 'record', text.replace(FRONT_MATTER, ''));
 }
 
@@ -126,11 +140,15 @@ function inCapsule(capsule: Capsule): Remark[] {
   if (source === 'doc') {
     const [path = ''] = (capsule.sourcePointer ?? '').split('#');
     return isMemoryFile(path)
-      ? inMemory(assistantText, intent)
+      ? inMemory(assistantText, path.replace(/^doc:/, ''))
       : split('doc', 'record', assistantText.replace(FRONT_MATTER, ''), intent);
   }
   if (source !== 'turn') return [];
-  return [...inPrompt(withBareArgument(userText)), ...evidence.flatMap(inEvidence), ...inReply(assistantText)];
+  const written = evidence.flatMap((one, at) => {
+    const later = one.kind === 'memory' ? revisionsIn(evidence.slice(at + 1)) : [];
+    return inEvidence(one).filter((remark) => !isRevised(remark, later));
+  });
+  return [...inPrompt(withBareArgument(userText)), ...written, ...inReply(assistantText)];
 }
 
 /** Marks the remark that states the capsule's `decision`. A user who said "2" or "yes" chose words of the reply before. */

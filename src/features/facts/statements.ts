@@ -1,5 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { oneLine, withoutMarkup } from '../../base/text.ts';
+import { sentencesOf } from '../../text/passages.ts';
+import { termsOf, within } from '../../text/terms.ts';
+import { folderOf } from './instructions.ts';
 import type { ReadRemark, ReadSource } from './read-log.ts';
 import { type Channel, isUsers, leansOnBefore, type Remark } from './remarks.ts';
 import { isForeign, skim } from './skim.ts';
@@ -30,6 +33,8 @@ const CONTRAST = /\b(?:instead of|rather than)\b/i;
 const REASON = /\b(?:because|since)\b/i;
 /** Enough for a standing fact. */
 const REASONED_CHOICE = 0.65;
+/** What the reader is this sure of is a fact, wherever it was said. */
+const SURELY_LASTING = { from: 0.72, worth: 0.5 };
 /** A longer sentence describes a change, whatever words it has. */
 const LONGEST_CHOICE = 220;
 
@@ -38,12 +43,17 @@ const TERSE: Partial<Record<Channel, number>> = { prompt: 3, reply: 2 };
 
 const made = new WeakMap<ReadSource, Statement[]>();
 
-export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushback, remarks }: ReadSource): Signals {
+export function isTerse({ channel }: Remark, { remarks }: ReadSource): boolean {
+  return remarks.filter((other) => other.channel === channel).length <= (TERSE[channel] ?? 0);
+}
+
+export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, source: ReadSource): Signals {
+  const { pushback } = source;
   const { text, channel, kind, isChoice, dependent, constraint } = remark;
   const durable = logit(remark.durable);
   const foreign = isForeign(text);
   const isUser = isUsers(remark);
-  const isTerse = remarks.filter((other) => other.channel === channel).length <= (TERSE[channel] ?? 0);
+  const terse = isTerse(remark, source);
   return {
     durable,
     [channel]: true,
@@ -54,8 +64,8 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushba
     isPicked: isChoice && channel === 'answer',
     agentsChoice: isChoice && !isUser,
     givesReason: REASON.test(text),
-    tersePrompt: isTerse && channel === 'prompt',
-    terseReason: isTerse && REASON.test(text),
+    tersePrompt: terse && channel === 'prompt',
+    terseReason: terse && REASON.test(text),
     corrects: pushback && isUser,
     accepts: pushback && channel === 'reply',
     length: Math.log(text.length / 150),
@@ -67,10 +77,14 @@ export function signalsOf(remark: Omit<ReadRemark, 'vector' | 'terms'>, { pushba
 }
 
 /** A choice that names what it turns down and says why is strong evidence, however plain the reader finds its words. */
-export function leastWorth({ isChoice, channel, text }: Remark): number {
-  if (channel === 'entry') return 1;
+export function isReasonedChoice({ isChoice, channel, text }: Remark): boolean {
   const isOwn = isChoice && (channel === 'prompt' || channel === 'reply' || channel === 'doc');
-  return isOwn && text.length <= LONGEST_CHOICE && CONTRAST.test(text) && REASON.test(text) ? REASONED_CHOICE : 0;
+  return Boolean(isOwn) && text.length <= LONGEST_CHOICE && CONTRAST.test(text) && REASON.test(text);
+}
+
+export function leastWorth(remark: Remark & Pick<ReadRemark, 'lasting'>): number {
+  if (remark.channel === 'entry') return 1;
+  return isReasonedChoice(remark) ? REASONED_CHOICE : remark.lasting >= SURELY_LASTING.from ? SURELY_LASTING.worth : 0;
 }
 
 /** Terms as small integers, since each request looks through those of every statement. */
@@ -80,14 +94,15 @@ export function statementsOf(source: ReadSource): Statement[] {
   if (!made.has(source)) {
     const cues = source.cues.map(unpack);
     const statements = source.remarks.map((remark): Statement => {
-      const { id, channel, voice, text, before, after, about, isGist, isChoice, near, paths, vector } = remark;
-      const { kind, durable, dependent, reversal, quoted, constraint } = remark;
+      const { id, channel, voice, text, before, after, about, file, isPoint, isGist, isChoice, near, paths, vector } =
+        remark;
+      const { kind, durable, lasting, dependent, reversal, quoted, constraint } = remark;
       const odds = oddsOf('worth', signalsOf(remark, source));
       // Spelled out, so that all have one shape: a pass over them is then several times faster.
       // biome-ignore format: the fields that are only copied stay together
       return {
-        id, channel, voice, text, before, after, about, isGist, isChoice, near, paths,
-        kind, durable, dependent, reversal, quoted, constraint, source, cues, odds,
+        id, channel, voice, text, before, after, about, file, isPoint, isGist, isChoice, near, paths,
+        kind, durable, lasting, dependent, reversal, quoted, constraint, source, cues, odds,
         terms: keysOf(remark.terms.match(/\S+/g) ?? []),
         isDenial: isDenial(text),
         numbers: text.match(/\d+(?:\.\d+)*/g) ?? [],
@@ -100,19 +115,26 @@ export function statementsOf(source: ReadSource): Statement[] {
   return made.get(source) as Statement[];
 }
 
+/** What it stands under, unless its own words say as much. */
+function subjectOf({ channel, about = '', file, isPoint }: Statement, words: string): string {
+  const isHeaded = channel === 'commit' || (channel === 'memory' && !isPoint);
+  const heading = isHeaded && about.length <= LONGEST_NEIGHBOUR && !within(termsOf(about), termsOf(words)) ? about : '';
+  const folder = folderOf(file);
+  return [folder && `In ${folder}/`, heading].filter(Boolean).join(', ');
+}
+
 /** Its words with as much of what stood around them as it takes to be understood alone. */
 export function wording(statement: Statement): string {
-  const { text, before, after, about, channel, voice } = statement;
+  const { text, before, after = '', about, channel, voice, isPoint } = statement;
   const short = (other: string | undefined): string => (other && other.length <= LONGEST_NEIGHBOUR ? other : '');
   const lead = leansOnBefore(statement) ? short(before) : '';
   // A user gives the reason in the next sentence, which the reader takes for a passage of its own.
-  const tail =
-    (channel === 'entry' || (voice === 'user' && channel !== 'paste') || (voice === 'agent' && channel === 'answer')) &&
-    !after?.endsWith('?')
-      ? short(after)
-      : '';
+  const isUsersOwn =
+    channel === 'entry' || (voice === 'user' && channel !== 'paste') || (voice === 'agent' && channel === 'answer');
+  const reason = isPoint ? (sentencesOf(after)[0] ?? '') : isUsersOwn ? after : '';
+  const tail = reason.endsWith('?') ? '' : short(reason);
   const words = [lead, text, tail].filter(Boolean).join(' ').replace(RULED_LINE, '');
-  const subject = channel === 'commit' && !before ? short(about) : '';
+  const subject = subjectOf(statement, words);
   const asked = channel === 'answer' && about ? `${about} → ` : channel === 'refusal' ? `Refusing ${about}: ` : '';
   return oneLine(withoutMarkup(asked + (subject ? `${subject} — ` : '') + words));
 }

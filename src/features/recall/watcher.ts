@@ -7,7 +7,7 @@ import type { Workspace } from '../../store/workspace.ts';
 import { ownWords } from '../../text/own-words.ts';
 import { inSession } from '../capsules/entries.ts';
 import { bookOf } from '../facts/book.ts';
-import { loadedBy } from '../facts/loaded.ts';
+import { loadedBy } from '../facts/instructions.ts';
 import type { Statement } from '../facts/statements.ts';
 import { Comparison, requestOf, type Topic } from './bearing.ts';
 import type { Shelf } from './last-word.ts';

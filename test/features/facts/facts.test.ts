@@ -37,6 +37,23 @@ describe('what is learned', () => {
     expect(await facts()).toMatchObject([{ status: 'standing', by: 'user', sources: [{ quote: RETRIES }] }]);
   });
 
+  test('a trap that ends a hunt stands, and the state of the work beside it is no fact', async () => {
+    const { turn, facts } = project('hunt');
+    const trap = 'The carrier API silently drops parcels whose postcode has a space, so strip it before sending.';
+    await turn('Why are some labels missing?', `${trap}\n\nPR #12 is open, and 31 tests pass.`);
+    expect(await facts()).toMatchObject([{ status: 'standing', kind: 'trap', text: trap }]);
+  });
+
+  test('what a compaction summary says is only suggested', async () => {
+    const { session, turn, facts } = project('summary');
+    const summary = 'Never deploy on Fridays, because the warehouse cannot restart its scanners over the weekend.';
+    await turn('Carry on', 'Done.', {
+      ...session('a'),
+      toolCalls: [{ name: 'Task', evidence: [{ kind: 'summary', text: summary }] }],
+    });
+    expect(await facts()).toMatchObject([{ status: 'suggested', text: summary }]);
+  });
+
   test('the same thing said again gains a source', async () => {
     const { turn, facts } = project('repeated');
     await turn(RETRIES);
