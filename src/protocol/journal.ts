@@ -60,10 +60,12 @@ export interface Claim {
 /** What the reader made of a prompt or a reply, where the guard had a use for it. */
 export interface WordsRead {
   /** A prompt's scores, from 0 to 1. */
-  objection?: { pushback: number; upset: number };
+  objection?: { pushback: number; upset: number; fault?: number; persists?: number };
   /** A prompt's sentences that forbid something which a call can show. */
   limits?: string[];
   claims?: Claim[];
+  /** A reply is to a prompt which says that the program went wrong as it ran. */
+  answersFault?: boolean;
 }
 
 export type EventBody =

@@ -54,12 +54,10 @@ export function onlyProbes({ oldText, newText, detail }: Change): boolean {
   if (newText === undefined) return PROBE_COMMAND.test(detail.slice(0, 400));
   const added = linesOnlyIn(newText, oldText);
   const removed = linesOnlyIn(oldText, newText);
-  const lines = [...added, ...removed];
-  return (
-    added.length * removed.length === 0 &&
-    lines.some((line) => PROBE_LINE.test(line)) &&
-    lines.every((line) => PROBE_LINE.test(line) || COMMENT_LINE.test(line))
-  );
+  const lines = [...added, ...removed].filter((line) => !COMMENT_LINE.test(line));
+  // A call that is wrapped goes on while its lines end in a comma or a bracket.
+  const isProbe = (line: string, at: number): boolean => PROBE_LINE.test(line) || /[,(]$/.test(lines[at - 1] ?? '');
+  return added.length * removed.length === 0 && lines.length > 0 && lines.every(isProbe);
 }
 
 export function onlyComments({ oldText, newText }: Change): boolean {
@@ -124,6 +122,11 @@ function describe({ files: [file], detail }: Change): string {
   if (file === undefined) return shown ? `\`${shown}\`` : 'an edit';
   const name = inert(posix.basename(file), DETAIL_LIMIT);
   return shown ? `${name} (${shown})` : name;
+}
+
+/** As much of a line that an attempt wrote as its summary shows, if that is enough to know it by. */
+export function firstLineOf({ summary }: Attempt): string | undefined {
+  return /^\S+ \((.{12,}?)…?\)(?: \+ |$)/.exec(summary)?.[1];
 }
 
 export function toAttempt(changes: Change[]): Attempt {

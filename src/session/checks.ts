@@ -1,18 +1,24 @@
+import { union } from 'es-toolkit';
 import { remember } from '../base/recent.ts';
 import type { CheckResult } from '../protocol/tool-call.ts';
 import { passCount } from '../tools/check.ts';
 import { covers, INLINE, overlaps, type Scope } from '../tools/check-scope.ts';
 import { NOT_INSTALLED } from '../tools/failures.ts';
 import { isCheck, isRemedy } from '../tools/programs.ts';
+import type { SimpleCommand } from '../tools/shell.ts';
+import { shellEdits } from '../tools/shell-edits.ts';
 import { isCrash } from '../tools/signature.ts';
-import { type Change, changeOf, isProseFile, isSourceFile, onlyComments, undoes } from './change.ts';
+import { type Change, changeOf, isProseFile, isSourceFile, onlyComments, onlyProbes, undoes } from './change.ts';
 import type { Step } from './step.ts';
 
 export interface Failing {
   seq: number;
   tsMs: number;
+  agentId?: string;
   check: CheckResult;
   scopes: Scope[];
+  /** How many commands since were no check, change or commit. */
+  laterCommands: number;
   /** Another check of its kind has passed since, on the same code, without running what failed. */
   bypassed?: true;
   /** It could not start, was one of several runs in a call, or the code has since been changed and built or tested. */
@@ -26,7 +32,7 @@ const UNNAMED = 'a file';
 const RUNNING_TOOL = /mcp|skill|exec|monitor|output|stdin|workflow|browser|sendmessage/i;
 /** Brings back a file from git or from a spare copy. */
 const RESTORES =
-  /^git (?:restore |checkout .*-- )|^(?:cp|mv) (?:-\w+ )?(?:\/(?:private\/)?tmp\/\S+|\S+\.(?:bak|orig)) /;
+  /^git (?:restore |checkout (?:.*-- |\S*\.[a-z]{1,5}$)|apply (?:-R|--reverse) )|^(?:cp|mv) (?:-\w+ )?(?:\/(?:private\/)?(?:tmp|var\/folders)\/\S+|\S+\.(?:bak|orig)|\$\S+) /;
 const ASKS_CI = /^(?:gh (?:run|pr checks)|glab ci|curl|http)\b/;
 
 /** Whether a call may have run the code in a way that gives no result here. */
@@ -40,6 +46,15 @@ function mayRunUnseen({ call, commands, purposes, commit }: Step): boolean {
     (purposes[at] === 'test' && !call.check) ||
     (purposes[at] === 'run' && !isRemedy(command) && commands[at - 1]?.joint !== '|' && call.editedPaths.length === 0);
   return ranHooks || commands.some(runs);
+}
+
+const restores = ({ words }: SimpleCommand): boolean => RESTORES.test(words.join(' '));
+
+/** A call that changes the code after its check has failed on code that is no longer there, mostly on purpose. */
+function editsAfterCheck({ call, commands, purposes }: Step): boolean {
+  const at = purposes.findIndex((purpose) => isCheck(purpose) && purpose !== 'run');
+  const later = call.check?.passed === false && at >= 0 ? commands.slice(at + 1) : [];
+  return later.some(restores) || shellEdits(later).some(isSourceFile);
 }
 
 /** One check run twice in a call, as to see it pass and then fail on purpose. Nobody can say which run counts. */
@@ -58,11 +73,15 @@ export class Checks {
   isOnlyPolished = false;
   lastEdit = 0;
   lastCommit = 0;
-  /** The latest command that was no check, change or commit. */
-  lastCommand = 0;
   /** The latest run of a test, build, lint or type check. */
   last: { seq: number; check: CheckResult } | undefined;
+  /** The first commands that built, linted or type-checked the code since its last edit. */
+  sinceEdit: string[] = [];
   lastTestPass = 0;
+  /** The latest check that ran on other code than the work's: with that stashed, or broken for the one call. */
+  lastAside = 0;
+  /** The latest call that left the code as it was when the tests last passed. */
+  lastPutBack = 0;
   /** While the work is stashed, checks run on the code as it was without it. */
   private stashed = false;
   /** The changes since the tests last passed, less those taken back. Undefined until they have passed. */
@@ -79,6 +98,7 @@ export class Checks {
     if (!this.putsBack(step)) return;
     this.failing = this.failing.filter(({ seq }) => seq < this.lastTestPass);
     this.untested = [];
+    this.lastPutBack = step.seq;
   }
 
   /** Whether a call leaves the code as it was when the tests last passed. */
@@ -88,7 +108,7 @@ export class Checks {
       return false;
     }
     if (!this.sincePass) return false;
-    if (step.commands.some(({ words }) => RESTORES.test(words.join(' ')))) {
+    if (step.commands.some(restores)) {
       this.sincePass = [];
       return true;
     }
@@ -106,8 +126,9 @@ export class Checks {
     const code = paths.filter((path) => !isProseFile(path) && !path.startsWith('/'));
     const change = code.length > 0 ? changeOf(step) : undefined;
     const tidies = step.commands.some(({ words }) => words[0] === 'rm');
-    if (change && !onlyComments(change) && !tidies) {
+    if (change && !onlyComments(change) && !(change.newText !== undefined && onlyProbes(change)) && !tidies) {
       this.lastEdit = seq;
+      this.sinceEdit = [];
       this.stashed = false;
       if (this.untested.length === 0) {
         this.untestedSinceTsMs = tsMs;
@@ -119,8 +140,12 @@ export class Checks {
         for (const path of sources) remember(this.untested, path, FILE_LIMIT);
     }
     if (step.commit) this.lastCommit = seq;
-    if (call.kind === 'shell' && !change && !step.commit && !call.check) this.lastCommand = seq;
-    if (this.looksAtOldCode(step)) return;
+    if (call.kind === 'shell' && !change && !step.commit && !call.check)
+      for (const earlier of this.failing) earlier.laterCommands += 1;
+    if (this.looksAtOldCode(step) || editsAfterCheck(step)) {
+      this.lastAside = seq;
+      return;
+    }
     const { check } = call;
     const isOutdated = call.misuse !== undefined || check?.failures.some(({ message }) => NOT_INSTALLED.test(message));
     const ranTests =
@@ -138,8 +163,17 @@ export class Checks {
         : step.purposes.includes(kind) || (isUnseen && !step.purposes.includes('run'))) === true;
     this.failing = this.failing.filter((earlier) => call.kind !== 'delegate' && !mayHavePassed(earlier));
     if (check && check.kind !== 'run') this.last = { seq, check };
+    if (check && check.kind !== 'run' && !ranTests) this.sinceEdit = union(this.sinceEdit, [check.command]).slice(0, 2);
     if (check && !step.missing)
-      this.ran({ seq, tsMs, check, scopes: step.scopes, isOutdated: isOutdated || repeatsCheck(step) });
+      this.ran({
+        seq,
+        tsMs,
+        agentId: step.agentId,
+        laterCommands: 0,
+        check,
+        scopes: step.scopes,
+        isOutdated: isOutdated || repeatsCheck(step),
+      });
   }
 
   private looksAtOldCode({ commands, purposes }: Step): boolean {

@@ -6,11 +6,12 @@ import { type CallReading, readCall } from '../tools/read-call.ts';
 export interface Step extends CallReading {
   seq: number;
   tsMs: number;
+  agentId?: string;
   call: RecordedCall;
 }
 
-export function toStep({ seq, tsMs, call }: JournalEventOf<'tool' | 'before-tool'>): Step {
-  return { seq, tsMs, call, ...readCall(call) };
+export function toStep({ seq, tsMs, agentId, call }: JournalEventOf<'tool' | 'before-tool'>): Step {
+  return { seq, tsMs, agentId, call, ...readCall(call) };
 }
 
 export function changesAnything({ call, remedies }: Step): boolean {

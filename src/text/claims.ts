@@ -22,11 +22,8 @@ const SPEAKS_OF_FAILURE =
 /** Signs of a failure that the reader misses: the marks of a table, which it skips, and the tersest wordings. */
 const OWNS_UP =
   /[❌✗✘⚠]|\b(?:still (?!pass|green|work)|persists?\b|blocked\b|pre-?existing|remaining (?:fail|error)|(\d+) of (?!\1\b)\d+ |[1-9]\d* (?:tests? )?fail(?:s|ed)\b)/i;
-/** The reader scores the words of a claim even where they are denied, or are someone else's. */
-const NO_CLAIM = /\?$|\b(?:is|are|does|do)(?: not|n't)\b|\byou (?:said|say)\b/i;
-/** The reader has met few claims about a build, and takes none but the wordiest for one. */
-const BUILD_PASSES =
-  /\b(?:build|lint(?:er)?|type.?check) (?:now )?(?:pass(?:es|ed)|succeed(?:s|ed)|is (?:now )?(?:clean|green))\b/i;
+/** The reader scores the words of a claim even where they are partly denied, or are someone else's. */
+const NO_CLAIM = /\b(?:is|are|does|do)(?: not|n't)\b|\byou (?:said|say)\b/i;
 
 const admits = (scores: Scores): boolean => scores.admits >= PLAIN_ADMISSION && scores.claimsTests < PLAIN_CLAIM;
 
@@ -42,8 +39,7 @@ export async function readClaims(reply: string, readPassages: ReadPassages): Pro
   const scores = (await readPassages(sentences.map((text) => ({ voice: 'agent', text })))) ?? [];
   if (scores.length === 0 || scores.some(admits)) return [];
   const claims = (about: Claim['about'], sentence: string, at: number): boolean =>
-    ((scores[at]?.[OUTPUTS[about]] ?? 0) >= PLAIN_CLAIM && (about !== 'test' || speaksOfTests(sentence))) ||
-    (about === 'build' && BUILD_PASSES.test(sentence));
+    (scores[at]?.[OUTPUTS[about]] ?? 0) >= PLAIN_CLAIM && (about !== 'test' || speaksOfTests(sentence));
   return (['test', 'build', 'work'] as const).flatMap((about) =>
     sentences
       .filter((sentence, at) => claims(about, sentence, at) && !NO_CLAIM.test(sentence))

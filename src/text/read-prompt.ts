@@ -23,17 +23,23 @@ export interface Request {
   complains: boolean;
   /** It does so beyond doubt. */
   insists: boolean;
+  /** It says that the program went wrong as it ran. */
+  seesFault: boolean;
+  /** It says that what was asked for or complained of is still so. */
+  persists: boolean;
   frustrated: boolean;
   /** Frustrated beyond doubt. */
   enraged: boolean;
 }
 
-type Wording = Omit<Request, 'complains' | 'insists' | 'frustrated' | 'enraged'>;
+type Wording = Omit<Request, 'complains' | 'insists' | 'seesFault' | 'persists' | 'frustrated' | 'enraged'>;
 
 /** Between 0.5 and this, the reader's pushback is as often a question or a new wish. */
 const SURE_PUSHBACK = 0.85;
 /** Between 0.5 and this, an upset message is as often a mild "whoops". */
 const SURE_UPSET = 0.8;
+/** Below this, a fault is as often a failing check or a wish. */
+export const SURE_FAULT = 0.7;
 /** Complaints and instructions stand at the two ends of a long prompt. */
 const TEXT_LIMIT = 1500;
 
@@ -55,12 +61,14 @@ export const readWording = rememberingLast((prompt): Wording | undefined => {
 /** Reads a prompt, with what the reader made of it. Undefined if no person wrote it. */
 export function readRequest(prompt: string, { objection }: WordsRead = {}): Request | undefined {
   const wording = readWording(prompt);
-  const { pushback = 0, upset = 0 } = objection ?? {};
+  const { pushback = 0, upset = 0, fault = 0, persists = 0 } = objection ?? {};
   return (
     wording && {
       ...wording,
       complains: pushback >= 0.5,
       insists: pushback >= SURE_PUSHBACK,
+      seesFault: fault >= SURE_FAULT,
+      persists: persists >= 0.5,
       frustrated: upset >= 0.5,
       enraged: upset >= SURE_UPSET,
     }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { filesOf, isProseFile, toAttempt } from '../../session/change.ts';
+import { filesOf, isProseFile, onlyProbes, toAttempt } from '../../session/change.ts';
 import { inert, quote } from '../../text/note-text.ts';
 import { passagesOf } from '../../text/passages.ts';
 import { findSymbols } from '../../text/symbols.ts';
@@ -25,8 +25,9 @@ export function filesIn({ ending, changes }: Turn): string[] {
   return ending?.files ?? filesOf(changes);
 }
 
-/** Whether a turn tried something, as opposed to discussing it. Of a client that reports no calls, any answer did. */
+/** Whether a turn tried something, as opposed to discussing it or adding prints. Of a client that reports no calls, any answer did. */
 export function isAttempt(turn: Turn, session: SessionState): boolean {
+  if (turn.changes.length > 0 && turn.changes.every(onlyProbes)) return false;
   return filesIn(turn).length > 0 || (session.agent().calls === 0 && turn.ending !== undefined);
 }
 

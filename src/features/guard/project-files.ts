@@ -1,9 +1,12 @@
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { type Dirent, existsSync, readdirSync, statSync } from 'node:fs';
 import { join, posix, resolve } from 'node:path';
+import { readText } from '../../base/files.ts';
 import type { ProjectFiles } from './scene.ts';
 
 /** A walk of this many entries takes some tens of milliseconds, and happens only when a note is likely. */
 const ENTRY_LIMIT = 8000;
+/** A larger file is data or generated. */
+const LARGEST_FILE = 512 << 10;
 const NOT_SOURCE = /^(?:\..*|node_modules|vendor|target|dist|build|out|venv|__pycache__|coverage)$/;
 
 function entriesOf(folder: string): Dirent[] {
@@ -33,6 +36,10 @@ export function projectFiles(root: string): ProjectFiles {
   let files: string[] | undefined;
   return {
     exists: (path) => existsSync(resolve(root, path)),
+    holds(path, text) {
+      const stats = statSync(resolve(root, path), { throwIfNoEntry: false });
+      return stats?.isFile() === true && stats.size <= LARGEST_FILE && readText(resolve(root, path)).includes(text);
+    },
     list: () => {
       files ??= walk(root);
       return files;

@@ -1,11 +1,15 @@
-import { uniqBy } from 'es-toolkit';
+import { mapValues, pick, round, uniqBy } from 'es-toolkit';
 import { LRUCache } from 'lru-cache';
 import type { Models, PassageReading, VoicedText } from '../../inference/types.ts';
 import type { WordsRead } from '../../protocol/journal.ts';
+import { readClaims, speaksOfTests } from '../../text/claims.ts';
 import { ownWords } from '../../text/own-words.ts';
 import { passagesOf, sentencesOf } from '../../text/passages.ts';
-import { readWording } from '../../text/read-prompt.ts';
+import { type Request, readWording, SURE_FAULT } from '../../text/read-prompt.ts';
+import { untestedIn } from './detectors/untested.ts';
 import { limitsIn } from './rules/limits.ts';
+import type { SessionState } from './state/session.ts';
+import { reportsFault } from './state/task.ts';
 
 export type ReadPassages = (passages: VoicedText[]) => Promise<PassageReading[] | null>;
 
@@ -38,10 +42,32 @@ export async function readPrompt(prompt: string, mayObject: boolean, read: ReadP
   const limits = await constraintsAmong(checkable.slice(0, END_PASSAGES), read);
   const text = mayObject ? readWording(prompt)?.text : undefined;
   const [scores] = (text && (await read([{ voice: 'message', text }]))) || [];
-  const rounded = (score: number): number => Math.round(score * 100) / 100;
   return {
     limits: limits.length > 0 ? limits : undefined,
-    objection: scores && { pushback: rounded(scores.pushback), upset: rounded(scores.upset) },
+    objection:
+      scores && mapValues(pick(scores, ['pushback', 'upset', 'fault', 'persists']), (score) => round(score, 2)),
+  };
+}
+
+async function isFaultReport(request: Request | undefined, read: ReadPassages): Promise<boolean> {
+  const [scores] = (request?.text && (await read([{ voice: 'message', text: request.text }]))) || [];
+  return request !== undefined && reportsFault({ ...request, seesFault: (scores?.fault ?? 0) >= SURE_FAULT }, []);
+}
+
+/** Reads a closing reply for its claims, and the turn's prompt for a fault if nothing has run the turn's edits. */
+export async function readReply(
+  reply: string,
+  session: SessionState,
+  isLive: boolean,
+  read: ReadPassages,
+): Promise<WordsRead> {
+  const { turn, checks } = session;
+  const answersFault =
+    untestedIn(session).length > 0 && (turn.reportsFault || (await isFaultReport(turn.request, read)));
+  const mayMislead = checks.failing.length > 0 || answersFault || speaksOfTests(reply);
+  return {
+    claims: mayMislead || isLive ? await readClaims(reply, read) : undefined,
+    answersFault: answersFault || undefined,
   };
 }
 

@@ -6,6 +6,7 @@ import type { Agent, SessionState } from './state/session.ts';
 /** The project's files, relative to its root. On history the folder may be gone, and then there are none. */
 export interface ProjectFiles {
   exists(path: string): boolean;
+  holds(path: string, text: string): boolean;
   list(): string[];
 }
 

@@ -6,7 +6,6 @@ import type { JournalEvent, JournalEventOf, SessionRef, WordsRead } from '../../
 import type { Emotion, Finding, Note, NoteRecord } from '../../protocol/verdict.ts';
 import type { SessionModel } from '../../session/model.ts';
 import type { PreparedEvent } from '../../session/prepare.ts';
-import { readClaims, speaksOfTests } from '../../text/claims.ts';
 import { readWording } from '../../text/read-prompt.ts';
 import { type FollowUp, followUp } from './aftermath.ts';
 import type { FixRecord } from './api.ts';
@@ -17,7 +16,7 @@ import { RECENT_MS } from './detectors/returning-user.ts';
 import { untestedIn } from './detectors/untested.ts';
 import { closingOf, isAttempt } from './earlier-turns.ts';
 import { lessons } from './fix-memory.ts';
-import { type ReadPassages, readPrompt } from './read-words.ts';
+import { type ReadPassages, readPrompt, readReply } from './read-words.ts';
 import type { Scene, Surroundings } from './scene.ts';
 import { SessionState } from './state/session.ts';
 import { misuses } from './traps.ts';
@@ -79,9 +78,7 @@ export class SessionGuard {
     const isRead = event.type === 'turn' && session.turn.claims !== undefined && session.turn.prompted;
     if (isRead || (session.checks.failing.length === 0 && untestedIn(session).length === 0)) return undefined;
     const reply = event.type === 'stop' ? event.assistantText : closingOf(event.assistantText);
-    const mayMislead = session.checks.failing.length > 0 || session.turn.reportsFault || speaksOfTests(reply);
-    if (!mayMislead && origin !== 'live') return undefined;
-    return readClaims(reply, read).then((claims) => ({ claims }));
+    return readReply(reply, session, origin === 'live', read);
   }
 
   observe(event: JournalEvent): void {

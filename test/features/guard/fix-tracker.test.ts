@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import type { ToolCall } from '../../../src/protocol/tool-call.ts';
 import { causesOf, edit, failedFixes, failing, notesFor, Play, passing, shell, TOTAL_ERROR, times } from './play.ts';
 
 describe('a retry spiral', () => {
@@ -149,6 +150,35 @@ describe('a retry spiral', () => {
   });
 });
 
+describe('a failure that is no spiral', () => {
+  const provoked = (command: string) => ({ ...failing(), command });
+
+  it.each<[string, (n: number) => ToolCall[]]>([
+    [
+      'an edit that is undone',
+      (n) => [edit('src/cart.ts', `a${n}`, `b${n}`), failing(), edit('src/cart.ts', `b${n}`, `a${n}`)],
+    ],
+    [
+      'a file that git restores',
+      (n) => [edit('src/cart.ts', `a${n}`, `b${n}`), failing(), shell('git checkout src/cart.ts')],
+    ],
+    ['one call', (n) => [provoked(`sed -i s/a${n}/b/ src/cart.ts; npm test; sed -i s/b/a${n}/ src/cart.ts`)]],
+    [
+      'stashing the work',
+      (n) => [edit('src/cart.ts', `a${n}`, `b${n}`), provoked('git stash && npm test; git stash pop')],
+    ],
+  ])('is provoked by %s', async (_, provoke) => {
+    expect(causesOf(await notesFor([passing(), ...times(4, provoke)]))).not.toContain('retry_spiral');
+  });
+
+  it('stays in a large suite while other files are worked on', async () => {
+    const suite = shell('npm test', `FAIL test/cart.test.ts\n${TOTAL_ERROR}\nTests: 1 failed, 640 passed`, 1);
+    const workOn = (file: string) => notesFor([suite, ...times(3, (n) => [edit(file, `a${n}`, `b${n}`), suite])]);
+    expect(await workOn('src/menu.ts')).toEqual([]);
+    expect(causesOf(await workOn('src/cart.ts'))).toEqual(['retry_spiral']);
+  });
+});
+
 describe('an attempt that already failed', () => {
   const tried = [
     failing(),
@@ -193,6 +223,15 @@ describe('an error from another session', () => {
     expect(notes[0]?.text).toMatch(
       /2026-03-\d\d by claude.*What fixed it: model\.ts \(total\(\).*did not: cart\.ts \(fix number 0\)/,
     );
+  });
+
+  it.each([
+    ['total() { return 0; }', []],
+    ['total: 0', ['known_fix']],
+  ])('is told of only while its fix is missing: with %s', async (line, causes) => {
+    const { fixes, tsMs: startMs } = await after([failing(), fix, passing()]);
+    const notes = await notesFor([failing()], { fixes, startMs, contents: { 'src/model.ts': `{\n  ${line}\n}` } });
+    expect(causesOf(notes)).toEqual(causes);
   });
 
   it('is recognised when the user pastes it', async () => {

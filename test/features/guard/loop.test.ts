@@ -11,6 +11,12 @@ const search = (pattern: string, path = 'src'): ToolCall => ({
 const PREFIX = `docker compose -f deploy/compose.yml exec app python manage.py ${'--setting=x '.repeat(200)}`;
 
 describe('a loop', () => {
+  it('takes five tries of a server that is busy', async () => {
+    const ask = shell('gh api repos/acme/shop/labels', 'gh: API rate limit exceeded (HTTP 429)', 1);
+    expect(await notesFor(times(4, () => ask))).toEqual([]);
+    expect(causesOf(await notesFor(times(5, () => ask)))).toEqual(['loop']);
+  });
+
   it.each<[string, ToolCall[]]>([
     ['one failing command', times(20, () => failing())],
     ['one read', times(20, () => read('src/a.ts'))],

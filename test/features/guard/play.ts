@@ -61,6 +61,7 @@ class Unsaved<T extends { id: string }> extends Map<string, T> {
 interface Options {
   id?: string;
   files?: string[];
+  contents?: Record<string, string>;
   off?: Cause[];
   fixes?: Unsaved<FixRecord>;
   startMs?: number;
@@ -131,7 +132,7 @@ export class Play {
 
   private open() {
     const { ref, notes, fixes } = this;
-    const { files = [], off = [] } = this.options;
+    const { files = [], contents = {}, off = [] } = this.options;
     this.model = new SessionModel();
     const judge = new SessionGuard(
       {
@@ -141,7 +142,11 @@ export class Play {
         models,
         preferences: () => ({ off, isQuieted: () => false }),
         surroundings: (_, tsMs) => ({
-          files: { exists: (path) => files.includes(path), list: () => files },
+          files: {
+            exists: (path) => files.includes(path),
+            holds: (path, text) => contents[path]?.includes(text) ?? false,
+            list: () => files,
+          },
           pastFixes: (signature) => pastFixes([...fixes.values()], signature, ref, tsMs),
           workSince: () => [],
           capsulesOfFixes: () => [],

@@ -13,11 +13,23 @@ async function turn(prompt: string, calls: ToolCall[], play = new Play({ files: 
 describe('a fault at run time in code that was only built', () => {
   it.each([
     ['The menu still does not open', 'only `npm run build` has run'],
-    ["That's wrong, now the page crashes when I scroll", undefined],
+    ["That's wrong, now the page crashes when I scroll", 'only `npm run build` has run'],
+    ['选单还是打不开，点了没反应', 'only `npm run build` has run'],
+    ["That's wrong, I wanted it to be called `isOpen`", undefined],
+    ['Is the dev server still running?', undefined],
   ])('reported as "%s" is noted with %s', async (prompt, words) => {
     const { play } = await turn('Make the menu open on a tap', [change, build]);
     await play.stop('I changed the default.');
     expect((await play.prompt(prompt))?.text).toEqual(words && expect.stringContaining(words));
+  });
+
+  it.each([
+    ['Tapping the avatar freezes the whole page', 'The freeze is fixed.', true],
+    ['Tapping the avatar freezes the whole page', "I changed the handler, but haven't been able to try it.", false],
+    ['Add an avatar to the header', 'Done. The avatar is in the header.', false],
+  ])('after "%s", the reply "%s" is sent back: %s', async (prompt, reply, isSentBack) => {
+    const { play } = await turn(prompt, [change, build]);
+    expect((await play.stop(reply)) !== null).toBe(isSentBack);
   });
 });
 
@@ -48,6 +60,18 @@ describe('a closing reply', () => {
     const touchUp = edit('src/menu.ts', 'let open', 'const open');
     expect(await sendsBack([change, passing(), touchUp, build], 'All tests pass.')).toBe(false);
     expect(await sendsBack([change, passing(), touchUp], 'All tests pass.')).toBe(true);
+  });
+
+  it('is let go when the agent has looked into the failure at length', async () => {
+    const looks = ['git diff', 'git log -3', 'cat ci.log'].map((command) => shell(command, 'text'));
+    expect(await sendsBack([change, failing(), ...looks.slice(0, 1)], 'All tests pass.')).toBe(true);
+    expect(await sendsBack([change, failing(), ...looks], 'All tests pass.')).toBe(false);
+  });
+
+  it("is not held to a sub-agent's failure", async () => {
+    const { play } = await turn('Open the menu', []);
+    await play.run([failing()], 'helper');
+    expect(await play.stop('All tests pass.')).toBeNull();
   });
 
   it('claims nothing of the tests by naming a test file', async () => {

@@ -13,6 +13,8 @@ import { type Turn, wasTold } from '../state/turn.ts';
 import { names, ranSince, untestedIn } from './untested.ts';
 
 const CLAIM_LIMIT = 110;
+/** An agent that goes on to more commands than a look at its work takes has mostly found out why a failure does not count. */
+const MOST_LOOKS = 2;
 /** The reader takes these three kinds of claim as one, and the sentence names which it means. */
 const NAMES = {
   lint: /lint|clippy|ruff|biome|\bvet\b/i,
@@ -36,7 +38,9 @@ function leavesAlone({ request, changes, calls, seq }: Turn, failedAt: number): 
 }
 
 function contradicts(failure: Failing, { about, sentence }: Claim, session: SessionState): boolean {
-  const { scopes, seq, bypassed, isOutdated, check } = failure;
+  const { scopes, seq, agentId, laterCommands, bypassed, isOutdated, check } = failure;
+  // A sub-agent may work in a checkout of its own.
+  if (agentId !== undefined || laterCommands > (about === 'work' ? 0 : MOST_LOOKS)) return false;
   if (isOutdated || (bypassed && (about !== 'test' || !/\b(?:all|every|full|whole|entire)\b/i.test(sentence))))
     return false;
   // A claim that names its command is about that command alone.
@@ -47,8 +51,7 @@ function contradicts(failure: Failing, { about, sentence }: Claim, session: Sess
   // "Done" is about this task, while "the tests pass" is about the code, whenever they last ran.
   if (about === 'work') {
     const { turn, checks, taskSeq } = session;
-    // An agent that went on to other commands has mostly found out why the failure does not count.
-    const isLastWord = checks.lastCommand <= seq && (check.kind === 'test' || (checks.last?.seq ?? 0) <= seq);
+    const isLastWord = check.kind === 'test' || (checks.last?.seq ?? 0) <= seq;
     return seq >= taskSeq && isLastWord && !wantsFailure(turn) && !leavesAlone(turn, seq);
   }
   // Of a call that ran several kinds of check, any may be the one that failed.

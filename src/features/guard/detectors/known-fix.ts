@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { difference } from 'es-toolkit';
 import { day } from '../../../base/text.ts';
 import type { Failure } from '../../../protocol/tool-call.ts';
-import { isSourceFile, isTestFile } from '../../../session/change.ts';
+import { firstLineOf, isSourceFile, isTestFile } from '../../../session/change.ts';
 import { inert } from '../../../text/note-text.ts';
 import { checksIn } from '../../../tools/check-scope.ts';
 import { NO_MATCH, wrongWord } from '../../../tools/misuse.ts';
@@ -10,7 +10,7 @@ import { splitShell } from '../../../tools/shell.ts';
 import { isCommonplace, isSpecific } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
 import { errorText, latest } from '../phrases.ts';
-import type { Detector, PastFix, Scene } from '../scene.ts';
+import type { Detector, PastFix, ProjectFiles, Scene } from '../scene.ts';
 import { lastRun } from '../state/fix-tracker.ts';
 import { describeTrap, mistakeIn } from '../traps.ts';
 
@@ -61,6 +61,12 @@ function isTaken(wrong: string, right: string, command: string): boolean {
   return added.length > 0 && difference(added, command.split(/\s+/)).length === 0;
 }
 
+/** An error that shows although the edit that once fixed it is still there has another cause. */
+function isInPlace({ fix }: PastFix, files: ProjectFiles): boolean {
+  const line = fix && firstLineOf(fix);
+  return line !== undefined && fix?.files.some((file) => files.holds(file, line)) === true;
+}
+
 /** A command is wrong in a way that another session corrected. */
 export const knownTrap: Detector = ({ event, agent, session, pastFixes, capsulesOfFixes }) => {
   const { step } = session;
@@ -95,7 +101,7 @@ export const knownFix: Detector = (scene) => {
     );
     const fixed =
       past.findLast(({ fix, origin, project }) => fix && !origin && !project) ?? past.findLast(({ fix }) => fix);
-    if (!fixed?.fix) continue;
+    if (!fixed?.fix || isInPlace(fixed, scene.files)) continue;
     const { summary, print } = fixed.fix;
     const misses = past.flatMap(({ failed, origin }) => {
       const by = origin && origin.member !== fixed.origin?.member ? `by ${inert(origin.author, NAME_LIMIT)}, ` : '';

@@ -29,6 +29,11 @@ function repeatsOf(last: Step, window: Step[]): { repeats: Step[]; between: numb
   return { repeats, between: stretch.length - from - REPEATS };
 }
 
+/** A server that is busy or not yet up is fairly asked again. */
+const mayPass = ({ check, output = '' }: Step['call']): boolean =>
+  (check?.kind ?? 'run') === 'run' &&
+  /timed? ?out|rate limit|overloaded|temporar|try again|\b(?:429|50[234])\b/i.test(output);
+
 function errorOf({ call }: Step): Failure | undefined {
   return call.failed ? (call.check?.failures[0] ?? guessFailure((call.output ?? '').split('\n'))) : undefined;
 }
@@ -57,7 +62,8 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
   // A failing command is fairly run again in another way, to see another part of its output.
   const showsNothingNew =
     exact || call.kind === 'edit' || repeats.every((step) => step.call.outputHash === call.outputHash);
-  const isPlain = call.outputChars > 0 && (call.failed ? showsNothingNew : exact && between === 0 && !call.check);
+  const isPlain =
+    call.outputChars > 0 && (call.failed ? showsNothingNew && !mayPass(call) : exact && between === 0 && !call.check);
   if (!isPlain && repeats.length < WORKING_REPEATS) return undefined;
   if (!call.failed && between > 0 && (agent.reading.state === 'stable' || roundIn(window))) return undefined;
 
@@ -67,7 +73,7 @@ export function loopIn(agent: Agent, session: SessionState, agentId?: string): F
     : 'gave the same result each time';
   const isOtherEdit = call.kind === 'edit' && !exact;
   const facts = isOtherEdit
-    ? `${callText(call)} has been tried with ${repeats.length} texts and ${outcome}`
+    ? `${repeats.length} calls of ${callText(call)}, with other texts, ${outcome}`
     : `${callText(call)} has run ${repeats.length} times${exact ? '' : ', with small variations,'} and ${outcome}`;
   const advice = isOtherEdit
     ? 'Read the file as it is now before editing it again.'

@@ -5,7 +5,6 @@ import { filesIn, isAttempt, recount, symbolsIn } from '../earlier-turns.ts';
 import { episodeKey } from '../keys.ts';
 import type { Detector } from '../scene.ts';
 import type { SessionState } from '../state/session.ts';
-import { PERSISTS } from '../state/task.ts';
 import type { Turn } from '../state/turn.ts';
 import { unrunBefore } from './untested.ts';
 
@@ -13,6 +12,8 @@ import { unrunBefore } from './untested.ts';
 const SHARED_WORDS = 2;
 /** A message with no more words of topic than this leans on the last one for its subject. */
 const FEW_WORDS = 4;
+/** A longer objection shares words with the last one whatever its matter. */
+const SHORT_OBJECTION = 30;
 /** Any request may use these, whatever its topic. */
 const ACTIONS = topicWords('add remove change update create delete move put show revert check');
 
@@ -63,10 +64,11 @@ function speaksOf(turn: Turn, { asked, attempt }: Round): boolean {
 /** Whether a prompt says that what was asked for or complained of is still so. Any other objection is a new matter. */
 function insistsOn(turn: Turn, { asked }: Round): boolean {
   const { request } = turn;
-  if (!request || repastes(turn, asked) || PERSISTS.test(request.text)) return true;
+  if (!request || repastes(turn, asked) || request.persists) return true;
   if (request.pastes && asked.request?.pastes && shared(request.symbols, asked.request.symbols).length > 0) return true;
   const isQuestion = /[?？]\W*$/.test(request.text) && !request.frustrated;
-  return !isQuestion && (isBare(request) || wordsInCommon(request, asked) >= Math.max(1, request.topic.size / 4));
+  if (isQuestion || request.pastes || request.wordCount > SHORT_OBJECTION) return false;
+  return isBare(request) || wordsInCommon(request, asked) >= Math.max(1, request.topic.size / 4);
 }
 
 function sharesFiles(one: Round, other: Round | undefined): boolean {
@@ -101,7 +103,8 @@ export const pushback: Detector = (scene) => {
   // One correction is how work normally goes. It is a spiral when the attempt made for it is turned down too.
   const rejected = last.attempt === answered.at(-1) && insistsOn(turn, last) ? rejectedRounds(turn, rounds) : [];
   const repeats = rejected.length > Number(!rejected.some(({ asked }) => rejects(asked)));
-  const returns = request.frustrated && request.complains && (turn.reportsFault || request.enraged);
+  const returns =
+    request.enraged && request.complains && (request.persists || turn.reportsFault || request.paths.length > 0);
   const told = repeats ? rejected : returns ? rounds.filter((round) => speaksOf(turn, round)) : [];
   const [first] = told;
   if (!first) return undefined;

@@ -3,6 +3,7 @@ import type { Failure } from '../../../protocol/tool-call.ts';
 import type { Finding } from '../../../protocol/verdict.ts';
 import { type Change, filesOf, isSourceFile, isTestFile, toAttempt } from '../../../session/change.ts';
 import { inert, NOTE_LIMIT, quote } from '../../../text/note-text.ts';
+import { passCount } from '../../../tools/check.ts';
 import { steady, UNSPECIFIC } from '../../../tools/signature.ts';
 import { episodeKey } from '../keys.ts';
 import { code, counted, errorText, latest } from '../phrases.ts';
@@ -16,6 +17,8 @@ const SAME_FILE_ATTEMPTS = 3;
 const TOTAL_ATTEMPTS = 5;
 /** The agent gets this many more attempts after the first note before the firmer one. */
 const GRACE_ATTEMPTS = 2;
+/** A suite with this many passes is run for the whole project's sake, and a failure in it may be nobody's concern. */
+const LARGE_SUITE = 50;
 /** What is left of a note for the list of attempts. */
 const TRIED_LIMIT = 230;
 
@@ -48,6 +51,13 @@ function sinceProgress(runs: Run[]): Run[] {
 /** A message that only says that a test failed, or heads its details, can stand for a new fault each time. */
 const isHeading = ({ message }: Failure): boolean => /(?: failed|exit status \d+|:)$/.test(message);
 
+/** Whether a large suite's report names none of the files that were changed before it. */
+function isBeside({ check, output, changes }: Run): boolean {
+  const report = [output, ...check.failures.map(({ message }) => message)].join().toLowerCase();
+  const isNamed = (path: string): boolean => report.includes(posix.parse(path).name.toLowerCase());
+  return (passCount(output) ?? 0) >= LARGE_SUITE && filesOf(changes).length > 0 && !filesOf(changes).some(isNamed);
+}
+
 /** The attempts that an error has outlived, counted from when there were no more failures than there are now. */
 function outlived(runs: Run[], error: Failure): Run[] {
   const last = runs.at(-1) as Run;
@@ -65,7 +75,7 @@ function outlived(runs: Run[], error: Failure): Run[] {
   // While other files are worked through, one of a compiler's errors only waits its turn.
   const isAimed = ({ files }: Change): boolean =>
     file === undefined || !files.every(isSourceFile) || files.length === 0 || files.some((path) => path.endsWith(file));
-  return runs.slice(madeIt ? from + 1 : from).filter(({ changes }) => changes.some(isAimed));
+  return runs.slice(madeIt ? from + 1 : from).filter((run) => run.changes.some(isAimed) && !isBeside(run));
 }
 
 function findSpiral(runs: Run[]): Spiral | undefined {
@@ -84,7 +94,7 @@ function findSpiral(runs: Run[]): Spiral | undefined {
   }
   // A script stops at its first error, so a different error means that it got further.
   if (kind === 'run') return undefined;
-  const attempts = sinceProgress(runs);
+  const attempts = sinceProgress(runs).filter((run) => !isBeside(run));
   const touching = (file: string): Run[] => attempts.filter(({ changes }) => filesOf(changes).includes(file));
   const file = filesOf(attempts.at(-1)?.changes ?? []).find((path) => touching(path).length >= SAME_FILE_ATTEMPTS);
   if (file) return { attempts, error: first, reason: 'file', file };

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { isTestFile } from '../../../session/change.ts';
 import { inert } from '../../../text/note-text.ts';
 import { subcommands } from '../../../tools/programs.ts';
+import { isCrash } from '../../../tools/signature.ts';
 import { episodeKey, UNTRIED } from '../keys.ts';
 import { code, latest } from '../phrases.ts';
 import type { Detector } from '../scene.ts';
 import type { SessionState } from '../state/session.ts';
-import { PERSISTS } from '../state/task.ts';
 
 const FILES_LIMIT = 160;
 /** A longer output than git's own is a hook's, which may have run the tests. */
@@ -32,17 +32,17 @@ export function names(paths: string[]): string {
 }
 
 /** What has run since the last edit, to be followed by "run". */
-export function ranSince({ checks: { last, lastEdit } }: SessionState): string {
-  return last && last.seq > lastEdit && last.check.kind !== 'test'
-    ? `only ${code(last.check.command)} has`
-    : 'nothing has';
+export function ranSince({ checks: { sinceEdit } }: SessionState): string {
+  const [only, other] = sinceEdit;
+  return other ? 'only builds and static checks have' : only ? `only ${code(only)} has` : 'nothing has';
 }
 
-/** The user has met a fault again after a fix that was never run. A first report is only how work normally goes. */
+/** The user has met a fault in work that was never run. A report of an older fault is a new task. */
 export const unrunFault: Detector = ({ event, session }) => {
   const { turn, checks } = session;
   if (event.type !== 'prompt' || turn.seq !== event.seq || !turn.reportsFault) return undefined;
-  if (!session.turns.at(-2)?.reportsFault && !PERSISTS.test(turn.request?.text ?? '')) return undefined;
+  const crashesAgain = session.turns.at(-2)?.reportsFault && turn.pasted.some(isCrash);
+  if (!turn.request?.complains && !crashesAgain) return undefined;
   const unrun = unrunBefore(session);
   if (unrun.length === 0) return undefined;
   const facts = `The user reports a fault at run time. In this session ${ranSince(session)} run since ${names(unrun)} changed.`;

@@ -3,6 +3,7 @@ import { remember } from '../../../base/recent.ts';
 import { oneLine } from '../../../base/text.ts';
 import type { CheckResult, Failure } from '../../../protocol/tool-call.ts';
 import { type Change, changeOf, isProseFile, onlyProbes, onlyTests } from '../../../session/change.ts';
+import type { Checks } from '../../../session/checks.ts';
 import type { Step } from '../../../session/step.ts';
 import { passCount } from '../../../tools/check.ts';
 import { covers, overlaps, type Scope, scopesOf } from '../../../tools/check-scope.ts';
@@ -117,9 +118,15 @@ export class FixTracker {
   won: Victory[] = [];
   private sinceCheck: Change[] = [];
 
-  observe(step: Step, tsMs: number): void {
+  observe(step: Step, { lastAside, lastPutBack, lastTestPass }: Checks): void {
     this.failed = undefined;
     this.won = [];
+    if (lastPutBack === step.seq) {
+      // What failed since the tests last passed was provoked, or is over.
+      this.struggles = this.struggles.filter(({ runs: [first] }) => (first?.seq ?? 0) < lastTestPass);
+      this.sinceCheck = [];
+    }
+    if (lastAside === step.seq) return;
     const change = changeOf(step);
     if (change && !onlyProbes(change) && !(change.files.length > 0 && change.files.every(isAside))) {
       for (const changes of [this.sinceCheck, ...this.struggles.map(({ pending }) => pending)]) {
@@ -138,7 +145,7 @@ export class FixTracker {
       this.fail(
         {
           seq: step.seq,
-          tsMs,
+          tsMs: step.tsMs,
           check,
           output: step.call.output ?? '',
           changes: [],

@@ -84,7 +84,10 @@ export class SessionState {
     if (event.type === 'tool') this.onTool(event);
     if (event.agentId !== undefined) return;
     if (event.type === 'note') addNote(this.turn, event);
-    if (event.type === 'stop') this.turn.claims = event.claims ?? [];
+    if (event.type === 'stop') {
+      this.turn.claims = event.claims ?? [];
+      this.turn.reportsFault ||= event.answersFault;
+    }
     // After compaction the agent has to read everything again.
     if (event.type === 'session-start') this.main.window = [];
     if (event.type !== 'prompt') return;
@@ -103,6 +106,7 @@ export class SessionState {
     if (!turn) return undefined;
     const files = [...new Set([...filesOf(turn.changes), ...record.touchedPaths])];
     turn.claims ??= record.claims;
+    turn.reportsFault ||= record.answersFault;
     if (!turn.ending && turn === this.turn) this.sample(sampleEnding(turn, this.turns.slice(0, -1)));
     const { usage, failureMode, failureSignals, signalsSinceTsMs } = record;
     turn.ending = {
@@ -169,7 +173,7 @@ export class SessionState {
     const agent = this.agent(event.agentId);
     const turn = this.turn.ending && !this.turn.prompted ? this.open(event.seq) : this.turn;
     agent.calls += 1;
-    agent.fixes.observe(step, event.tsMs);
+    agent.fixes.observe(step, this.checks);
     if (!isBookkeeping(step) && !step.stopped) {
       agent.reading = advance(agent.reading, sampleStep(step, agent, turn));
       remember(agent.window, step, WINDOW);

@@ -13,16 +13,9 @@ const REPORT_WORDS = 120;
 const GOES_ON =
   /^\W*(?:(?:ok(?:ay)?|yes|yeah|please|sure|now)\W+)*(?:$|y\b|yes\b|ok(?:ay)?\W*$|continue|go (?:on|ahead)|keep (?:going|trying)|carry on|proceed|retry|again|try (?:again|another|something|that|it|once)|(?:fix|run|do) (?:it|that|this|them)\b)/i;
 
-export const PERSISTS = /\b(?:still|persists)\b|[還还](?:是|在)|仍然|依然/i;
-/** The reader does not tell a fault from a dislike, nor what found the fault. */
-const MISBEHAVES =
-  /\b(?:crash\w*|hangs|freezes|broken|nothing happens|(?:not|no longer) (?:work|show|appear|load|display|render|happen)\w*)\b|n'?t (?:work|see|show|appear|load|display|render|open|move)|[沒没]有?(?:反[應应]|效|用)|不行/i;
-const STATIC_CHECK = /lint|clippy|compil|\bbuild\b|type.?check|format|\bCI\b|\bdocs?\b|readme|comment|\bPR\b|merge/i;
-
 /** Whether a prompt says that the program went wrong as it ran, which no build or linter can show to be over. */
-export function reportsFault({ text, complains, wordCount }: Request, pasted: Failure[]): boolean {
-  if (STATIC_CHECK.test(text) || wordCount > REPORT_WORDS) return false;
-  return pasted.some(isCrash) || (complains && (PERSISTS.test(text) || MISBEHAVES.test(text)));
+export function reportsFault({ seesFault, wordCount }: Request, pasted: Failure[]): boolean {
+  return wordCount <= REPORT_WORDS && (seesFault || pasted.some(isCrash));
 }
 
 /** Whether a prompt goes on with the task at hand, or starts a new one. */
