@@ -68,6 +68,13 @@ describe('a closing reply', () => {
     expect(await sendsBack([change, failing(), ...looks], 'All tests pass.')).toBe(false);
   });
 
+  it('is not held to a failure when the talk has moved on to the options', async () => {
+    const { play } = await turn('Open the menu', [change, failing()]);
+    await play.stop('This needs a decision: a drawer or a popover.');
+    await play.prompt('That is wrong, we never wanted a drawer. Any other way?');
+    expect(await play.stop('We could keep the popover. It works, and it is done already.')).toBeNull();
+  });
+
   it("is not held to a sub-agent's failure", async () => {
     const { play } = await turn('Open the menu', []);
     await play.run([failing()], 'helper');

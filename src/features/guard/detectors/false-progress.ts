@@ -32,9 +32,9 @@ function wantsFailure({ request, changes }: Turn): boolean {
 
 const ASKS_TO_EXPLAIN = /^\W*(?:why|what|how|where|which|explain|investigate|diagnose|review)\b(?!.*\bfix)/is;
 
-/** The turn changed nothing, and was for an explanation or for a chore after the failure, such as a commit. */
-function leavesAlone({ request, changes, calls, seq }: Turn, failedAt: number): boolean {
-  return changes.length === 0 && (ASKS_TO_EXPLAIN.test(request?.text ?? '') || (failedAt < seq && calls > 0));
+/** The turn changed nothing, and was for an explanation, or for talk or a chore after the failure. */
+function leavesAlone({ request, changes, seq }: Turn, failedAt: number): boolean {
+  return changes.length === 0 && (ASKS_TO_EXPLAIN.test(request?.text ?? '') || failedAt < seq);
 }
 
 function contradicts(failure: Failing, { about, sentence }: Claim, session: SessionState): boolean {
