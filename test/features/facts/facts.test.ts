@@ -103,6 +103,17 @@ describe('what is learned', () => {
     expect((await json('brief')).traps).toHaveLength(1);
   });
 
+  test('of a commit, one passage stands', async () => {
+    const { directory, facts, json } = project('commit');
+    const body = [
+      'The CDN caches a 404 for an hour, so assets must be uploaded before the pages that name them.',
+      'Never purge the whole zone, because the origin cannot serve a cold cache during office hours.',
+    ];
+    box.git(['commit', '--allow-empty', '-m', 'Order the uploads', ...body.flatMap((text) => ['-m', text])], directory);
+    await json('ingest', '--git');
+    expect((await facts()).map(({ status }) => status)).toEqual(['standing', 'suggested']);
+  });
+
   test("a dependency bump's release notes are no facts", async () => {
     const { directory, facts, json } = project('bump');
     const notes = 'Never call `close()` twice, because the second call frees the socket of another client.';
