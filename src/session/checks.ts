@@ -78,10 +78,14 @@ export class Checks {
   /** The first commands that built, linted or type-checked the code since its last edit. */
   sinceEdit: string[] = [];
   lastTestPass = 0;
-  /** The latest check that ran on other code than the work's: with that stashed, or broken for the one call. */
+  /** The latest check that ran on other code than the work's: stashed, broken for the one call, or edited since. */
   lastAside = 0;
   /** The latest call that left the code as it was when the tests last passed. */
   lastPutBack = 0;
+  /** The latest result of a slow check that began before the last edit. */
+  lastOutdated = 0;
+  /** When the commands that are still running began. */
+  private started: { id: string; seq: number }[] = [];
   /** While the work is stashed, checks run on the code as it was without it. */
   private stashed = false;
   /** The changes since the tests last passed, less those taken back. Undefined until they have passed. */
@@ -142,7 +146,8 @@ export class Checks {
     if (step.commit) this.lastCommit = seq;
     if (call.kind === 'shell' && !change && !step.commit && !call.check)
       for (const earlier of this.failing) earlier.laterCommands += 1;
-    if (this.looksAtOldCode(step) || editsAfterCheck(step)) {
+    if (this.beganBeforeEdit(step)) this.lastOutdated = seq;
+    if (this.looksAtOldCode(step) || editsAfterCheck(step) || (this.lastOutdated === seq && call.failed)) {
       this.lastAside = seq;
       return;
     }
@@ -174,6 +179,12 @@ export class Checks {
         scopes: step.scopes,
         isOutdated: isOutdated || repeatsCheck(step),
       });
+  }
+
+  private beganBeforeEdit({ call, seq }: Step): boolean {
+    const id = call.id?.replace(/:(?:start|end)$/, '');
+    if (id && call.unfinished && call.kind === 'shell') remember(this.started, { id, seq }, FAILING_LIMIT);
+    return call.check !== undefined && this.started.some((start) => start.id === id && start.seq < this.lastEdit);
   }
 
   private looksAtOldCode({ commands, purposes }: Step): boolean {

@@ -53,7 +53,7 @@ const ERROR_LINES = [
 
 /** What runners and wrappers say of any failure. */
 const BOILERPLATE =
-  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |ERROR task|ELIFECYCLE|\[ERROR\] (?:Failures|Errors):$|FAIL$|Node\.js v|[$>] )/i;
+  /^(?:exit (?:code|status)|npm (?:ERR!|error) (?:code \d|path|command|Lifecycle|A complete|Test failed|errno)|error:? (?:script "|could not compile|aborting due|test failed|command failed|recipe|process completed)|g?make(?:\[\d+\])?: |ERROR task|ELIFECYCLE|\[ERROR\] (?:Failures|Errors):$|FAIL$|Node\.js v|[$>] |warning: build failed)|\b(?:(?:failed|exited) with|exit successfully\b.*) \(?(?:exit )?(?:code|status):? \d+\W*$/i;
 const ASSERTION = /assert|expect\(|ComparisonFailure|panicked at|^Error:\s+(?:Not equal|Should |Received unexpected)/i;
 const DETAIL =
   /^(?:Expected|Received|left|right|expected|actual)\b[^:]{0,12}: |^\S+ [!=]==? \S+$|^[+-] (?!actual|expected|Expected|Received)\S/;
@@ -82,6 +82,12 @@ function withCause(line: string, below: string[]): string {
   const cause = VAGUE_HEADLINES.find(([headline]) => headline.test(line))?.[1];
   const found = cause && below.map((next) => cause.exec(next)?.[1]).find(Boolean);
   return found ? `${line.replace(/:$/, '')}: ${found}` : line;
+}
+
+/** rustc and ruff name the place on the next line. Without its file, a lint is one error wherever it shows. */
+function withPlace(message: string, next = ''): string {
+  const place = /^--> (\S+:\d+)/.exec(next)?.[1];
+  return place ? `${message} at ${place}` : message;
 }
 
 /** TAP gives a test's error as YAML: the message, which may be a block of lines, and below it the type. */
@@ -139,7 +145,7 @@ export function findFailures(lines: string[]): { failures: Failure[]; count: num
       if (line === raw && line.startsWith('assert ')) continue;
       const asserts = ASSERTION.test(line);
       const detailed = asserts && !raw.startsWith('error: |') ? withDetail(line, below) : line;
-      const message = withCause(detailed.replace(IMPORT_CHAIN, ''), below);
+      const message = withPlace(withCause(detailed.replace(IMPORT_CHAIN, ''), below), below[0]);
       const failure = toFailure(test ? `${test}: ${message}` : message, asserts ? 'AssertionError' : 'Error');
       if (test) tests.set(test, tests.get(test) ?? failure);
       else errors.push(failure);

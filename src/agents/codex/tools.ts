@@ -53,6 +53,14 @@ function outcome(result: unknown): Pick<ToolCall, 'output' | 'exitCode' | 'unfin
   };
 }
 
+export const printedIn = (result: unknown): string => outcome(result).output ?? '';
+
+/** The last result of a slow command, which holds only what it printed since it was last asked, with the rest. */
+export function withEarlier(result: unknown, printed: string): unknown {
+  const header = HEADER.exec(prose(result))?.[0];
+  return header && printed ? `${header.trimEnd()}\n${printed}${printedIn(result)}` : result;
+}
+
 /** `input` is a hook's `tool_input` or a rollout's arguments; `result` is a `tool_response` or a call's `output`. */
 export function codexToolCall(call: ClientCall): ToolCall {
   const input = typeof call.input === 'string' ? (parseJson(call.input) ?? call.input) : call.input;

@@ -2,8 +2,9 @@ import { LRUCache } from 'lru-cache';
 import type { ClientCall } from '../transcripts/calls.ts';
 import type { Conversation } from '../transcripts/conversation.ts';
 import { type Fields, fields, identifier, parseJson, prose, text } from '../transcripts/fields.ts';
+import { KEPT_OUTPUT } from '../transcripts/saved-output.ts';
 import { itemCall, scriptCall } from './scripts.ts';
-import { codexToolCall, runningProcess } from './tools.ts';
+import { codexToolCall, printedIn, runningProcess, withEarlier } from './tools.ts';
 
 /** Codex itself keeps 64 processes at most. */
 const RUNNING_LIMIT = 64;
@@ -15,7 +16,7 @@ const IN_SCRIPT = 'exec-';
  * Hooks report a slow command once, at its end, so that is the event which keeps its id.
  */
 export class CodexCalls {
-  private readonly running = new LRUCache<string, ClientCall>({ max: RUNNING_LIMIT });
+  private readonly running = new LRUCache<string, { call: ClientCall; printed: string }>({ max: RUNNING_LIMIT });
   /** The kinds of call that events have recorded since the latest script began. */
   private readonly recorded = new Set<unknown>();
   /** Older clients record a script's commands nowhere. */
@@ -36,7 +37,7 @@ export class CodexCalls {
   ended(event: Fields): boolean {
     this.recordsCommands ||= event.type === 'item_completed';
     const call = itemCall(fields(event.item ?? event));
-    const process = [...this.running].find(([, { id }]) => id === call?.id)?.[0];
+    const process = [...this.running].find(([, running]) => running.call.id === call?.id)?.[0];
     if (!call || (process === undefined && !call.id?.startsWith(IN_SCRIPT))) return false;
     if (process !== undefined) this.running.delete(process);
     const read = codexToolCall(call);
@@ -51,13 +52,23 @@ export class CodexCalls {
     const process = runningProcess(result);
     if (call?.name === 'exec') this.scriptEnded(reference, { ...call, result });
     else if (call?.name === 'exec_command' && process) {
-      this.running.set(process, call);
+      this.running.set(process, { call, printed: printedIn(result) });
       calls.finish(reference, { id: identifier(`${call.id}:start`), result });
-    } else if (call?.name === 'write_stdin' && !process) {
-      const polled = String(fields(parseJson(text(call.input) ?? '')).session_id);
-      calls.finish(reference, { ...this.running.get(polled), result });
-      this.running.delete(polled);
-    } else calls.finish(reference, { result });
+    } else if (call?.name === 'write_stdin') this.polled(reference, call, result);
+    else calls.finish(reference, { result });
+  }
+
+  private polled(reference: unknown, poll: ClientCall, result: unknown): void {
+    const { calls } = this.conversation;
+    const process = String(fields(parseJson(text(poll.input) ?? '')).session_id);
+    const running = this.running.get(process);
+    if (running && !runningProcess(result)) {
+      calls.finish(reference, { ...running.call, result: withEarlier(result, running.printed) });
+      this.running.delete(process);
+      return;
+    }
+    if (running) running.printed = (running.printed + printedIn(result)).slice(-KEPT_OUTPUT);
+    calls.finish(reference, { result });
   }
 
   private scriptEnded(reference: unknown, script: ClientCall): void {

@@ -45,6 +45,8 @@ function withoutOptions({ commands }: Step): string {
     .join(' ');
 }
 
+const targetsOf = ({ scopes }: Step): string => scopes.flatMap(({ targets }) => targets).join();
+
 /** Where a search looked: its path, and the options that choose files. */
 function placeOf({ call, commands }: Step): string {
   const search = commands.find(({ words }) => SEARCHER.test(words[0] ?? ''));
@@ -61,6 +63,8 @@ export function asksTheSame(a: Step, b: Step): boolean {
   // Calls that fail without a word cannot be told to fail alike.
   if (kind === 'read' || (failed && check?.failures[0]?.type === UNSPECIFIC && outputChars < TELLING_OUTPUT))
     return false;
+  // One broken file fails the checks of every part that needs it.
+  if (check && check.kind !== 'run' && targetsOf(a) !== targetsOf(b)) return false;
   const sought = failed ? undefined : soughtBy(a);
   if (sought !== undefined) return sought === soughtBy(b) && placeOf(a) === placeOf(b);
   if (kind === 'shell' && withoutOptions(a) === withoutOptions(b))

@@ -65,13 +65,15 @@ test('a request that shows only in the running total is counted', async () => {
   expect(only('request', events).map(({ usage }) => usage.tokensInput)).toEqual([100, 70, 100]);
 });
 
-test('the ending of a slow command is reported with that command', async () => {
+test('the ending of a slow command is reported with that command, and all that it printed', async () => {
   const entries = [
     meta('s'),
-    ...call('a', 'exec_command', { cmd: 'cargo test' }, 'Process running with session ID 7\nOutput:\n'),
+    ...call('a', 'exec_command', { cmd: 'cargo test' }, 'Process running with session ID 7\nOutput:\nCompiling\n'),
+    ...call('m', 'write_stdin', { session_id: 7 }, 'Process running with session ID 7\nOutput:\ntax ... FAILED\n'),
     ...call('b', 'write_stdin', { session_id: 7 }, 'Process exited with code 101\nOutput:\n2 failed'),
   ];
-  const [first, second] = only('tool', await eventsIn(fileOf(rollout(entries))));
+  const [first, , second] = only('tool', await eventsIn(fileOf(rollout(entries))));
+  expect(second?.call.output).toBe('Compiling\ntax ... FAILED\n2 failed');
   expect(first?.call).toMatchObject({ id: 'a:start', unfinished: true });
   expect(second?.call).toMatchObject({ id: 'a', kind: 'shell', command: 'cargo test', exitCode: 101 });
 });

@@ -171,6 +171,28 @@ describe('a failure that is no spiral', () => {
     expect(causesOf(await notesFor([passing(), ...times(4, provoke)]))).not.toContain('retry_spiral');
   });
 
+  it('is the late result of runs that began before the edits', async () => {
+    const start = (n: number) => ({ name: 'Bash', id: `job${n}`, command: 'npm test', unfinished: true });
+    const [change, end] = [
+      (n: number) => edit('src/cart.ts', `a${n}`, `b${n}`),
+      (n: number) => ({ ...failing(), id: `job${n}:end` }),
+    ];
+    expect(await notesFor([...times(4, start), ...times(4, (n) => [change(n), end(n)])])).toEqual([]);
+    expect(causesOf(await notesFor(times(3, (n) => [change(n), start(n), end(n)])))).toEqual(['retry_spiral']);
+  });
+
+  it.each<[string, (n: number) => string]>([
+    ['a lint in one file after another', (n) => `error: missing documentation for a method\n --> src/part${n}.rs:3:1`],
+    [
+      "a wrapper's last line",
+      (n) =>
+        `error: no field \`f${n}\`\n --> src/cart.rs:${n + 1}:1\nError: \`cargo clippy\` failed with exit status: 101`,
+    ],
+  ])('is %s', async (_, output) => {
+    const round = (n: number) => [edit('src/cart.rs', `a${n}`, `b${n}`), shell('cargo clippy', output(n), 101)];
+    expect(await notesFor(times(5, round))).toEqual([]);
+  });
+
   it('stays in a large suite while other files are worked on', async () => {
     const suite = shell('npm test', `FAIL test/cart.test.ts\n${TOTAL_ERROR}\nTests: 1 failed, 640 passed`, 1);
     const workOn = (file: string) => notesFor([suite, ...times(3, (n) => [edit(file, `a${n}`, `b${n}`), suite])]);

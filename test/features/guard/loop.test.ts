@@ -11,6 +11,14 @@ const search = (pattern: string, path = 'src'): ToolCall => ({
 const PREFIX = `docker compose -f deploy/compose.yml exec app python manage.py ${'--setting=x '.repeat(200)}`;
 
 describe('a loop', () => {
+  it('is not the checks of several parts that fail for one reason', async () => {
+    const error =
+      'error[E0425]: cannot find value `rate` in this scope\nerror: could not compile `shop` due to 1 previous error';
+    const check = (part: string) => shell(`cargo test --locked --all-features -p shop --lib ${part}`, error, 101);
+    expect(await notesFor(['cart', 'tax', 'orders'].map(check))).toEqual([]);
+    expect(causesOf(await notesFor(times(3, () => check('cart'))))).toEqual(['loop']);
+  });
+
   it('takes five tries of a server that is busy', async () => {
     const ask = shell('gh api repos/acme/shop/labels', 'gh: API rate limit exceeded (HTTP 429)', 1);
     expect(await notesFor(times(4, () => ask))).toEqual([]);

@@ -118,7 +118,7 @@ export class FixTracker {
   won: Victory[] = [];
   private sinceCheck: Change[] = [];
 
-  observe(step: Step, { lastAside, lastPutBack, lastTestPass }: Checks): void {
+  observe(step: Step, { lastAside, lastOutdated, lastPutBack, lastTestPass }: Checks): void {
     this.failed = undefined;
     this.won = [];
     if (lastPutBack === step.seq) {
@@ -140,7 +140,7 @@ export class FixTracker {
         struggle.unsureAfter ??= step.seq;
     this.struggles = this.struggles.filter(({ pending }) => pending.length < CHANGE_LIMIT);
     const check = step.call.failed || this.struggles.length > 0 ? asCheck(step) : undefined;
-    if (check?.passed) this.pass(check, step);
+    if (check?.passed) this.pass(check, step, lastOutdated !== step.seq);
     else if (check)
       this.fail(
         {
@@ -174,13 +174,15 @@ export class FixTracker {
     }
   }
 
-  private pass(check: CheckResult, { scopes }: Step): void {
+  private pass(check: CheckResult, { scopes }: Step, ranLastEdit: boolean): void {
     const isSame = (struggle: Struggle): boolean => lastRun(struggle).check.command === check.command;
     this.won = this.struggles
       .filter((struggle) => isSame(struggle) || overlaps(scopes, struggle.scopes))
       .map((struggle) => ({
         struggle,
-        proven: isSame(struggle) || rerunsAll(scopes, struggle.scopes) || rerunsFailures(scopes, lastRun(struggle)),
+        proven:
+          ranLastEdit &&
+          (isSame(struggle) || rerunsAll(scopes, struggle.scopes) || rerunsFailures(scopes, lastRun(struggle))),
       }));
     this.struggles = this.struggles.filter((struggle) => !this.won.some((victory) => victory.struggle === struggle));
   }
