@@ -19,7 +19,9 @@ export function waits({ call, purposes }: Step): boolean {
 export function isPolling(step: Step, request: Request | undefined): boolean {
   const { call, commands } = step;
   if (waits(step) || ASKS_TO_REPEAT.test(request?.text ?? '')) return true;
-  if (call.kind === 'other' && !call.failed && POLLING_TOOL.test(call.name)) return true;
+  // A poll that has an exit code tells of a command's end, and is not itself what failed.
+  if (call.kind === 'other' && (!call.failed || call.exitCode !== undefined) && POLLING_TOOL.test(call.name))
+    return true;
   if (/\.(?:log|out|output)$/.test(call.path ?? '') && !call.failed) return true;
   if (commands.some(({ words }) => ASKS_STATUS.test(words.join(' ').slice(0, 300)))) return true;
   return (call.check?.kind ?? 'run') === 'run' && SAYS_PENDING.test(call.output ?? '');

@@ -11,6 +11,18 @@ const search = (pattern: string, path = 'src'): ToolCall => ({
 const PREFIX = `docker compose -f deploy/compose.yml exec app python manage.py ${'--setting=x '.repeat(200)}`;
 
 describe('a loop', () => {
+  it('is not polls that each report the end of a failed command', async () => {
+    const poll = {
+      name: 'write_stdin',
+      kind: 'other' as const,
+      command: 'session_id=7',
+      output: 'error: no field `rate`',
+      exitCode: 101,
+      isError: true,
+    };
+    expect(await notesFor(times(4, () => poll))).toEqual([]);
+  });
+
   it('is not the checks of several parts that fail for one reason', async () => {
     const error =
       'error[E0425]: cannot find value `rate` in this scope\nerror: could not compile `shop` due to 1 previous error';
