@@ -54,7 +54,7 @@ export function folderOf(file = ''): string | undefined {
 export function isRewritten(root: string, file: string, text: string): boolean {
   const [, folder = '', name] = IN_PROJECT.exec(file) ?? [];
   const { paragraphs = [] } = name ? instructionsIn(join(root, folder, name)) : {};
-  return paragraphs.length > 0 && !holds(paragraphs, text, KEPT_SHARE);
+  return paragraphs.length > 0 && termsOf(text).size > 0 && !holds(paragraphs, text, KEPT_SHARE);
 }
 
 /** Tells whether an agent has some words already, from the instruction files in the checkout at `root`. */

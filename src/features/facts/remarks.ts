@@ -51,7 +51,7 @@ const LABEL = /^\W{0,3}(?:Why|How to apply) ?:/;
 const NAMED_MATTER = /memor(?:y|ies)[/\\](?!MEMORY)(?:(?:feedback|project|reference|user)[_-])?([^/\\]+)\.md$/;
 
 /** It gives the reason for a memory's point, or says how to apply it. */
-export const isLabelled = ({ channel, text }: Remark): boolean => channel === 'memory' && LABEL.test(text);
+const isLabelled = ({ channel, text }: Remark): boolean => channel === 'memory' && LABEL.test(text);
 
 /** Whether it needs the passage before it, by its label or by the reader's word. */
 export function leansOnBefore(remark: Remark & { dependent: number }): boolean {

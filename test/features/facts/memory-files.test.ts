@@ -66,3 +66,13 @@ test('a memory on one matter is told with its reason, and a bullet with its head
   await turn(write(NOTES.replace('MEMORY', 'feedback_releases'), file), write(NOTES, `## Staging\n- ${LOCK}\n`));
   expect(await facts()).toEqual(expect.arrayContaining([`${point} ${why}`, `Staging — ${LOCK}`]));
 });
+
+test('a line in Chinese is current while its instruction file holds it', async () => {
+  const { directory, turn, facts } = project('chinese');
+  const [path, line] = [join(directory, 'CLAUDE.md'), '金額一律用整數的分來儲存，不要用浮點數，因為對帳時會出現誤差。'];
+  box.write(path, `- ${ZONES}\n- ${line}\n`);
+  await turn(write(path, `- ${line}\n`));
+  expect(await facts()).toEqual([line]);
+  box.write(path, `- ${ZONES}\n`);
+  expect(await facts()).toEqual([]);
+});

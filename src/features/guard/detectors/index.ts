@@ -1,5 +1,6 @@
 import type { Detector } from '../scene.ts';
 import { carryOver } from './carry-over.ts';
+import { ciSpiral } from './ci-spiral.ts';
 import { cycle } from './cycle.ts';
 import { falseProgress } from './false-progress.ts';
 import { flipFlop } from './flip-flop.ts';
@@ -23,6 +24,7 @@ export const DETECTORS: Detector[] = [
   falseProgress,
   untestedPush,
   retrySpiral,
+  ciSpiral,
   repeatedAttempt,
   knownTrap,
   knownFix,

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isTestFile } from '../../../session/change.ts';
+import { pushes } from '../../../session/step.ts';
 import { inert } from '../../../text/note-text.ts';
-import { subcommands } from '../../../tools/programs.ts';
 import { isCrash } from '../../../tools/signature.ts';
 import { episodeKey, UNTRIED } from '../keys.ts';
 import { code, latest } from '../phrases.ts';
@@ -58,10 +58,8 @@ export const unrunFault: Detector = ({ event, session }) => {
 /** Code is pushed that no test has run on, in a project that has tests. */
 export const untestedPush: Detector = ({ event, session, files }) => {
   const { step, checks, turn } = session;
-  if (event.type !== 'tool' || event.agentId !== undefined || !step?.succeeded || step.stopped) return undefined;
+  if (event.type !== 'tool' || event.agentId !== undefined || !step || !pushes(step)) return undefined;
   if (checks.isOnlyPolished || checks.untested.every(isTestFile)) return undefined;
-  if (!step.commands.some((command) => command.words[0] === 'git' && subcommands(command)[0] === 'push'))
-    return undefined;
   if (step.call.outputChars > PUSH_OUTPUT || checks.lastCommit < checks.lastEdit) return undefined;
   // A user who has had the work in hand, and never had tests run on it, has tried it some other way.
   if (checks.lastTestPass === 0 && checks.lastEdit < turn.seq) return undefined;

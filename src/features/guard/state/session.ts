@@ -11,6 +11,7 @@ import { linesOf } from '../../../tools/check.ts';
 import { findFailures } from '../../../tools/failures.ts';
 import { Limits } from '../rules/limits.ts';
 import { advance, CALM, higher, type Reading, type Samples } from './channels.ts';
+import { CiRounds } from './ci-rounds.ts';
 import { FixTracker } from './fix-tracker.ts';
 import { sampleEnding, sampleRequest, sampleStep } from './samples.ts';
 import { continuesTask, reportsFault } from './task.ts';
@@ -21,6 +22,7 @@ export interface Agent {
   /** Its latest calls for the current task, oldest first. */
   window: Step[];
   fixes: FixTracker;
+  ci: CiRounds;
   reading: Reading;
   calls: number;
 }
@@ -163,6 +165,7 @@ export class SessionState {
       this.taskSeq = turn.seq;
       main.window = main.window.filter(({ seq }) => seq >= turn.seq);
       main.fixes.restart(turn.seq);
+      main.ci = new CiRounds();
       main.reading = CALM;
     }
     this.sample(sampleRequest(request, earlier));
@@ -174,6 +177,7 @@ export class SessionState {
     const turn = this.turn.ending && !this.turn.prompted ? this.open(event.seq) : this.turn;
     agent.calls += 1;
     agent.fixes.observe(step, this.checks);
+    agent.ci.observe(step);
     if (!isBookkeeping(step) && !step.stopped) {
       agent.reading = advance(agent.reading, sampleStep(step, agent, turn));
       remember(agent.window, step, WINDOW);
@@ -191,7 +195,7 @@ export class SessionState {
 }
 
 function newAgent(): Agent {
-  return { window: [], fixes: new FixTracker(), reading: CALM, calls: 0 };
+  return { window: [], fixes: new FixTracker(), ci: new CiRounds(), reading: CALM, calls: 0 };
 }
 
 /** Commits, to-do lists and the like repeat in any healthy session, so the window leaves them out. */
