@@ -93,8 +93,8 @@ describe.each(CLIENT_NAMES)('%s, after `waymark install`', (name) => {
         ...box.session('earlier', agent === 'claude' ? 'codex' : 'claude'),
         sourceTsMs: Date.now() - 7 * 86_400_000,
         userText: 'Should the invoice queue use Redis or Postgres?',
-        // With a plainly stated reason it would be a standing fact, and come with the brief in place of the prompt.
-        assistantText: 'We will use Postgres for the invoice queue, so that jobs commit in the ledger transaction.',
+        // With a reason it would be a standing fact, and come with the brief in place of the prompt.
+        assistantText: 'We will use Postgres for the invoice queue, inside the ledger transaction.',
       });
       await box.json('rules', 'add', RULE);
       await box.drain();

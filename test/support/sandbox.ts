@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -126,9 +127,15 @@ export class Sandbox {
   filesHolding(needle: string) {
     const entries = readdirSync(this.home.root, { recursive: true, withFileTypes: true });
     const files = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
-    return files.filter((file) =>
-      (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).includes(needle),
-    );
+    return files.filter((file) => {
+      try {
+        return (file.endsWith('.gz') ? gunzipSync(readFileSync(file)) : readFileSync(file)).includes(needle);
+      } catch (error) {
+        // The running daemon has renamed a temporary file since the listing.
+        if ((error as NodeJS.ErrnoException).code === 'ENOENT') return false;
+        throw error;
+      }
+    });
   }
 
   /** Stops the daemon in order. The next request starts another. */
@@ -151,7 +158,8 @@ export class Sandbox {
 
   async close() {
     await this.kill().catch(() => this.stop());
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 5 });
+    // A daemon that a hook started may still be on its way out, and `rmSync` retries without listing again.
+    await rm(this.root, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 
